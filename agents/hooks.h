@@ -1,0 +1,33 @@
+// The functions that make up the mission kind, each defined in the file that its comment names.
+#ifndef SORTIE_AGENTS_HOOKS_H
+#define SORTIE_AGENTS_HOOKS_H
+
+#include "agents/mission.h"
+
+// load.c. It allocates the mission in an arena, fills in the arena, the name, the horizon and all
+// that is not derived, and then calls sortie_mission_index.
+SortieModel *sortie_mission_load(struct SortieReader *reader, const struct cJSON *root,
+                                 const SortieModel *truth);
+
+// index.c. Sorts the edges and derives the rest of the mission, its nodes and its model. False if
+// out of memory.
+bool sortie_mission_index(SortieMission *mission);
+
+// review.c
+bool sortie_mission_review(const SortieModel *model, SortieText *findings);
+
+// orders.c
+int32_t sortie_mission_choices(const SortieModel *model, const void *state, int32_t *choices);
+void sortie_mission_order_name(const SortieModel *model, const void *state, int32_t uav,
+                               int32_t order, SortieText *name);
+
+// step.c
+double sortie_mission_step(SortieStepper *stepper, void *state, const int32_t *orders,
+                           int32_t until);
+
+// keys.c, bounds.c and features.c
+extern const SortieKeys sortie_mission_keys __attribute__((weak));
+extern const SortieBounds sortie_mission_bounds __attribute__((weak));
+extern const SortieFeatures sortie_mission_features __attribute__((weak));
+
+#endif

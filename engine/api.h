@@ -1,0 +1,30 @@
+// The version, and the brackets that mark declarations as public.
+#ifndef SORTIE_ENGINE_API_H
+#define SORTIE_ENGINE_API_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SORTIE_VERSION "0.1.0"
+
+// Raised whenever a public struct or function changes; a plug-in built for another is refused.
+#define SORTIE_INTERFACE 1
+
+// The shared library exports only what stands between these two.
+#ifdef __cplusplus
+#define SORTIE_BEGIN_PUBLIC                                                                        \
+    extern "C" {                                                                                   \
+    _Pragma("GCC visibility push(default)")
+#define SORTIE_END_PUBLIC                                                                          \
+    _Pragma("GCC visibility pop")                                                                  \
+    }
+#else
+#define SORTIE_BEGIN_PUBLIC _Pragma("GCC visibility push(default)")
+#define SORTIE_END_PUBLIC _Pragma("GCC visibility pop")
+#endif
+
+#define SORTIE_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define SORTIE_COUNT(array) ((int32_t)(sizeof(array) / sizeof((array)[0])))
+
+#endif

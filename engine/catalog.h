@@ -1,0 +1,44 @@
+// Finds parts by name. The lists themselves are put together in study/parts.c.
+#ifndef SORTIE_ENGINE_CATALOG_H
+#define SORTIE_ENGINE_CATALOG_H
+
+#include "engine/control.h"
+#include "engine/model.h"
+#include "engine/option.h"
+
+SORTIE_BEGIN_PUBLIC
+
+// Every list ends with NULL. Each part is the first member of the type that the comment names.
+typedef struct SortieCatalog {
+    const SortieKind *const *kinds;
+    const SortiePart *const *planners;  // SortiePlannerType
+    const SortiePart *const *learners;  // SortieLearnerType
+    const SortiePart *const *methods;   // SortieMethod
+    const SortiePart *const *families;  // SortieFamily
+    const SortiePart *const *importers; // SortieImporter
+} SortieCatalog;
+
+// All that a planner, learner or method is given. What it points to outlives them.
+typedef struct SortieSetup {
+    const SortieCatalog *catalog;
+    const SortieModel *model; // the believed one
+    // Where a belief is a range: equally likely models across it, with `model` at its middle.
+    const SortieModel *const *alternatives;
+    int32_t alternative_count;
+    uint64_t seed;
+    SortieControl control;
+} SortieSetup;
+
+// Everything that Sortie ships.
+const SortieCatalog *sortie_catalog(void);
+
+// Finds the part that `spec` names and makes its settings in `arena`. A part made for `kind` wins
+// over a general one of the same name. `noun` ("planner") words the messages, and a name with a '/'
+// is a shared object that exports `sortie_plugin_<noun>` and `sortie_plugin_interface`.
+const SortiePart *sortie_part_resolve(const SortiePart *const *parts, const char *noun,
+                                      const char *spec, const SortieKind *kind, void **settings,
+                                      SortieArena *arena, SortieError *error);
+
+SORTIE_END_PUBLIC
+
+#endif

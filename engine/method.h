@@ -1,0 +1,25 @@
+// A way to solve a model, which `solve --method` names.
+#ifndef SORTIE_ENGINE_METHOD_H
+#define SORTIE_ENGINE_METHOD_H
+
+#include "engine/catalog.h"
+#include "engine/writer.h"
+
+typedef struct SortieSolution {
+    double value;
+    double bound; // starts as NAN; set if `value` is not proved optimal
+    int64_t states;
+    // The decision itself (a policy, an assignment), for whichever of these is not NULL.
+    SortieWriter *json; // inside an open object
+    SortieText *text;
+} SortieSolution;
+
+typedef struct SortieMethod {
+    SortiePart part;
+    bool is_default; // for its kind; a kind with no default gets the general one
+    // An interrupted method fails, and may still leave its best so far: `value` starts as NAN.
+    bool (*solve)(const SortieSetup *setup, const void *settings, SortieSolution *solution,
+                  SortieError *error);
+} SortieMethod;
+
+#endif

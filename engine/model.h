@@ -1,0 +1,153 @@
+// The interface between every kind of scenario and every algorithm.
+//
+// A model never changes once loaded, and threads share it. A state is `state_size` bytes with no
+// pointers and no stray padding: memcpy copies it and memcmp compares it. At each step an agent has
+// some number of legal orders, and an order is an index below that number.
+#ifndef SORTIE_ENGINE_MODEL_H
+#define SORTIE_ENGINE_MODEL_H
+
+#include "engine/arena.h"
+#include "engine/automaton.h"
+#include "engine/chance.h"
+#include "engine/error.h"
+
+SORTIE_BEGIN_PUBLIC
+
+typedef struct SortieModel SortieModel;
+typedef struct SortieStepper SortieStepper;
+struct SortieReader;
+struct cJSON;
+
+// The first member of every state.
+typedef struct SortieClock {
+    int32_t tick;
+    int32_t over; // the episode has ended
+} SortieClock;
+
+// A count that steps add to, reported as a mean per episode.
+typedef struct SortieTally {
+    const char *group; // NULL for a figure of its own, which is also a CSV column; these come first
+    const char *name;
+} SortieTally;
+
+// Optional: lets tables store states in fewer bytes, and merge those that must have one value.
+typedef struct SortieKeys {
+    // Precomputes what the other hooks need. With `merge` false a key loses nothing that a step or
+    // a planner can notice, agents keep their numbers and orders their indexes. With it true, any
+    // states with the same optimal value may share a key.
+    const void *(*prepare)(const SortieModel *model, bool merge, SortieArena *arena,
+                           size_t *key_size);
+    void (*write)(const void *prepared, const void *state, void *key);
+} SortieKeys;
+
+// Optional: lets exact solving skip orders that cannot be best.
+typedef struct SortieBounds {
+    const void *(*prepare)(const SortieModel *model, SortieArena *arena);
+    // Never below the optimal return from this state on.
+    double (*upper)(const void *prepared, const void *state);
+} SortieBounds;
+
+// Optional: describes an order by numbers, for worlds whose states never repeat.
+typedef struct SortieFeatures {
+    const void *(*prepare)(const SortieModel *model, SortieArena *arena, int32_t *count);
+    void (*write)(const void *prepared, const void *state, int32_t agent, int32_t order,
+                  double *features);
+} SortieFeatures;
+
+typedef struct SortieKind {
+    const char *name;
+    const char *summary;
+
+    // Compiles a file, or returns NULL with every error given to the reader. For a believed model,
+    // `truth` is the world, from which legality and defaults come.
+    SortieModel *(*load)(struct SortieReader *reader, const struct cJSON *root,
+                         const SortieModel *truth);
+    const char *const *believable; // the keys that hold a chance, reward or cost; ends with NULL
+
+    // Writes the state at tick 0 into zeroed bytes.
+    void (*start)(const SortieModel *model, void *state);
+
+    // Fills in each agent's number of legal orders, 0 if none is due, and returns how many are due.
+    int32_t (*choices)(const SortieModel *model, const void *state, int32_t *choices);
+
+    // Applies legal orders, advances at least one tick and returns the reward. It may go on while
+    // nothing is drawn and no order is due; an agent that chose to wait is next due at `until`.
+    double (*step)(SortieStepper *stepper, void *state, const int32_t *orders, int32_t until);
+
+    // Names, as users write them: "uav-1", and "go north".
+    const char *(*agent_name)(const SortieModel *model, int32_t agent);
+    void (*order_name)(const SortieModel *model, const void *state, int32_t agent, int32_t order,
+                       SortieText *name);
+
+    // The rest is optional.
+
+    // Turns a copy of a state into what planners may see; used if the model has `conceals`.
+    void (*conceal)(const SortieModel *model, void *state);
+
+    // Adds a line for each thing that is valid but probably not meant. False if out of memory.
+    bool (*review)(const SortieModel *model, SortieText *findings);
+
+    const SortieAutomaton *const *automata; // ends with NULL
+    const char *(*entity_name)(const SortieModel *model, SortieEntity entity);
+    const char *const *purposes; // a name for each purpose of draw; ends with NULL
+
+    const SortieKeys *keys;
+    const SortieBounds *bounds;
+    const SortieFeatures *features;
+} SortieKind;
+
+// The first member of every kind's model, which is allocated in its own `arena`.
+struct SortieModel {
+    const SortieKind *kind;
+    SortieArena arena;
+    const char *name; // "" if the file gives none
+    const char *default_planner;
+    size_t state_size;   // a multiple of 8
+    size_t scratch_size; // working room for one step: zeroed at first, and then the step's own
+    int32_t agents;
+    int32_t horizon; // no episode lasts longer
+    double discount; // per step; 1 for none
+    bool conceals;
+    const SortieTally *tallies;
+    int32_t tally_count;
+};
+
+// What one thread needs to step any number of states of one model.
+struct SortieStepper {
+    const SortieModel *model;
+    SortieChance chance; // the caller sets `stream` or `source`; the step sets `tick`
+    int64_t *tallies;    // only ever added to
+    void *scratch;
+    bool single_ticks; // never skip: the plain path that tests the fast one
+    void (*listen)(void *listener, const SortieEvent *event);
+    void *listener;
+};
+
+void sortie_model_free(SortieModel *model);
+
+// Writes the state at tick 0.
+void sortie_model_start(const SortieModel *model, void *state);
+
+// The index of the ungrouped tally with this name, or -1.
+int32_t sortie_model_tally(const SortieModel *model, const char *name);
+
+// The order that `order_name` calls `name`, among the agent's `choices`, or -1.
+int32_t sortie_model_find_order(const SortieModel *model, const void *state, int32_t agent,
+                                int32_t choices, const char *name);
+
+// Closing is safe after a failed open, and on a zeroed stepper.
+bool sortie_stepper_open(SortieStepper *stepper, const SortieModel *model, SortieError *error);
+void sortie_stepper_close(SortieStepper *stepper);
+
+static inline const SortieClock *sortie_clock(const void *state) {
+    return (const SortieClock *)state;
+}
+
+static inline double sortie_step(SortieStepper *stepper, void *state, const int32_t *orders,
+                                 int32_t until) {
+    return stepper->model->kind->step(stepper, state, orders, until);
+}
+
+SORTIE_END_PUBLIC
+
+#endif

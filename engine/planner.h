@@ -1,0 +1,89 @@
+// The planner interface.
+//
+// A planner's orders are a pure function of the believed model, the state, its chance and its
+// memory. Zeroed memory works from any state, so does memory left from orders that were overridden,
+// and a cache never changes an order or a counter. So any planner can be called from anywhere.
+#ifndef SORTIE_ENGINE_PLANNER_H
+#define SORTIE_ENGINE_PLANNER_H
+
+#include "engine/catalog.h"
+
+SORTIE_BEGIN_PUBLIC
+
+typedef struct SortiePlanner SortiePlanner;
+typedef struct SortiePilot SortiePilot;
+struct SortiePlan;
+
+enum { SORTIE_MAX_COUNTERS = 8 };
+
+// One question to a planner, asked when at least one agent is due an order.
+typedef struct SortieDecision {
+    const void *state;
+    const int32_t *choices; // per agent: its number of legal orders, 0 if none is due
+    void *memory;           // `memory_size` flat bytes that travel with the state
+    SortieChance chance;    // the planner's own stream, set to this tick
+    int32_t *orders;        // out: one for each agent that is due
+    int32_t until;          // out: waits hold until this tick, or any event; starts as the next
+    SortieText *why;        // NULL, or a text per agent for the reasons behind its order
+    SortieError *error;
+} SortieDecision;
+
+// Only `part` and `decide` are required.
+typedef struct SortiePlannerType {
+    SortiePart part;
+    const char *counters[SORTIE_MAX_COUNTERS]; // what `run` reports, as means per episode
+
+    // Sets the planner's `shared`, `memory_size` and `not_enumerable`. `destroy` follows even if
+    // this fails.
+    bool (*create)(SortiePlanner *planner, SortieError *error);
+    void (*destroy)(SortiePlanner *planner);
+
+    // Sets the pilot's `workspace`. `close` follows even if this fails.
+    bool (*open)(SortiePilot *pilot, SortieError *error);
+    void (*close)(SortiePilot *pilot);
+
+    bool (*decide)(SortiePilot *pilot, SortieDecision *decision);
+
+    // For missions: the routes that it means to fly from this state. It may update the memory.
+    bool (*plan)(SortiePilot *pilot, SortieDecision *decision, struct SortiePlan *plan);
+} SortiePlannerType;
+
+// A planner with its options, for one model. Threads share it.
+struct SortiePlanner {
+    const SortiePlannerType *type;
+    SortieSetup setup;
+    const char *spec;
+    void *settings;
+    void *shared;
+    size_t memory_size;
+    const char *not_enumerable; // NULL, or why its choices cannot be walked through exactly
+    SortieArena arena;          // freed with the planner
+};
+
+// One thread's use of a planner.
+struct SortiePilot {
+    const SortiePlanner *planner;
+    void *workspace; // scratch and caches
+    int64_t counters[SORTIE_MAX_COUNTERS];
+    SortieArena arena; // freed with the pilot
+};
+
+// `spec` is "name:option=value,...", or NULL for the model's default planner.
+SortiePlanner *sortie_planner_create(const SortieSetup *setup, const char *spec,
+                                     SortieError *error);
+
+// The same for a type that is in no catalog. `shared` is in place before its `create` runs.
+SortiePlanner *sortie_planner_create_from(const SortieSetup *setup, const SortiePlannerType *type,
+                                          void *shared, SortieError *error);
+void sortie_planner_free(SortiePlanner *planner);
+
+// Closing is safe after a failed open, and on a zeroed pilot.
+bool sortie_pilot_open(SortiePilot *pilot, const SortiePlanner *planner, SortieError *error);
+void sortie_pilot_close(SortiePilot *pilot);
+
+// Asks for orders and checks them. It sets `until` and the chance's tick first.
+bool sortie_pilot_decide(SortiePilot *pilot, SortieDecision *decision);
+
+SORTIE_END_PUBLIC
+
+#endif

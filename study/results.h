@@ -1,0 +1,19 @@
+// A run's figures, under the names that users see.
+#ifndef SORTIE_STUDY_RESULTS_H
+#define SORTIE_STUDY_RESULTS_H
+
+#include "engine/runner.h"
+#include "engine/writer.h"
+
+// Adds the fields of `run --json`, all but `seconds`, to an open object.
+void sortie_results_json(SortieWriter *out, const SortieRun *run, const SortieSummary *summary);
+
+// The same figures as tables.
+void sortie_results_text(SortieText *out, const SortieRun *run, const SortieSummary *summary,
+                         double seconds);
+
+// The lines of `run --csv`.
+void sortie_results_csv_heading(SortieText *out, const SortieRun *run);
+void sortie_results_csv_row(SortieText *out, const SortieRun *run, const SortieRow *row);
+
+#endif
