@@ -1,0 +1,31 @@
+# Ruff, mypy, Gymnasium and QuantEcon come from conda-forge, into this folder.
+TOOLS ?= $(HOME)/.cache/sortie/tools
+
+.PHONY: tools lint lint-format lint-python lint-layers format
+tools: ## install the Python tools that lint, bench and the Python tests need (uses micromamba)
+	@test -x $(TOOLS)/bin/ruff || micromamba create -y -q -p $(TOOLS) -c conda-forge \
+		python=3.11 ruff mypy pytest gymnasium quantecon pip setuptools wheel
+
+LINTED ?= $(shell find * -path build -prune -o -name '*.[ch]' -print)
+lint: lint-format lint-layers lint-python $$(patsubst %,tidy/%,$$(filter %.c,$$(LINTED))) ## run the linters; LINTED='files' narrows the C ones
+
+lint-format:
+	@clang-format --dry-run --Werror $(LINTED)
+
+tidy/%.c: $(BUILD)/parts.inc
+	@clang-tidy --quiet $*.c -- $(SORTIE_CFLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics
+
+lint-python: tools
+	@$(TOOLS)/bin/ruff check -q . && $(TOOLS)/bin/ruff format -q --diff . && $(TOOLS)/bin/mypy
+
+# Each folder may include from itself and from the levels before its own.
+LAYERS = engine agents,problems planners learners study render cli,bindings
+lint-layers:
+	@below=; for level in $(LAYERS); do for folder in $$(echo $$level | tr , ' '); do \
+		! grep -rsnE --include='*.[ch]' '^#include "[a-z]+/' $$folder \
+			| grep -vE "#include \"($$below$$folder)/" \
+			|| { echo "$$folder includes from a higher level"; exit 1; }; \
+		done; below="$$below$$(echo $$level | tr , '|')|"; done
+
+format: tools ## format the C and the Python
+	@clang-format -i $(LINTED) && $(TOOLS)/bin/ruff format -q .
