@@ -9,7 +9,8 @@ SORTIE_BEGIN_PUBLIC
 typedef struct SortieControl {
     int32_t threads;
     size_t memory; // bytes that tables may take
-    // Called often and from any thread; `total` is 0 if unknown. Returning false stops the job.
+    // Called often and from any thread. `total` is 0 if unknown, and `unit` is NULL if the job only
+    // asks whether to go on. Returning false stops it.
     bool (*progress)(void *context, const char *unit, double done, double total);
     void *context;
 } SortieControl;

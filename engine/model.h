@@ -128,6 +128,9 @@ void sortie_model_free(SortieModel *model);
 // Writes the state at tick 0.
 void sortie_model_start(const SortieModel *model, void *state);
 
+// How many tallies are ungrouped.
+int32_t sortie_model_figures(const SortieModel *model);
+
 // The index of the ungrouped tally with this name, or -1.
 int32_t sortie_model_tally(const SortieModel *model, const char *name);
 

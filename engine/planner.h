@@ -81,8 +81,25 @@ void sortie_planner_free(SortiePlanner *planner);
 bool sortie_pilot_open(SortiePilot *pilot, const SortiePlanner *planner, SortieError *error);
 void sortie_pilot_close(SortiePilot *pilot);
 
+// Reports an agent's illegal order, or with -1 a failure that gave no reason, and returns false.
+bool sortie_pilot_blame(const SortiePilot *pilot, const SortieDecision *decision, int32_t agent);
+
 // Asks for orders and checks them. It sets `until` and the chance's tick first.
-bool sortie_pilot_decide(SortiePilot *pilot, SortieDecision *decision);
+static inline bool sortie_pilot_decide(SortiePilot *pilot, SortieDecision *decision) {
+    decision->chance.tick = sortie_clock(decision->state)->tick;
+    decision->until = decision->chance.tick + 1;
+    if (!pilot->planner->type->decide(pilot, decision)) {
+        return sortie_pilot_blame(pilot, decision, -1);
+    }
+    const int32_t *choices = decision->choices;
+    const int32_t *orders = decision->orders;
+    for (ptrdiff_t agent = pilot->planner->setup.model->agents - 1; agent >= 0; agent--) {
+        if ((uint32_t)orders[agent] >= (uint32_t)choices[agent] && choices[agent] > 0) {
+            return sortie_pilot_blame(pilot, decision, (int32_t)agent);
+        }
+    }
+    return true;
+}
 
 SORTIE_END_PUBLIC
 

@@ -1,0 +1,80 @@
+#include "engine/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Under ASan, an overrun of one allocation is caught although it stays inside a block.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
+enum {
+    BLOCK_BYTES = 8192,
+    ALIGNMENT = _Alignof(max_align_t),
+    // Keeps two threads' arenas off each other's cache lines.
+    MARGIN = 128,
+};
+
+typedef struct SortieArenaBlock {
+    struct SortieArenaBlock *next;
+    size_t used, size;
+    _Alignas(ALIGNMENT) char bytes[];
+} Block;
+
+// A large allocation gets a block of its own behind the first, which stays in use.
+static Block *add_block(SortieArena *arena, size_t bytes) {
+    bool own = bytes > BLOCK_BYTES / 4;
+    size_t size = MARGIN + (own ? bytes : BLOCK_BYTES);
+    Block *block = calloc(1, sizeof(Block) + size + MARGIN);
+    if (block) {
+        Block **link = own && arena->blocks ? &arena->blocks->next : &arena->blocks;
+        block->next = *link;
+        block->used = MARGIN;
+        block->size = size;
+        *link = block;
+        ASAN_POISON_MEMORY_REGION(block->bytes, size + MARGIN);
+    }
+    return block;
+}
+
+void *sortie_arena_alloc(SortieArena *arena, size_t count, size_t size) {
+    Block *block = NULL;
+    size_t bytes = (count * size + GAP + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (size == 0 || count <= SIZE_MAX / 4 / size) {
+        bool fits = arena->blocks && arena->blocks->size - arena->blocks->used >= bytes;
+        block = fits ? arena->blocks : add_block(arena, bytes);
+    }
+    if (!block) {
+        arena->failed = true;
+        return NULL;
+    }
+    char *memory = block->bytes + block->used;
+    block->used += bytes;
+    ASAN_UNPOISON_MEMORY_REGION(memory, count * size);
+    return memory;
+}
+
+char *sortie_arena_copy(SortieArena *arena, const char *bytes, size_t length) {
+    char *copy = sortie_arena_alloc(arena, length + 1, 1);
+    return copy ? memcpy(copy, bytes, length) : NULL;
+}
+
+char *sortie_arena_string(SortieArena *arena, const char *string) {
+    return sortie_arena_copy(arena, string, strlen(string));
+}
+
+void sortie_arena_free(SortieArena *arena) {
+    // The arena may itself live in one of its blocks.
+    Block *block = arena->blocks;
+    *arena = (SortieArena){0};
+    while (block) {
+        Block *next = block->next;
+        free(block);
+        block = next;
+    }
+}

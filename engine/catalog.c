@@ -1,0 +1,94 @@
+#include "engine/catalog.h"
+
+#include "engine/suggest.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool serves(const SortiePart *part, const SortieKind *kind) {
+    return !kind || !part->kind || strcmp(part->kind, kind->name) == 0;
+}
+
+// The part of this name that suits the kind best, even if it does not serve it.
+static const SortiePart *find_listed(const SortiePart *const *parts, const char *name,
+                                     const SortieKind *kind) {
+    const SortiePart *best = NULL;
+    for (; *parts; parts++) {
+        const SortiePart *part = *parts;
+        if (strcmp(part->name, name) == 0 &&
+            (!best || (serves(part, kind) && (part->kind || !serves(best, kind))))) {
+            best = part;
+        }
+    }
+    return best;
+}
+
+static void refuse(const SortiePart *const *parts, const char *noun, const char *name,
+                   const SortiePart *unsuited, const SortieKind *kind, SortieError *error) {
+    SortieSuggestion suggestion = {.typed = name};
+    SortieText known = {0};
+    for (const SortiePart *const *part = parts; *part; part++) {
+        if (serves(*part, kind) && find_listed(parts, (*part)->name, kind) == *part) {
+            sortie_suggestion_offer(&suggestion, (*part)->name);
+            sortie_text_printf(&known, "%s%s", known.length ? ", " : "", (*part)->name);
+        }
+    }
+    if (unsuited) {
+        sortie_fail(error, SORTIE_BAD_INPUT,
+                    "the %s \"%s\" is for %s scenarios, and this one is of kind %s; choose from %s",
+                    noun, name, unsuited->kind, kind->name, sortie_text_string(&known));
+    } else {
+        sortie_suggestion_write(&suggestion, &known);
+        sortie_fail(error, SORTIE_BAD_INPUT, "there is no %s \"%s\"; choose from %s", noun, name,
+                    sortie_text_string(&known));
+    }
+    sortie_text_free(&known);
+}
+
+// A plug-in stays loaded for the life of the process, as results point at its names.
+static const SortiePart *load_plugin(const char *path, const char *noun, SortieError *error) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        sortie_fail(error, SORTIE_BAD_INPUT, "cannot load the %s: %s", noun, dlerror());
+        return NULL;
+    }
+    char symbol[64];
+    snprintf(symbol, sizeof symbol, "sortie_plugin_%s", noun);
+    const int *interface = dlsym(library, "sortie_plugin_interface");
+    const SortiePart *part = dlsym(library, symbol);
+    if (interface && *interface != SORTIE_INTERFACE) {
+        sortie_fail(error, SORTIE_BAD_INPUT,
+                    "%s was built for interface version %d, and this Sortie has %d; build it again",
+                    path, *interface, SORTIE_INTERFACE);
+    } else if (!interface || !part || !part->name) {
+        sortie_fail(error, SORTIE_BAD_INPUT,
+                    "%s is not a %s plug-in: it must export sortie_plugin_interface and a named %s",
+                    path, noun, symbol);
+    } else {
+        return part;
+    }
+    dlclose(library);
+    return NULL;
+}
+
+const SortiePart *sortie_part_resolve(const SortiePart *const *parts, const char *noun,
+                                      const char *spec, const SortieKind *kind, void **settings,
+                                      SortieArena *arena, SortieError *error) {
+    SortieSpec parsed;
+    if (!sortie_spec_parse(&parsed, spec, arena, error)) {
+        return NULL;
+    }
+    bool is_path = strchr(parsed.name, '/') != NULL;
+    const SortiePart *part =
+        is_path ? load_plugin(parsed.name, noun, error) : find_listed(parts, parsed.name, kind);
+    if (!part && is_path) {
+        return NULL;
+    }
+    if (!part || !serves(part, kind)) {
+        refuse(parts, noun, parsed.name, part, kind, error);
+        return NULL;
+    }
+    *settings = sortie_settings_create(part, &parsed, arena, error);
+    return *settings ? part : NULL;
+}

@@ -1,0 +1,67 @@
+#include "engine/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINES = 128 };
+
+void sortie_model_free(SortieModel *model) {
+    if (model) {
+        sortie_arena_free(&model->arena);
+    }
+}
+
+void sortie_model_start(const SortieModel *model, void *state) {
+    memset(state, 0, model->state_size);
+    model->kind->start(model, state);
+}
+
+int32_t sortie_model_figures(const SortieModel *model) {
+    int32_t count = 0;
+    while (count < model->tally_count && !model->tallies[count].group) {
+        count++;
+    }
+    return count;
+}
+
+int32_t sortie_model_tally(const SortieModel *model, const char *name) {
+    for (int32_t i = 0; i < sortie_model_figures(model); i++) {
+        if (strcmp(model->tallies[i].name, name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+int32_t sortie_model_find_order(const SortieModel *model, const void *state, int32_t agent,
+                                int32_t choices, const char *name) {
+    SortieText candidate = {0};
+    int32_t order = choices - 1;
+    for (; order >= 0; order--) {
+        sortie_text_clear(&candidate);
+        model->kind->order_name(model, state, agent, order, &candidate);
+        if (strcmp(sortie_text_string(&candidate), name) == 0) {
+            break;
+        }
+    }
+    sortie_text_free(&candidate);
+    return order;
+}
+
+bool sortie_stepper_open(SortieStepper *stepper, const SortieModel *model, SortieError *error) {
+    // One block, on cache lines that no other thread writes to.
+    size_t tally_bytes = ((size_t)model->tally_count / 2 + 1) * 2 * sizeof(int64_t);
+    size_t bytes = ((tally_bytes + model->scratch_size) / CACHE_LINES + 1) * CACHE_LINES;
+    *stepper = (SortieStepper){.model = model, .tallies = aligned_alloc(CACHE_LINES, bytes)};
+    if (!stepper->tallies) {
+        return sortie_out_of_memory(error);
+    }
+    memset(stepper->tallies, 0, bytes);
+    stepper->scratch = (char *)stepper->tallies + tally_bytes;
+    return true;
+}
+
+void sortie_stepper_close(SortieStepper *stepper) {
+    free(stepper->tallies);
+    *stepper = (SortieStepper){0};
+}
