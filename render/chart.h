@@ -1,0 +1,85 @@
+// Charts fit for a paper, drawn onto any cairo context. A chart only points at its data.
+//
+// Any text may be NULL. A value that is not finite is left out, and so is an interval with such
+// an end. This header needs no cairo; its functions exist only in a build that has it.
+#ifndef SORTIE_RENDER_CHART_H
+#define SORTIE_RENDER_CHART_H
+
+#include "engine/error.h"
+
+// A value with its interval.
+typedef struct SortiePoint {
+    double x, y;
+    double low, high;
+} SortiePoint;
+
+typedef struct SortieSeries {
+    const char *name;
+    const SortiePoint *points; // by rising x
+    int32_t count;
+} SortieSeries;
+
+// A dashed line across the chart, such as the optimum.
+typedef struct SortieReference {
+    const char *name;
+    double value;
+} SortieReference;
+
+// One row of a ranking (a point and its interval) or of a tornado (a bar to `low` and one to
+// `high`, each from `value`).
+typedef struct SortieChartRow {
+    const char *name;
+    double value;
+    double low, high;
+} SortieChartRow;
+
+typedef enum SortieChartType {
+    SORTIE_CHART_LINES,
+    SORTIE_CHART_RANKING,
+    SORTIE_CHART_TORNADO,
+    SORTIE_CHART_HEAT,
+} SortieChartType;
+
+// Start it zeroed, and fill in what its type uses.
+typedef struct SortieChart {
+    SortieChartType type;
+    const char *title, *x_label, *y_label;
+
+    // Lines: each series has a band. With `x_names`, x is an index into them, and the points stand
+    // alone with bars.
+    const SortieSeries *series;
+    int32_t series_count;
+    bool log_x; // points with x <= 0 are left out
+
+    // Lines, ranking and tornado.
+    const SortieReference *references;
+    int32_t reference_count;
+
+    // Ranking and tornado, from the top down.
+    const SortieChartRow *rows;
+    int32_t row_count;
+    const char *low_name, *high_name; // the tornado's legend
+    bool mirrored; // tornado: both bars are lengths from 0, `low` to the left, `high` to the right
+
+    // Heat map: cells[y * x_count + x], with y = 0 at the bottom.
+    const double *cells;
+    const char *cell_label;
+    const char *const *x_names, *const *y_names;
+    int32_t x_count, y_count;
+} SortieChart;
+
+// The size at which the chart reads best.
+void sortie_chart_size(const SortieChart *chart, double *width, double *height);
+
+// Fills (0, 0) to (width, height), background included. Translate and scale the context to place
+// it; the context's state is left as it was.
+struct _cairo; // NOLINT(bugprone-reserved-identifier): this is cairo_t
+void sortie_chart_draw(const SortieChart *chart, struct _cairo *cairo, double width, double height);
+
+// Writes a .png or .svg file, at the chart's own size.
+bool sortie_chart_save(const SortieChart *chart, const char *path, SortieError *error);
+
+// Appends the chart as an SVG document.
+bool sortie_chart_svg(const SortieChart *chart, SortieText *svg, SortieError *error);
+
+#endif
