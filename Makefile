@@ -50,11 +50,14 @@ $(BUILD)/flags: FORCE
 	@echo '$(BUILD_FLAGS)' >$@.new; $(keep_if_same)
 
 # Defining a kind, planner, learner, method, family, importer or command is what lists it.
-LISTED = SortieKind|SortiePlannerType|SortieLearnerType|SortieMethod|SortieFamily|SortieImporter|CliCommand
+LISTED = SortieKind SortiePlannerType SortieLearnerType SortieMethod SortieFamily SortieImporter \
+	CliCommand
 $(BUILD)/parts.inc: FORCE
 	@mkdir -p $(@D)
-	@sed -nE 's/^const ($(LISTED)) ([a-z0-9_]+) =.*/LIST_\1(\2)/p' \
-		$(LIBRARY_SOURCES) $(PROGRAM_SOURCES) | LC_ALL=C sort >$@.new; $(keep_if_same)
+	@for type in $(LISTED); do \
+		echo "#define EACH_$$type(DO)" $$(sed -nE "s/^const $$type (\w+) =.*/DO($$type,\1)/p" \
+			$(LIBRARY_SOURCES) $(PROGRAM_SOURCES) | LC_ALL=C sort); \
+	done >$@.new; $(keep_if_same)
 $(BUILD)/study/parts.o $(BUILD)/cli/commands.o: $(BUILD)/parts.inc
 
 help: ## list the targets

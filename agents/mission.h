@@ -4,6 +4,8 @@
 
 #include "engine/model.h"
 
+#include <math.h>
+
 SORTIE_BEGIN_PUBLIC
 
 // Fuel or shots that never run down.
@@ -101,6 +103,7 @@ typedef struct SortieMission {
     int32_t *hiding_targets;  // those that can hide or emerge
     int32_t hiding_target_count;
     bool sams_hide;
+    bool has_timed_target;
 } SortieMission;
 
 extern const SortieKind sortie_kind_mission;
@@ -125,7 +128,10 @@ static inline bool sortie_uav_can_suppress(const SortieUav *uav, const SortieSam
 }
 
 // What a success pays if the engagement starts at this tick.
-double sortie_target_payout(const SortieTarget *target, int32_t start);
+static inline double sortie_target_payout(const SortieTarget *target, int32_t start) {
+    return target->decay > 0 ? target->reward * exp(-target->decay * (start - target->open))
+                             : target->reward;
+}
 
 SORTIE_END_PUBLIC
 

@@ -72,6 +72,16 @@ static const SortiePart *load_plugin(const char *path, const char *noun, SortieE
     return NULL;
 }
 
+const SortiePart *sortie_part_find(const SortiePart *const *parts, const char *noun,
+                                   const char *name, const SortieKind *kind, SortieError *error) {
+    const SortiePart *part = find_listed(parts, name, kind);
+    if (!part || !serves(part, kind)) {
+        refuse(parts, noun, name, part, kind, error);
+        return NULL;
+    }
+    return part;
+}
+
 const SortiePart *sortie_part_resolve(const SortiePart *const *parts, const char *noun,
                                       const char *spec, const SortieKind *kind, void **settings,
                                       SortieArena *arena, SortieError *error) {
@@ -79,13 +89,13 @@ const SortiePart *sortie_part_resolve(const SortiePart *const *parts, const char
     if (!sortie_spec_parse(&parsed, spec, arena, error)) {
         return NULL;
     }
-    bool is_path = strchr(parsed.name, '/') != NULL;
-    const SortiePart *part =
-        is_path ? load_plugin(parsed.name, noun, error) : find_listed(parts, parsed.name, kind);
-    if (!part && is_path) {
+    const SortiePart *part = strchr(parsed.name, '/')
+                                 ? load_plugin(parsed.name, noun, error)
+                                 : sortie_part_find(parts, noun, parsed.name, kind, error);
+    if (!part) {
         return NULL;
     }
-    if (!part || !serves(part, kind)) {
+    if (!serves(part, kind)) {
         refuse(parts, noun, parsed.name, part, kind, error);
         return NULL;
     }

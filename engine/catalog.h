@@ -32,9 +32,13 @@ typedef struct SortieSetup {
 // Everything that Sortie ships.
 const SortieCatalog *sortie_catalog(void);
 
-// Finds the part that `spec` names and makes its settings in `arena`. A part made for `kind` wins
-// over a general one of the same name. `noun` ("planner") words the messages, and a name with a '/'
-// is a shared object that exports `sortie_plugin_<noun>` and `sortie_plugin_interface`.
+// Finds a listed part, or says which there are. A part made for `kind`, which may be NULL, wins
+// over a general one of the same name. `noun` ("planner") words the message.
+const SortiePart *sortie_part_find(const SortiePart *const *parts, const char *noun,
+                                   const char *name, const SortieKind *kind, SortieError *error);
+
+// Finds the part that `spec` names and makes its settings in `arena`. A name with a '/' is a shared
+// object that exports `sortie_plugin_<noun>` and `sortie_plugin_interface`.
 const SortiePart *sortie_part_resolve(const SortiePart *const *parts, const char *noun,
                                       const char *spec, const SortieKind *kind, void **settings,
                                       SortieArena *arena, SortieError *error);

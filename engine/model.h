@@ -142,6 +142,19 @@ int32_t sortie_model_find_order(const SortieModel *model, const void *state, int
 bool sortie_stepper_open(SortieStepper *stepper, const SortieModel *model, SortieError *error);
 void sortie_stepper_close(SortieStepper *stepper);
 
+// Moves one automaton along its table and tells the listener. `event` comes with all but `from`
+// and `to`. A shared event is one call for each entity in it.
+static inline void sortie_stepper_fire(const SortieStepper *stepper, uint8_t *current,
+                                       SortieEvent event) {
+    event.from = *current;
+    event.to = sortie_automaton_next(event.entity.automaton, *current, event.event, event.outcome);
+    *current = event.to;
+    if (__builtin_expect(stepper->listen != NULL, 0)) {
+        SortieEvent told = event;
+        stepper->listen(stepper->listener, &told);
+    }
+}
+
 static inline const SortieClock *sortie_clock(const void *state) {
     return (const SortieClock *)state;
 }

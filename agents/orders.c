@@ -1,0 +1,95 @@
+#include "agents/orders.h"
+
+#include "agents/hooks.h"
+#include "agents/map.h"
+
+static bool may_engage(const SortieMission *mission, const SortieState *state, int32_t uav,
+                       int32_t index) {
+    const SortieTarget *target = &mission->targets[index];
+    return target->duration > 0 &&
+           sortie_state_targets(mission, state)[index] == SORTIE_TARGET_EXPOSED &&
+           target->open <= state->clock.tick && state->clock.tick <= target->close &&
+           sortie_state_uavs(state)[uav].shots > 0 &&
+           sortie_uav_can_strike(&mission->uavs[uav], target);
+}
+
+// How many targets at the UAV's node it may engage, among those before `end` in the file.
+static int32_t count_engagements(const SortieMission *mission, const SortieState *state,
+                                 int32_t uav, int32_t end) {
+    const SortieNode *node = &mission->nodes[sortie_state_uavs(state)[uav].node];
+    const int32_t *targets = mission->targets_by_node + node->first_target;
+    int32_t count = 0;
+    for (int32_t i = 0; i < node->target_count && targets[i] < end; i++) {
+        count += may_engage(mission, state, uav, targets[i]);
+    }
+    return count;
+}
+
+int32_t sortie_mission_choices(const SortieModel *model, const void *state, int32_t *choices) {
+    const SortieMission *mission = (const SortieMission *)model;
+    const SortieUavState *uavs = sortie_state_uavs(state);
+    const SortieNode *nodes = mission->nodes;
+    int32_t due = 0;
+    // Only a landed UAV can be alive with no fuel, and there are no targets at a base.
+    for (int32_t index = 0, count = mission->uav_count; index < count; index++) {
+        const SortieUavState *uav = &uavs[index];
+        bool ready = sortie_uav_ready(uav);
+        choices[index] = !ready ? 0 : uav->fuel > 0 ? 1 + nodes[uav->node].degree : 1;
+        due += ready;
+    }
+    for (int32_t index = 0; mission->has_timed_target && index < mission->uav_count; index++) {
+        if (choices[index] > 0) {
+            choices[index] += count_engagements(mission, state, index, mission->target_count);
+        }
+    }
+    return due;
+}
+
+int32_t sortie_order_go(const SortieMission *mission, const SortieState *state, int32_t uav,
+                        int32_t node) {
+    const SortieUavState *current = &sortie_state_uavs(state)[uav];
+    int32_t edge = sortie_map_find_edge(mission, current->node, node);
+    return sortie_uav_ready(current) && current->fuel > 0 && edge >= 0 ? 1 + edge
+                                                                       : SORTIE_ORDER_ILLEGAL;
+}
+
+int32_t sortie_order_engage(const SortieMission *mission, const SortieState *state, int32_t uav,
+                            int32_t target) {
+    const SortieUavState *current = &sortie_state_uavs(state)[uav];
+    if (target < 0 || target >= mission->target_count || !sortie_uav_ready(current) ||
+        mission->targets[target].node != current->node ||
+        !may_engage(mission, state, uav, target)) {
+        return SORTIE_ORDER_ILLEGAL;
+    }
+    return 1 + mission->nodes[current->node].degree +
+           count_engagements(mission, state, uav, target);
+}
+
+SortieOrder sortie_order_meaning(const SortieMission *mission, const SortieState *state,
+                                 int32_t uav, int32_t order) {
+    int32_t at = sortie_state_uavs(state)[uav].node;
+    const SortieNode *node = &mission->nodes[at];
+    if (order > SORTIE_ORDER_WAIT && order <= node->degree) {
+        return (SortieOrder){SORTIE_FLYING, sortie_map_edge(mission, at, order - 1).to};
+    }
+    for (int32_t i = 0, found = node->degree; found < order && i < node->target_count; i++) {
+        int32_t target = mission->targets_by_node[node->first_target + i];
+        if (may_engage(mission, state, uav, target) && ++found == order) {
+            return (SortieOrder){SORTIE_ENGAGING, target};
+        }
+    }
+    return (SortieOrder){SORTIE_IDLE, 0};
+}
+
+void sortie_mission_order_name(const SortieModel *model, const void *state, int32_t uav,
+                               int32_t order, SortieText *name) {
+    const SortieMission *mission = (const SortieMission *)model;
+    SortieOrder meaning = sortie_order_meaning(mission, state, uav, order);
+    if (meaning.task == SORTIE_FLYING) {
+        sortie_text_printf(name, "go %s", mission->nodes[meaning.goal].id);
+    } else if (meaning.task == SORTIE_ENGAGING) {
+        sortie_text_printf(name, "engage %s", mission->targets[meaning.goal].id);
+    } else {
+        sortie_text_printf(name, "wait");
+    }
+}

@@ -1,0 +1,65 @@
+#include "cli/shell.h"
+
+#include <string.h>
+
+static bool is_any(const char *word, const char *first, const char *second, const char *third) {
+    return strcmp(word, first) == 0 || strcmp(word, second) == 0 || strcmp(word, third) == 0;
+}
+
+static const CliCommand *find_command(Cli *cli, const char *name) {
+    return (const CliCommand *)sortie_part_find(cli_commands(), "command", name, NULL, &cli->error);
+}
+
+static void dispatch(Cli *cli, int count, char **words) {
+    if (count == 0 || is_any(words[0], "help", "--help", "-h")) {
+        const CliCommand *command = count > 1 ? find_command(cli, words[1]) : NULL;
+        if (command) {
+            cli_help_command(&cli->out, command, NULL);
+        } else if (count <= 1) {
+            cli_help_overview(&cli->out);
+        }
+        if (count == 0) {
+            sortie_fail(&cli->error, SORTIE_BAD_INPUT, "name a command");
+        }
+        return;
+    }
+    if (is_any(words[0], "version", "--version", "-V")) {
+        sortie_text_printf(&cli->out, "sortie %s\n", SORTIE_VERSION);
+        return;
+    }
+    const CliCommand *command = find_command(cli, words[0]);
+    void *settings = NULL;
+    if (!command || !cli_parse(cli, command, count, words, &settings)) {
+        return;
+    }
+    if (!settings) {
+        cli_help_command(&cli->out, command, cli->part);
+    } else if (!command->run(cli, settings) && cli->error.count == 0) {
+        sortie_fail(&cli->error, SORTIE_FAILED, "%s failed", command->part.name);
+    }
+}
+
+static void print_errors(const SortieError *error) {
+    for (const char *line = sortie_error_text(error); *line;) {
+        int length = (int)strcspn(line, "\n");
+        cli_note("sortie: %.*s", length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+int main(int count, char **words) {
+    Cli cli = {.seed = 1, .control = sortie_control_defaults()};
+    cli.control.progress = cli_progress;
+    cli_watch_signals();
+
+    dispatch(&cli, count - 1, words + 1);
+    cli_flush(&cli);
+    print_errors(&cli.error);
+
+    int status = (int)cli.error.status;
+    sortie_scenario_free(&cli.scenario);
+    sortie_text_free(&cli.out);
+    sortie_error_clear(&cli.error);
+    sortie_arena_free(&cli.arena);
+    return status;
+}

@@ -1,0 +1,24 @@
+// The parts of the program that main.c puts together around a subcommand.
+#ifndef SORTIE_CLI_SHELL_H
+#define SORTIE_CLI_SHELL_H
+
+#include "cli/cli.h"
+
+// commands.c: every subcommand, as the part that it starts with; ends with NULL.
+const SortiePart *const *cli_commands(void);
+
+// arguments.c: reads the words after the command's name. `*settings` stays NULL for --help.
+bool cli_parse(Cli *cli, const CliCommand *command, int count, char **words, void **settings);
+const SortieOption *cli_shared_options(void); // in the order of the CLI_ bits
+
+// help.c
+void cli_help_overview(SortieText *out);
+void cli_help_command(SortieText *out, const CliCommand *command, const SortiePart *chosen);
+void cli_help_parts(SortieText *out, const SortiePart *const *parts, const char *dashes);
+
+// progress.c
+void cli_watch_signals(void);
+void cli_clear_progress(void);
+bool cli_progress(void *context, const char *unit, double done, double total);
+
+#endif
