@@ -45,8 +45,9 @@ static inline void observe(SortieEpisode *episode) {
 }
 
 static void restart(SortieEpisode *episode, const void *state, const void *memory) {
+    const SortieModel *model = episode->stepper.model;
     size_t memory_size = episode->pilot.planner ? episode->pilot.planner->memory_size : 0;
-    memmove(episode->state, state, episode->stepper.model->state_size);
+    memmove(episode->state, state, model->state_size);
     if (memory) {
         memmove(episode->decision.memory, memory, memory_size);
     } else if (memory_size > 0) {
@@ -54,7 +55,7 @@ static void restart(SortieEpisode *episode, const void *state, const void *memor
     }
     episode->decision.until = 0;
     episode->total = 0;
-    episode->weight = 1;
+    episode->weight = model->averages ? 1.0 / model->horizon : 1;
     observe(episode);
 }
 

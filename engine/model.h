@@ -15,13 +15,17 @@ SORTIE_BEGIN_PUBLIC
 
 typedef struct SortieModel SortieModel;
 typedef struct SortieStepper SortieStepper;
+struct SortiePlanner;
 struct SortieReader;
 struct cJSON;
+
+// An episode that is cut off could go on: what follows still has a value.
+typedef enum SortieEnding { SORTIE_ENDED = 1, SORTIE_CUT_OFF } SortieEnding;
 
 // The first member of every state.
 typedef struct SortieClock {
     int32_t tick;
-    int32_t over; // the episode has ended
+    int32_t over; // 0, or a SortieEnding
 } SortieClock;
 
 // A count that steps add to, reported as a mean per episode.
@@ -30,26 +34,37 @@ typedef struct SortieTally {
     const char *name;
 } SortieTally;
 
-// Optional: lets tables store states in fewer bytes, and merge those that must have one value.
+// Optional: lets tables store states in fewer bytes.
 typedef struct SortieKeys {
-    // Precomputes what the other hooks need. With `merge` false a key loses nothing that a step or
-    // a planner can notice, agents keep their numbers and orders their indexes. With it true, any
-    // states with the same optimal value may share a key.
-    const void *(*prepare)(const SortieModel *model, bool merge, SortieArena *arena,
+    // States with one key have the same legal orders, under the same indexes, and the same future.
+    // With `history` a key also keeps what only tells of the past, and so loses nothing at all.
+    // `key_size` is a multiple of 8. NULL if out of memory.
+    const void *(*prepare)(const SortieModel *model, bool history, SortieArena *arena,
                            size_t *key_size);
     void (*write)(const void *prepared, const void *state, void *key);
 } SortieKeys;
 
-// Optional: lets exact solving skip orders that cannot be best.
+// Optional: lets exact solving merge states, and skip orders that cannot be best.
 typedef struct SortieBounds {
-    const void *(*prepare)(const SortieModel *model, SortieArena *arena);
-    // Never below the optimal return from this state on.
-    double (*upper)(const void *prepared, const void *state);
+    // `room` is the bytes that a survey needs. With `plain`, `merge` only sorts agents that are
+    // alike, and no survey follows. NULL if out of memory.
+    const void *(*prepare)(const SortieModel *model, bool plain, SortieArena *arena, size_t *room);
+    // Turns a state into the one that stands for it, which has the same optimal value. Merged
+    // states with one key are the same bytes.
+    void (*merge)(const void *prepared, void *state);
+    // Readies `room` for `upper`, and gives each agent's nearest earlier twin (one with which it
+    // could swap orders to no effect), or -1.
+    void (*survey)(const void *prepared, const void *state, const int32_t *choices, int32_t *twins,
+                   void *room);
+    // Never below the optimal return after these orders in the surveyed state. The first `same`
+    // orders are those of the call before.
+    double (*upper)(const void *prepared, void *room, const int32_t *orders, int32_t same);
 } SortieBounds;
 
 // Optional: describes an order by numbers, for worlds whose states never repeat.
 typedef struct SortieFeatures {
     const void *(*prepare)(const SortieModel *model, SortieArena *arena, int32_t *count);
+    // An `order` of -1 asks for features of the state alone.
     void (*write)(const void *prepared, const void *state, int32_t agent, int32_t order,
                   double *features);
 } SortieFeatures;
@@ -87,6 +102,10 @@ typedef struct SortieKind {
     // Adds a line for each thing that is valid but probably not meant. False if out of memory.
     bool (*review)(const SortieModel *model, SortieText *findings);
 
+    // A planner's exact expected return in an `endless` model, whose states lead to no end.
+    bool (*evaluate)(const SortieModel *world, const struct SortiePlanner *planner, double *value,
+                     SortieError *error);
+
     const SortieAutomaton *const *automata; // ends with NULL
     const char *(*entity_name)(const SortieModel *model, SortieEntity entity);
     const char *const *purposes; // a name for each purpose of draw; ends with NULL
@@ -108,6 +127,8 @@ struct SortieModel {
     int32_t horizon; // no episode lasts longer
     double discount; // per step; 1 for none
     bool conceals;
+    bool endless;  // `horizon` only cuts simulations off: keys leave the tick out, so states recur
+    bool averages; // the return is the mean reward per tick, over `horizon` ticks
     const SortieTally *tallies;
     int32_t tally_count;
 };

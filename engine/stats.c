@@ -44,7 +44,12 @@ static inline void add_product(SortieSum *sum, double first, double second) {
     add(sum, fma(first, second, -product));
 }
 
-static double rounded(SortieSum sum) {
+void sortie_sum_add(SortieSum *sum, double value) {
+    add(sum, value);
+}
+
+double sortie_sum_value(const SortieSum *exact) {
+    SortieSum sum = *exact;
     carry(&sum);
     bool negative = sum.digits[SORTIE_SUM_DIGITS - 1] < 0;
     if (negative) {
@@ -83,7 +88,7 @@ void sortie_moments_merge(SortieMoments *moments, const SortieMoments *other) {
 static double residue(const SortieMoments *moments, double mean) {
     SortieSum rest = moments->sum;
     add_product(&rest, -(double)moments->count, mean);
-    return rounded(rest);
+    return sortie_sum_value(&rest);
 }
 
 double sortie_moments_mean(const SortieMoments *moments) {
@@ -91,7 +96,7 @@ double sortie_moments_mean(const SortieMoments *moments) {
         return NAN;
     }
     double count = (double)moments->count;
-    double rough = rounded(moments->sum) / count;
+    double rough = sortie_sum_value(&moments->sum) / count;
     return rough + residue(moments, rough) / count;
 }
 
@@ -106,11 +111,11 @@ double sortie_moments_stderr(const SortieMoments *moments) {
     add_product(&deviations, -count, mean * mean);
     add_product(&deviations, -count, fma(mean, mean, -(mean * mean)));
     add_product(&deviations, -2 * mean, residue(moments, mean));
-    return sqrt(fmax(rounded(deviations), 0) / (count - 1) / count);
+    return sqrt(fmax(sortie_sum_value(&deviations), 0) / (count - 1) / count);
 }
 
-// Student's 97.5% point: a table, then Fisher's expansion around the normal one.
-static double student_point(int64_t freedom) {
+// A table, then Fisher's expansion around the normal one.
+double sortie_student_point(int64_t freedom) {
     static const double few[] = {12.706205, 4.302653, 3.182446, 2.776445, 2.570582,
                                  2.446912,  2.364624, 2.306004, 2.262157, 2.228139};
     if (freedom <= SORTIE_COUNT(few)) {
@@ -122,6 +127,7 @@ static double student_point(int64_t freedom) {
 }
 
 double sortie_moments_margin(const SortieMoments *moments) {
-    return moments->count < 2 ? NAN
-                              : student_point(moments->count - 1) * sortie_moments_stderr(moments);
+    return moments->count < 2
+               ? NAN
+               : sortie_student_point(moments->count - 1) * sortie_moments_stderr(moments);
 }

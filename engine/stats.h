@@ -14,6 +14,14 @@ typedef struct SortieSum {
     int64_t uncarried;
 } SortieSum;
 
+void sortie_sum_add(SortieSum *sum, double value);
+
+// Within a rounding error, and 0 only if the sum is exactly 0.
+double sortie_sum_value(const SortieSum *sum);
+
+// The 97.5% point of Student's t.
+double sortie_student_point(int64_t freedom);
+
 // Starts zeroed.
 typedef struct SortieMoments {
     int64_t count;

@@ -9,8 +9,8 @@
 
 enum { LONGEST_GROUP_SHOWN = 24 };
 
-static const double shares[] = {0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
-static const char *const share_names[] = {"p01", "p05", "p25", "p50", "p75", "p95", "p99"};
+const double sortie_quantile_shares[] = {0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
+const char *const sortie_quantile_names[] = {"p01", "p05", "p25", "p50", "p75", "p95", "p99"};
 
 static int32_t count_counters(const SortieRun *run) {
     int32_t count = 0;
@@ -44,12 +44,13 @@ static void write_spread(SortieWriter *out, const SortieSummary *summary) {
     sortie_write_number(out, NULL, mean + margin);
     sortie_write_end(out);
 
-    double quantiles[SORTIE_COUNT(shares)];
-    sortie_histogram_quantiles(&summary->histogram, shares, SORTIE_COUNT(shares), quantiles);
+    double quantiles[SORTIE_QUANTILES];
+    sortie_histogram_quantiles(&summary->histogram, sortie_quantile_shares, SORTIE_QUANTILES,
+                               quantiles);
     sortie_write_object(out, "quantiles", SORTIE_INLINE);
     sortie_write_number(out, "min", summary->worst);
-    for (int32_t i = 0; i < SORTIE_COUNT(shares); i++) {
-        sortie_write_number(out, share_names[i], quantiles[i]);
+    for (int32_t i = 0; i < SORTIE_QUANTILES; i++) {
+        sortie_write_number(out, sortie_quantile_names[i], quantiles[i]);
     }
     sortie_write_number(out, "max", summary->best);
     sortie_write_end(out);

@@ -5,6 +5,11 @@
 #include "engine/runner.h"
 #include "engine/writer.h"
 
+// The quantiles that are reported, and their names.
+enum { SORTIE_QUANTILES = 7 };
+extern const double sortie_quantile_shares[SORTIE_QUANTILES];
+extern const char *const sortie_quantile_names[SORTIE_QUANTILES];
+
 // Adds the fields of `run --json`, all but `seconds`, to an open object.
 void sortie_results_json(SortieWriter *out, const SortieRun *run, const SortieSummary *summary);
 
