@@ -1,0 +1,40 @@
+// Text in any script, through Pango. It is never read as markup. Layouts are cached with the
+// cairo context, so keep one context for all the frames of a window.
+#ifndef SORTIE_RENDER_LABEL_H
+#define SORTIE_RENDER_LABEL_H
+
+#include "render/paint.h"
+
+typedef enum SortieAlign { SORTIE_ALIGN_LEFT, SORTIE_ALIGN_CENTRE, SORTIE_ALIGN_RIGHT } SortieAlign;
+
+// Zeroed, it is one line of 13-point ink.
+typedef struct SortieFont {
+    double size;
+    SortieColour colour;
+    bool bold;
+    SortieAlign align; // which part of the text lies at its x
+    double width;      // text wider than this is cut short with an ellipsis; 0 for no limit
+    int32_t lines;     // above 1, it first wraps to this many lines
+} SortieFont;
+
+// Draws text with the middle of its first line at `at.y`, and returns the box that it took.
+SortieBox sortie_label(cairo_t *cr, SortieFont font, SortiePixel at, const char *text);
+SortieBox sortie_labelf(cairo_t *cr, SortieFont font, SortiePixel at, const char *format, ...)
+    SORTIE_PRINTF(4);
+
+// The box that the text would take at (0, 0).
+SortieBox sortie_label_measure(cairo_t *cr, SortieFont font, const char *text);
+
+// Draws text at the top of `box`, no wider and no taller than it, and cuts that much off the box.
+void sortie_label_flow(cairo_t *cr, SortieFont font, SortieBox *box, const char *format, ...)
+    SORTIE_PRINTF(4);
+
+double sortie_line_height(SortieFont font);
+
+// A number as people read it at a glance: 300, 12.5, 0.033, 1.2e+09.
+typedef struct SortieFigure {
+    char text[24];
+} SortieFigure;
+SortieFigure sortie_figure(double number);
+
+#endif

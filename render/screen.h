@@ -1,0 +1,61 @@
+// What a window shows: something that draws itself and answers input. Nothing here needs SDL, so
+// a test can drive a screen with plain calls.
+#ifndef SORTIE_RENDER_SCREEN_H
+#define SORTIE_RENDER_SCREEN_H
+
+#include "engine/text.h"
+#include "render/paint.h"
+
+typedef enum SortieInputType {
+    SORTIE_INPUT_KEY,  // a key below, or a letter or digit with `control` (lower case)
+    SORTIE_INPUT_TEXT, // what was typed, whatever the keyboard's layout: "?", " ", "é"
+    SORTIE_INPUT_PRESS,
+    SORTIE_INPUT_RELEASE,
+    SORTIE_INPUT_MOVE,
+    SORTIE_INPUT_WHEEL,
+    SORTIE_INPUT_CLOSE, // the user asks to close the window; the screen decides
+} SortieInputType;
+
+enum {
+    SORTIE_KEY_ESCAPE = 256,
+    SORTIE_KEY_ENTER,
+    SORTIE_KEY_TAB,
+    SORTIE_KEY_BACKSPACE,
+    SORTIE_KEY_DELETE,
+    SORTIE_KEY_LEFT,
+    SORTIE_KEY_RIGHT,
+    SORTIE_KEY_UP,
+    SORTIE_KEY_DOWN,
+    SORTIE_KEY_HOME,
+    SORTIE_KEY_END,
+    SORTIE_KEY_PAGE_UP,
+    SORTIE_KEY_PAGE_DOWN,
+};
+
+enum { SORTIE_BUTTON_LEFT = 1, SORTIE_BUTTON_MIDDLE, SORTIE_BUTTON_RIGHT };
+
+typedef struct SortieInput {
+    SortieInputType type;
+    int32_t key;
+    char text[32];
+    bool shift, control;
+    SortiePixel at; // the pointer, for every type
+    int32_t button, clicks;
+    double wheel; // notches away from the user
+} SortieInput;
+
+// The first member of the struct that holds a screen's own data.
+typedef struct SortieScreen SortieScreen;
+struct SortieScreen {
+    // Catches up with the clock and with other threads. Returns the seconds until it wants to be
+    // called again if no input comes; 0 means the next frame.
+    double (*update)(SortieScreen *screen, double now);
+    void (*input)(SortieScreen *screen, const SortieInput *input);
+    // Paints the whole page. False if out of memory.
+    bool (*draw)(SortieScreen *screen, cairo_t *cr, SortieBox page);
+    void (*title)(const SortieScreen *screen, SortieText *title);
+    bool changed; // set it to be drawn again; the window clears it
+    bool done;    // set it to end sortie_window_run
+};
+
+#endif
