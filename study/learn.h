@@ -1,0 +1,101 @@
+// Trains learners: one run a few steps at a time, one whole run, or many runs on all cores.
+#ifndef SORTIE_STUDY_LEARN_H
+#define SORTIE_STUDY_LEARN_H
+
+#include "engine/learner.h"
+#include "engine/runner.h"
+#include "engine/writer.h"
+
+enum { SORTIE_MAX_CURVE_POINTS = 101 };
+
+// What to learn. What it points to outlives every use of it.
+typedef struct SortieLesson {
+    const SortieModel *world;
+    SortieSetup setup;
+    const char *learner;
+    int64_t steps; // of each run; a step is a tick with an order in it
+    // Run r's greedy policy is judged on the episodes of `run` from r * episodes on, which are not
+    // those that it trains on.
+    int64_t episodes;
+    int32_t points; // evenly spaced after step 0; or 0 for steps 100, 200, 500, 1000, ...
+} SortieLesson;
+
+// 100,000 steps, judged on 2,000 episodes.
+SortieLesson sortie_lesson_defaults(const SortieModel *world, const SortieSetup *setup,
+                                    const char *learner);
+
+// The steps at which the curve has points, from 0 to the last. Returns how many.
+int32_t sortie_lesson_points(const SortieLesson *lesson, int64_t steps[SORTIE_MAX_CURVE_POINTS]);
+
+typedef struct SortieCurvePoint {
+    int64_t step;
+    double mean, standard_error; // of the greedy policy's return
+    int64_t uavs_lost;           // in training so far
+} SortieCurvePoint;
+
+// What one run gave, as plain data. The last point is the final one.
+typedef struct SortieLearned {
+    int64_t steps, episodes, uavs_lost, overrides; // in training
+    int64_t states;                                // in its table
+    int32_t point_count;
+    SortieCurvePoint curve[SORTIE_MAX_CURVE_POINTS];
+} SortieLearned;
+
+// One run, for one thread at a time. How it is sliced and judged never changes what it learns.
+typedef struct SortieTraining SortieTraining;
+
+// Opening and closing checks a lesson. Closing accepts NULL.
+SortieTraining *sortie_training_open(const SortieLesson *lesson, int64_t run, SortieError *error);
+void sortie_training_close(SortieTraining *training);
+
+// Trains until `step` steps have been taken in all, which may be past the lesson's.
+bool sortie_training_advance(SortieTraining *training, int64_t step, SortieError *error);
+
+// Flies the current greedy policy on the run's episodes.
+bool sortie_training_judge(SortieTraining *training, SortieCurvePoint *point, SortieError *error);
+
+// Trains to the lesson's last step, and adds each point that it reaches to the run's curve.
+bool sortie_training_finish(SortieTraining *training, SortieError *error);
+
+// The totals and the curve so far.
+const SortieLearned *sortie_training_result(const SortieTraining *training);
+SortieLearner *sortie_training_learner(const SortieTraining *training);
+
+// The greedy policy, which follows the training and is freed with it. Any threads may fly it, but
+// not while the run advances. For a copy that stands alone, or a file, see learners/policy.h.
+const SortiePlanner *sortie_training_policy(const SortieTraining *training);
+
+// Opens, finishes and closes run `run`, on the calling thread.
+bool sortie_learn_run(const SortieLesson *lesson, int64_t run, SortieLearned *learned,
+                      SortieError *error);
+
+// Runs of one lesson, merged. It starts zeroed, and is large: allocate it.
+typedef struct SortieLearning {
+    int64_t runs;
+    SortieLearned total; // sums, but for the means and errors of the curve, which are over runs
+    SortieMoments means[SORTIE_MAX_CURVE_POINTS];
+} SortieLearning;
+
+// The order in which runs are added changes nothing. A lone run keeps its error over episodes.
+void sortie_learning_add(SortieLearning *learning, const SortieLearned *learned);
+
+// Half the width of the 95% interval at a point of the curve.
+double sortie_learning_margin(const SortieLearning *learning, int32_t point);
+
+// Gets each finished run, in order and one at a time. Returning false fails the whole.
+typedef bool SortieRunVisitor(void *context, int64_t run, SortieTraining *training,
+                              SortieError *error);
+
+// Adds runs 0 to `runs` - 1 to `learning`. The runs under way share the setup's threads and its
+// memory. `visit` may be NULL.
+bool sortie_learn(const SortieLesson *lesson, int64_t runs, SortieLearning *learning,
+                  SortieRunVisitor *visit, void *context, SortieError *error);
+
+// Adds the fields of `learn --json`, all but `seconds` and `each_run`, to an open object.
+void sortie_learning_json(SortieWriter *out, const SortieLesson *lesson,
+                          const SortieLearning *learning);
+
+// Writes one entry of `each_run`: the run's own figures, and its learner's estimates.
+void sortie_training_json(SortieWriter *out, SortieTraining *training);
+
+#endif
