@@ -1,0 +1,76 @@
+// Travel between any two nodes: how long it takes a UAV, what it risks, and which node comes next.
+// Ways are found when first asked for and cached in bounded room, which never changes an answer.
+#ifndef SORTIE_PLANNERS_ROUTE_TRAVEL_H
+#define SORTIE_PLANNERS_ROUTE_TRAVEL_H
+
+#include "agents/paths.h"
+#include "planners/route/reserve.h"
+
+SORTIE_BEGIN_PUBLIC
+
+typedef struct SortieTravelRules {
+    bool nominal; // as if nothing were uncertain: no slip, threats, hiding or misses
+    bool direct;  // where an edge joins two nodes, fly it, even if a detour is shorter or safer
+    double risk;  // the chance allowed that slip keeps a UAV from home
+} SortieTravelRules;
+
+// The safest way goes round a threat where that is worth the fuel.
+typedef enum SortieManner { SORTIE_QUICKEST, SORTIE_SAFEST } SortieManner;
+
+// One thread's.
+typedef struct SortieTravel {
+    const SortieMission *mission;
+    SortieTravelRules rules;
+    double slip;     // 0 if nominal
+    bool threatened; // some site may be active
+    double *active;  // per site: the chance that it is active as a UAV goes by
+    struct SortieTravelCache *cache;
+} SortieTravel;
+
+// NULL if out of memory. It knows of no threat until it has observed a state.
+SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRules rules,
+                                   SortieArena *arena);
+
+// Takes the threats from a state.
+void sortie_travel_observe(SortieTravel *travel, const SortieState *state);
+
+// Overrides what was observed of one site: an escort will have dealt with it, say.
+void sortie_travel_assume(SortieTravel *travel, int32_t sam, double active);
+
+// Differs whenever the threats do.
+uint64_t sortie_travel_threats(const SortieTravel *travel);
+
+// `to` may be SORTIE_ANY_BASE or SORTIE_REFUELLING_BASE. To fly the way, go to its `next` and ask
+// again from there, with the same `to`.
+SortieWay sortie_travel_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
+                            SortieManner manner);
+
+// The first edge of that way alone. Its `hub` is still the far end of the whole way.
+SortieWay sortie_travel_hop(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
+                            SortieManner manner);
+
+// The hazard of each tick spent airborne at a node.
+double sortie_travel_hover(SortieTravel *travel, int32_t uav, int32_t node);
+
+// The slip reserve for a way of this many hops, under the rules.
+int32_t sortie_travel_reserve(SortieTravel *travel, int32_t hops);
+
+// The quickest ticks between one hub and any node, for inner loops. The last three that were asked
+// for stay valid until some other function here is called.
+typedef struct SortieReach {
+    const SortieMission *mission;
+    const SortieWay *ways; // NULL on a complete map
+    int32_t hub;
+    double speed;
+} SortieReach;
+
+SortieReach sortie_travel_reach(SortieTravel *travel, int32_t uav, int32_t hub, bool outward);
+
+static inline int32_t sortie_reach_ticks(const SortieReach *reach, int32_t node) {
+    return reach->ways ? reach->ways[node].ticks
+                       : sortie_straight_ticks(reach->mission, reach->hub, node, reach->speed);
+}
+
+SORTIE_END_PUBLIC
+
+#endif
