@@ -25,6 +25,7 @@ const SortieAutomaton sortie_uav_automaton = {
     .name = "uav",
     .states = {"BASE", "INGRESS", "EGRESS", "DEAD"},
     .events = events,
+    .shared = 1 << SORTIE_THREAT_ENGAGE | 1 << SORTIE_TARGET_ENGAGE,
     .outcomes = {[SORTIE_ARMED] = "armed", [SORTIE_EMPTY] = "empty", [SORTIE_DOWNED] = "downed"},
     .next = {
         UAV(BASE,    LAUNCH,        SORTIE_ARMED,  INGRESS),
@@ -50,6 +51,7 @@ const SortieAutomaton sortie_target_automaton = {
     .name = "target",
     .states = {"EXPOSED", "HIDDEN", "UNKNOWN", "DONE", "MISSED", "EXPIRED"},
     .events = events,
+    .shared = 1 << SORTIE_TARGET_ENGAGE,
     .outcomes = {[SORTIE_HIT] = "hit", [SORTIE_MISS] = "miss", [SORTIE_MISS_RETRY] = "retry"},
     .next = {
         TARGET(EXPOSED, HIDE,          0,                 HIDDEN),
@@ -71,6 +73,7 @@ const SortieAutomaton sortie_sam_automaton = {
     .name = "sam",
     .states = {"ACTIVE", "HIDDEN", "UNKNOWN", "DESTROYED"},
     .events = events,
+    .shared = 1 << SORTIE_THREAT_ENGAGE,
     .outcomes = {[SORTIE_FIRES] = "fires", [SORTIE_SURVIVES] = "survives",
                  [SORTIE_SUPPRESSED] = "suppressed"},
     .next = {

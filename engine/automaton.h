@@ -16,6 +16,7 @@ typedef struct SortieAutomaton {
     const char *name;
     const char *states[SORTIE_MAX_STATES];
     const char *const *events; // SORTIE_MAX_EVENTS names, shared by the model's automata
+    uint32_t shared;           // a bit for each event that it takes only together with another
     // How an event turned out for this automaton. Outcome 0 is unnamed: the event has only one.
     const char *outcomes[SORTIE_MAX_OUTCOMES];
     uint8_t next[SORTIE_MAX_STATES][SORTIE_MAX_EVENTS][SORTIE_MAX_OUTCOMES];
@@ -40,9 +41,6 @@ static inline uint8_t sortie_automaton_next(const SortieAutomaton *automaton, in
                                             int outcome) {
     return (uint8_t)(automaton->next[state][event][outcome] - 1);
 }
-
-// True if any transition of the automaton has this event.
-bool sortie_automaton_knows(const SortieAutomaton *automaton, int event);
 
 SORTIE_END_PUBLIC
 

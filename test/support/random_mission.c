@@ -1,0 +1,213 @@
+#include "test/support/random_mission.h"
+
+#include "engine/writer.h"
+
+#include <check.h>
+#include <stdio.h>
+
+enum { MOST_NODES = 256 };
+
+typedef struct Maker {
+    SortieWriter out;
+    SortieRandom random;
+    MissionShape shape;
+    int nodes, bases, horizon;
+    char name[16];
+} Maker;
+
+static int between(Maker *maker, int low, int high) {
+    return low + sortie_random_below(&maker->random, high - low + 1);
+}
+
+static bool one_in(Maker *maker, int count) {
+    return between(maker, 1, count) == 1;
+}
+
+static const char *id(Maker *maker, char letter, int index) {
+    snprintf(maker->name, sizeof maker->name, "%c%d", letter, index);
+    return maker->name;
+}
+
+static void write_node_id(Maker *maker, const char *key, int node) {
+    sortie_write_string(&maker->out, key, id(maker, maker->shape.reversed ? 'm' : 'n', node));
+}
+
+static void write_whole(Maker *maker, const char *key, int low, int high) {
+    sortie_write_integer(&maker->out, key, between(maker, low, high));
+}
+
+static void write_tenths(Maker *maker, const char *key, int low, int high) {
+    sortie_write_number(&maker->out, key, between(maker, low, high) / 10.0);
+}
+
+static void write_nodes(Maker *maker) {
+    int places[MOST_NODES][3] = {0};
+    for (int node = 0; node < maker->nodes; node++) {
+        places[node][0] = between(maker, 0, 20);
+        places[node][1] = between(maker, 0, 20);
+        places[node][2] = one_in(maker, 2);
+    }
+    sortie_write_list(&maker->out, "nodes", SORTIE_BLOCK);
+    for (int i = 0; i < maker->nodes; i++) {
+        int node = maker->shape.reversed ? maker->nodes - 1 - i : i;
+        sortie_write_object(&maker->out, NULL, SORTIE_INLINE);
+        write_node_id(maker, "id", node);
+        sortie_write_number(&maker->out, "x", places[node][0] / 10.0);
+        sortie_write_number(&maker->out, "y", places[node][1] / 10.0);
+        sortie_write_bool(&maker->out, "base", node < maker->bases);
+        sortie_write_bool(&maker->out, "refuel", node < maker->bases && places[node][2]);
+        sortie_write_end(&maker->out);
+    }
+    sortie_write_end(&maker->out);
+}
+
+static void write_edges(Maker *maker) {
+    sortie_write_list(&maker->out, "edges", SORTIE_BLOCK);
+    for (int to = 1; to < maker->nodes; to++) {
+        int parent = between(maker, 0, to - 1);
+        for (int from = 0; from < to; from++) {
+            if (from == parent || one_in(maker, maker->nodes - 1)) {
+                sortie_write_object(&maker->out, NULL, SORTIE_INLINE);
+                write_node_id(maker, "from", from);
+                write_node_id(maker, "to", to);
+                write_tenths(maker, "length", 3, 15);
+                sortie_write_bool(&maker->out, "one_way", one_in(maker, 6));
+                sortie_write_end(&maker->out);
+            }
+        }
+    }
+    sortie_write_end(&maker->out);
+}
+
+// The first entry has the type "heavy", and the second "light".
+static void write_uavs(Maker *maker) {
+    int scale = maker->shape.scale;
+    bool twins = one_in(maker, 3);
+    sortie_write_list(&maker->out, "uavs", SORTIE_BLOCK);
+    for (int entry = 0; entry < 2; entry++) {
+        sortie_write_object(&maker->out, NULL, SORTIE_INLINE);
+        sortie_write_string(&maker->out, "id", id(maker, 'u', entry));
+        write_node_id(maker, "base", between(maker, 0, maker->bases - 1));
+        sortie_write_integer(&maker->out, "count",
+                             maker->shape.crowd * (twins ? 2 - 2 * entry : 1));
+        sortie_write_string(&maker->out, "role", entry && one_in(maker, 2) ? "weasel" : "striker");
+        sortie_write_string(&maker->out, "type", entry ? "light" : "heavy");
+        sortie_write_number(&maker->out, "speed", between(maker, 1, 2) / (double)scale);
+        write_whole(maker, "loss", 0, 200);
+        if (!one_in(maker, 4)) {
+            write_whole(maker, "fuel", 2 * scale, 6 * scale);
+        }
+        if (one_in(maker, 2)) {
+            write_whole(maker, "shots", one_in(maker, 6) ? 0 : 1, 2);
+        }
+        sortie_write_end(&maker->out);
+    }
+    sortie_write_end(&maker->out);
+}
+
+static void write_odds(Maker *maker, const char *key, int low, int high) {
+    if (!one_in(maker, 3)) {
+        write_tenths(maker, key, low, high);
+        return;
+    }
+    sortie_write_object(&maker->out, key, SORTIE_INLINE);
+    write_tenths(maker, "light", 0, high);
+    if (!one_in(maker, 4)) {
+        write_tenths(maker, "heavy", low, high);
+    }
+    sortie_write_end(&maker->out);
+}
+
+static void write_hiding(Maker *maker) {
+    bool pops_up = maker->shape.pop_ups && one_in(maker, 3);
+    if (pops_up) {
+        sortie_write_bool(&maker->out, "known", false);
+        write_tenths(maker, "emerge", maker->shape.calm ? 10 : 3, 10);
+    } else if (!maker->shape.calm && one_in(maker, 4)) {
+        sortie_write_bool(&maker->out, "hidden", one_in(maker, 2));
+        write_tenths(maker, "hide", 0, 3);
+        write_tenths(maker, "emerge", 0, 6);
+    }
+}
+
+static void write_targets(Maker *maker) {
+    sortie_write_list(&maker->out, "targets", SORTIE_BLOCK);
+    for (int index = 0, count = between(maker, 2, 3) * maker->shape.crowd; index < count; index++) {
+        sortie_write_object(&maker->out, NULL, SORTIE_INLINE);
+        sortie_write_string(&maker->out, "id", id(maker, 't', index));
+        write_node_id(maker, "at", between(maker, maker->bases, maker->nodes - 1));
+        write_whole(maker, "reward", 20, 300);
+        write_odds(maker, "success", 3, 10);
+        write_whole(maker, "duration", 0, one_in(maker, 2) ? 0 : 2 * maker->shape.scale);
+        sortie_write_number(&maker->out, "decay", one_in(maker, 3) ? 0.2 / maker->shape.scale : 0);
+        sortie_write_bool(&maker->out, "retry", one_in(maker, 2));
+        if (!one_in(maker, 3)) {
+            int open = between(maker, 0, maker->horizon - 1);
+            sortie_write_list(&maker->out, "window", SORTIE_INLINE);
+            sortie_write_integer(&maker->out, NULL, open);
+            write_whole(maker, NULL, open, open + 3 * maker->shape.scale);
+            sortie_write_end(&maker->out);
+        }
+        write_hiding(maker);
+        sortie_write_end(&maker->out);
+    }
+    sortie_write_end(&maker->out);
+}
+
+static void write_sams(Maker *maker) {
+    sortie_write_list(&maker->out, "sams", SORTIE_BLOCK);
+    for (int index = 0, count = between(maker, 0, 3) * maker->shape.crowd / 2; index < count;
+         index++) {
+        sortie_write_object(&maker->out, NULL, SORTIE_INLINE);
+        sortie_write_string(&maker->out, "id", id(maker, 's', index));
+        write_tenths(maker, "x", 0, 20);
+        write_tenths(maker, "y", 0, 20);
+        write_tenths(maker, "range", 1, 7);
+        write_odds(maker, "kill", 1, maker->shape.scale > 1 ? 1 : 3);
+        write_odds(maker, "suppress", 0, 8);
+        write_hiding(maker);
+        sortie_write_end(&maker->out);
+    }
+    sortie_write_end(&maker->out);
+}
+
+void write_random_mission(SortieText *json, uint64_t seed, MissionShape shape) {
+    shape.scale += shape.scale == 0;
+    shape.crowd += shape.crowd == 0;
+    Maker maker = {.out = {.text = json},
+                   .random = {sortie_stream(seed, SORTIE_STREAM_GENERATOR, 0)},
+                   .shape = shape};
+    maker.bases = one_in(&maker, 4) ? 2 : 1;
+    maker.nodes = between(&maker, 3, 4) * shape.crowd;
+    maker.horizon = between(&maker, 4, 6) * shape.scale;
+    ck_assert_int_le(maker.nodes, MOST_NODES);
+
+    sortie_write_object(&maker.out, NULL, SORTIE_BLOCK);
+    sortie_write_integer(&maker.out, "horizon", maker.horizon);
+    write_tenths(&maker, "slip", 0, !shape.calm && one_in(&maker, 2) ? 2 : 0);
+    sortie_write_number(&maker.out, "fuel_cost", between(&maker, 0, 4) / 2.0 / shape.scale);
+    sortie_write_bool(&maker.out, "must_land", !one_in(&maker, 4));
+    write_nodes(&maker);
+    if (!one_in(&maker, 3)) {
+        write_edges(&maker);
+    }
+    write_uavs(&maker);
+    write_targets(&maker);
+    write_sams(&maker);
+    sortie_write_end(&maker.out);
+}
+
+SortieScenario random_mission(uint64_t seed, MissionShape shape, const char *set) {
+    SortieText json = {0};
+    write_random_mission(&json, seed, shape);
+    SortieSource source = {.path = "random.json",
+                           .text = json.data,
+                           .length = json.length,
+                           .set = {&set, set != NULL}};
+    SortieScenario scenario;
+    SortieError error = {0};
+    bool loaded = sortie_scenario_load(&scenario, &source, &error);
+    ck_assert_msg(loaded, "%.2000s", sortie_error_text(&error));
+    sortie_text_free(&json);
+    return scenario;
+}
