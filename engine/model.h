@@ -121,8 +121,9 @@ struct SortieModel {
     SortieArena arena;
     const char *name; // "" if the file gives none
     const char *default_planner;
-    size_t state_size;   // a multiple of 8
-    size_t scratch_size; // working room for one step: zeroed at first, and then the step's own
+    uint64_t fingerprint; // of the world's file after --set; a believed model has its world's
+    size_t state_size;    // a multiple of 8
+    size_t scratch_size;  // working room for one step: zeroed at first, and then the step's own
     int32_t agents;
     int32_t horizon; // no episode lasts longer
     double discount; // per step; 1 for none

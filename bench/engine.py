@@ -1,0 +1,86 @@
+"""The engine"""
+
+import math
+import sys
+from collections.abc import Iterator
+
+from harness import Bench, Figure
+
+TEN = "scenarios/ten-targets.json"
+RANDOM = ("--planner", "random", "--json")
+
+
+def orders(bench: Bench) -> Iterator[Figure]:
+    count, run = bench.instructions("run", TEN, *RANDOM, "--episodes", 100_000, "--threads", 1)
+    each = count / run.json["decisions"]
+    yield Figure(
+        "Instructions per UAV order, all included: `run ten-targets --planner random`, callgrind",
+        f"{each:.0f}",
+        "at most 200",
+        each <= 200,
+        "PufferLib's C environments: 400 to 490 (a stated figure, not run here)",
+    )
+
+    many = ("run", TEN, *RANDOM, "--episodes", 5_000_000)
+    one = bench.sortie(*many, "--threads", 1, repeat=3)
+    two = bench.sortie(*many, "--threads", 2, repeat=3)
+    ours = one.json
+    peer = bench.time(sys.executable, "bench/peers/simpy_mission.py", TEN, 100_000).json
+    if abs(peer["mean"] - ours["mean"]) > 4 * math.hypot(peer["stderr"], ours["stderr"]):
+        raise RuntimeError(f"the SimPy baseline's mean {peer['mean']} is not {ours['mean']}")
+    rate, peer_rate = ours["decisions"] / one.seconds, peer["decisions"] / peer["seconds"]
+    yield Figure(
+        "Orders a second on one thread, same command",
+        f"{rate / 1e6:.0f} million",
+        "100 times SimPy",
+        rate >= 100 * peer_rate,
+        f"SimPy, same mean: {peer_rate / 1e6:.2f} million; ratio {rate / peer_rate:.0f}",
+    )
+    gain = one.seconds / two.seconds
+    yield Figure("`--threads 2` against `--threads 1`", f"{gain:.2f} times", "1.8", gain >= 1.8)
+    few = bench.sortie("run", TEN, *RANDOM, "--episodes", 5000, "--threads", 2)
+    yield Figure(
+        "Peak memory at 5,000 and at 5,000,000 episodes",
+        f"{few.megabytes:.1f} MB, {two.megabytes:.1f} MB",
+        "flat",
+        two.megabytes < few.megabytes + 1,
+    )
+
+
+def scale(bench: Bench) -> Iterator[Figure]:
+    per_tick, per_byte, megabytes = [], [], []
+    for size in (1, 10):
+        counts = ("--uavs", 100 * size, "--targets", 1000 * size, "--sams", 10 * size)
+        path = bench.save(f"air-{size}.json", "generate", "air", *counts)
+        run = bench.sortie(
+            "run", path, *RANDOM, "--threads", 1, "--episodes", 200 // size, repeat=3
+        )
+        per_tick.append(run.json["seconds"] / run.json["ticks"])
+        per_byte.append(bench.instructions("describe", path)[0] / path.stat().st_size)
+        megabytes.append(run.megabytes)
+    yield Figure(
+        "Memory under `random`: `generate air --uavs 1000 --targets 10000 --sams 100`",
+        f"{megabytes[1]:.0f} MB",
+        "within 1 GB",
+        megabytes[1] <= 1024,
+    )
+    growth = per_tick[1] / per_tick[0]
+    yield Figure(
+        "Time per tick on that scenario",
+        f"{per_tick[1] * 1e6:.1f} µs",
+        "at most 15 times a tenth of its size",
+        growth <= 15,
+        f"a tenth of its size: {per_tick[0] * 1e6:.1f} µs; ratio {growth:.1f}",
+    )
+    yield Figure(
+        "Instructions to load it, per byte of the file",
+        f"{per_byte[1]:.0f}",
+        "in line with the file",
+        per_byte[1] <= 1.2 * per_byte[0],
+        f"a tenth of its size: {per_byte[0]:.0f}",
+    )
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    yield from orders(bench)
+    yield from scale(bench)
