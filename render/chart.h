@@ -1,21 +1,21 @@
 // Charts fit for a paper, drawn onto any cairo context. A chart only points at its data.
 //
 // Any text may be NULL. A value that is not finite is left out, and so is an interval with such
-// an end. This header needs no cairo; its functions exist only in a build that has it.
+// an end. The types are there even in a build without cairo.
 #ifndef SORTIE_RENDER_CHART_H
 #define SORTIE_RENDER_CHART_H
 
 #include "engine/error.h"
 
 // A value with its interval.
-typedef struct SortiePoint {
+typedef struct SortieChartPoint {
     double x, y;
     double low, high;
-} SortiePoint;
+} SortieChartPoint;
 
 typedef struct SortieSeries {
     const char *name;
-    const SortiePoint *points; // by rising x
+    const SortieChartPoint *points; // by rising x
     int32_t count;
 } SortieSeries;
 
@@ -68,18 +68,14 @@ typedef struct SortieChart {
     int32_t x_count, y_count;
 } SortieChart;
 
-// The size at which the chart reads best.
-void sortie_chart_size(const SortieChart *chart, double *width, double *height);
+#if SORTIE_CAIRO
+#include "render/picture.h"
 
-// Fills (0, 0) to (width, height), background included. Translate and scale the context to place
-// it; the context's state is left as it was.
-struct _cairo; // NOLINT(bugprone-reserved-identifier): this is cairo_t
-void sortie_chart_draw(const SortieChart *chart, struct _cairo *cairo, double width, double height);
+// Draws within `box`, with no background, and leaves the context as it was.
+void sortie_chart_draw(const SortieChart *chart, cairo_t *cr, SortieBox box);
 
-// Writes a .png or .svg file, at the chart's own size.
-bool sortie_chart_save(const SortieChart *chart, const char *path, SortieError *error);
-
-// Appends the chart as an SVG document.
-bool sortie_chart_svg(const SortieChart *chart, SortieText *svg, SortieError *error);
+// The chart at the size that suits it, for sortie_picture_save or sortie_picture_encode.
+SortiePicture sortie_chart_picture(const SortieChart *chart);
+#endif
 
 #endif

@@ -1,0 +1,44 @@
+#include "render/chart/parts.h"
+
+#include <math.h>
+
+enum { PAGE_MARGIN = 12 };
+
+static bool has_rows(const SortieChart *chart) {
+    return chart->type == SORTIE_CHART_RANKING || chart->type == SORTIE_CHART_TORNADO;
+}
+
+void sortie_chart_draw(const SortieChart *chart, cairo_t *cr, SortieBox box) {
+    sortie_paint_within(cr, box);
+    cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
+    sortie_paint_dashes(cr, 0);
+    if (chart->title) {
+        SortieFont font = {.size = 14, .bold = true, .lines = 2};
+        sortie_label_flow(cr, font, &box, "%s", chart->title);
+        sortie_box_cut(&box, SORTIE_TOP, 4);
+    }
+    sortie_chart_legend(cr, chart, &box);
+    if (has_rows(chart)) {
+        sortie_chart_rows(cr, chart, box);
+    } else if (chart->type == SORTIE_CHART_HEAT) {
+        sortie_chart_heat(cr, chart, box);
+    } else {
+        sortie_chart_lines(cr, chart, box);
+    }
+    cairo_restore(cr);
+}
+
+static bool draw_page(cairo_t *cr, SortieBox page, const void *chart) {
+    sortie_chart_draw(chart, cr, sortie_box_inset(page, PAGE_MARGIN));
+    return true;
+}
+
+SortiePicture sortie_chart_picture(const SortieChart *chart) {
+    SortiePicture picture = {600, 400, .scale = 2, .draw = draw_page, .subject = chart};
+    if (has_rows(chart)) {
+        picture.width = 720;
+        picture.height = fmin(130 + (double)chart->row_count * SORTIE_CHART_ROW,
+                              SORTIE_MAX_PICTURE_SIDE / picture.scale);
+    }
+    return picture;
+}

@@ -1,0 +1,80 @@
+#include "render/chart/parts.h"
+#include "test/support/support.h"
+
+#include <math.h>
+
+static const struct {
+    double low, high;
+    bool log;
+    const char *labels;
+} scales[] = {
+    {0, 1, false, "0 0.2 0.4 0.6 0.8 1.0 "},
+    {-23, 71, false, "−20 0 20 40 60 "},
+    {0, 100000, false, "0 20k 40k 60k 80k 100k "},
+    {1000.01, 1000.26, false, "1000.05 1000.10 1000.15 1000.20 1000.25 "},
+    {1e-9, 5.5e-9, false, "1e-09 2e-09 3e-09 4e-09 5e-09 "},
+    {90, 1.1e6, true, "100 1k 10k 100k 1M "},
+    {0, 0, false, "−1.0 −0.5 0 0.5 1.0 "},
+};
+
+START_TEST(ticks_are_round_and_told_apart) {
+    SortieScale scale = sortie_scale_empty(scales[_i].log);
+    sortie_scale_include(&scale, scales[_i].low);
+    sortie_scale_include(&scale, scales[_i].high);
+    sortie_scale_include(&scale, NAN);
+    sortie_scale_settle(&scale, 5, 0);
+    SortieText labels = {0};
+    for (int i = 0; i < scale.tick_count; i++) {
+        sortie_text_printf(&labels, "%s ", scale.labels[i].text);
+    }
+    ck_assert_str_eq(sortie_text_string(&labels), scales[_i].labels);
+    sortie_text_free(&labels);
+}
+END_TEST
+
+static int count_pixels(const SortieChart *chart, SortieColour colour) {
+    SortieError error = {0};
+    SortiePicture picture = sortie_chart_picture(chart);
+    picture.scale = 1;
+    cairo_surface_t *surface = sortie_picture_pixels(&picture, &error);
+    ck_assert_msg(surface, "%s", sortie_error_text(&error));
+    const uint32_t *pixels = (const uint32_t *)cairo_image_surface_get_data(surface);
+    int count = 0;
+    for (int i = 0; i < (int)(picture.width * picture.height); i++) {
+        count += (pixels[i] & 0xffffff) == colour;
+    }
+    cairo_surface_destroy(surface);
+    return count;
+}
+
+START_TEST(tornado_bars_are_to_scale) {
+    SortieChartRow row = {"<b>slip", 10, 7, 11};
+    SortieChart chart = {.type = SORTIE_CHART_TORNADO, .rows = &row, .row_count = 1};
+    double ratio = (double)count_pixels(&chart, SORTIE_BLUE) / count_pixels(&chart, SORTIE_ORANGE);
+    ck_assert_double_eq_tol(ratio, 3, 0.1);
+    chart.mirrored = true;
+    ratio = (double)count_pixels(&chart, SORTIE_BLUE) / count_pixels(&chart, SORTIE_ORANGE);
+    ck_assert_double_eq_tol(ratio, 7.0 / 11, 0.03);
+}
+END_TEST
+
+START_TEST(missing_values_draw_nothing) {
+    SortieChartPoint points[] = {{0, 1, 0, 2}, {1, NAN, 0, 1}, {NAN, 1, 0, 1}, {5, 5, NAN, NAN}};
+    SortieSeries series = {NULL, points, 3};
+    SortieChartRow row = {NULL, NAN, NAN, INFINITY};
+    double cell = NAN;
+    SortieChart chart = {(SortieChartType)_i, .series = &series, .series_count = 1,
+                         .log_x = true,       .rows = &row,      .row_count = 1,
+                         .cells = &cell,      .x_count = 1,      .y_count = 1};
+    ck_assert_int_eq(count_pixels(&chart, SORTIE_BLUE), 0);
+    ck_assert_int_eq(count_pixels(&(SortieChart){.type = chart.type}, SORTIE_BLUE), 0);
+    series.count = 4;
+    ck_assert_int_eq(count_pixels(&chart, SORTIE_BLUE) > 0, chart.type == SORTIE_CHART_LINES);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, ticks_are_round_and_told_apart, 0, SORTIE_COUNT(scales));
+    tcase_add_test(tests, tornado_bars_are_to_scale);
+    tcase_add_loop_test(tests, missing_values_draw_nothing, 0, SORTIE_CHART_HEAT + 1);
+}
