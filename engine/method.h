@@ -12,6 +12,7 @@ typedef struct SortieSolution {
     // The decision itself (a policy, an assignment), for whichever of these is not NULL.
     SortieWriter *json; // inside an open object
     SortieText *text;
+    bool whole; // it goes to a file, so `json` may hold more than is fit to print
 } SortieSolution;
 
 typedef struct SortieMethod {
