@@ -1,0 +1,152 @@
+// Reads the UAVs.
+#include "agents/load.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const roles[] = {"striker", "weasel", NULL};
+
+// All but its id and its loss.
+static SortieUav read_uav(SortieLoad *load, const SortieValue *entry) {
+    SortieUav uav = {.entry = entry->index};
+    uav.base = sortie_read_reference(entry, "base", &load->nodes);
+    if (uav.base >= 0 && !load->mission->nodes[uav.base].base) {
+        sortie_read_fail(entry, "base", "node \"%s\" is not a base; give it \"base\": true",
+                         load->mission->nodes[uav.base].id);
+    }
+    uav.role = (SortieRole)sortie_read_choice(entry, "role", roles, SORTIE_STRIKER);
+    const char *type = sortie_has(entry, "type") ? sortie_read_name(entry, "type") : NULL;
+    uav.type = sortie_ids_intern(&load->types, type ? type : roles[uav.role]);
+    uav.fuel = sortie_read_whole(entry, "fuel", 0, SORTIE_MAX_WHOLE, SORTIE_UNLIMITED);
+    uav.shots = sortie_read_whole(entry, "shots", 0, SORTIE_MAX_WHOLE, SORTIE_UNLIMITED);
+    uav.speed = sortie_read_number(entry, "speed", SORTIE_POSITIVE, 1);
+    return uav;
+}
+
+// Gives every UAV its own id, and checks that no two come out alike.
+static bool expand(SortieLoad *load, const SortieUav *entries, const int32_t *counts) {
+    SortieMission *mission = load->mission;
+    SortieIds names;
+    mission->uavs = sortie_arena_alloc(load->arena, (size_t)mission->uav_count, sizeof(SortieUav));
+    if (!mission->uavs || !sortie_ids_create(&names, "UAV", mission->uav_count, load->arena)) {
+        return false;
+    }
+    SortieUav *uav = mission->uavs;
+    for (SortieValue entry = sortie_first(&load->uavs); entry.json; sortie_next(&entry)) {
+        const char *id = mission->entry_ids[entry.index];
+        for (int32_t k = 1; k <= counts[entry.index]; k++, uav++) {
+            char name[SORTIE_MAX_ID_BYTES + 16];
+            snprintf(name, sizeof name, counts[entry.index] > 1 ? "%s-%d" : "%s", id, k);
+            int32_t next = names.count;
+            int32_t number = sortie_ids_intern(&names, name);
+            if (number < 0) {
+                return false;
+            }
+            if (number != next && *id) {
+                sortie_read_fail(&entry, "id",
+                                 "duplicate id: two UAVs are \"%s\" once `count` is expanded", name);
+            }
+            *uav = entries[entry.index];
+            uav->id = names.names[number];
+        }
+    }
+    return true;
+}
+
+bool sortie_load_uavs(SortieLoad *load, const SortieValue *top) {
+    SortieMission *mission = load->mission;
+    load->uavs = sortie_read_list(top, "uavs", 1, SORTIE_MAX_UAVS);
+    int32_t count = load->uavs.count;
+    SortieUav *entries = sortie_arena_alloc(&load->scratch, (size_t)count, sizeof *entries);
+    int32_t *counts = sortie_arena_alloc(&load->scratch, (size_t)count, sizeof *counts);
+    SortieIds ids;
+    if (!entries || !counts || !sortie_ids_create(&ids, "UAV", count, load->arena) ||
+        !sortie_ids_create(&load->types, "UAV type", count, load->arena)) {
+        return false;
+    }
+    int64_t total = 0;
+    for (SortieValue entry = sortie_first(&load->uavs); entry.json; sortie_next(&entry)) {
+        sortie_read_entry(&entry, SORTIE_KEYS("id", "base", "count", "role", "type", "fuel",
+                                              "shots", "speed", "loss"));
+        sortie_read_id(&entry, "id", &ids);
+        counts[entry.index] = sortie_read_whole(&entry, "count", 0, SORTIE_MAX_WHOLE, 1);
+        entries[entry.index] = read_uav(load, &entry);
+        total += counts[entry.index];
+    }
+    mission->entry_ids = ids.names;
+    mission->entry_count = count;
+    mission->type_names = load->types.names;
+    mission->type_count = load->types.count;
+    if (total > SORTIE_MAX_UAVS) {
+        sortie_read_fail(top, "uavs", "the counts add up to %lld UAVs, past the limit of %d",
+                         (long long)total, SORTIE_MAX_UAVS);
+        return true;
+    }
+    if (total == 0 && count > 0) {
+        sortie_read_fail(top, "uavs", "every `count` is 0; a mission needs at least one UAV");
+    }
+    mission->uav_count = (int32_t)total;
+    return expand(load, entries, counts);
+}
+
+void sortie_load_losses(SortieLoad *load) {
+    SortieMission *mission = load->mission;
+    const SortieMission *world = load->truth ? load->truth : mission;
+    double rewards = 0;
+    for (int32_t target = 0; target < world->target_count; target++) {
+        rewards += world->targets[target].reward;
+    }
+    int32_t uav = 0;
+    for (SortieValue entry = sortie_first(&load->uavs); entry.json; sortie_next(&entry)) {
+        if (mission->sam_count > 0 && cJSON_IsObject(entry.json) && !sortie_has(&entry, "loss")) {
+            sortie_read_fail(&entry, "loss",
+                             "is required when there are SAM sites; give the cost of losing it");
+        }
+        double loss = sortie_read_number(&entry, "loss", SORTIE_NOT_NEGATIVE,
+                                         mission->sam_count > 0 && sortie_has(&entry, "loss")
+                                             ? SORTIE_REQUIRED
+                                             : rewards);
+        for (; uav < mission->uav_count && mission->uavs[uav].entry == entry.index; uav++) {
+            mission->uavs[uav].loss = loss;
+        }
+    }
+}
+
+static cJSON *chance_per_type(const cJSON *root, double chance) {
+    const cJSON *uavs = cJSON_GetObjectItemCaseSensitive(root, "uavs");
+    SortieArena arena = {0};
+    SortieIds types;
+    bool made = sortie_ids_create(&types, "UAV type", cJSON_GetArraySize(uavs), &arena);
+    cJSON *odds = cJSON_CreateObject();
+    for (const cJSON *uav = uavs ? uavs->child : NULL; uav && made; uav = uav->next) {
+        const char *type = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(uav, "type"));
+        const char *role = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(uav, "role"));
+        const char *name = type ? type : role ? role : roles[SORTIE_STRIKER];
+        if (sortie_ids_find(&types, name) < 0) {
+            made = sortie_ids_intern(&types, name) >= 0 &&
+                   cJSON_AddNumberToObject(odds, name, chance);
+        }
+    }
+    sortie_arena_free(&arena);
+    if (!made) {
+        cJSON_Delete(odds);
+    }
+    return made ? odds : NULL;
+}
+
+cJSON *sortie_mission_spell_out(const cJSON *root, const char *key, const cJSON *value) {
+    bool success = strcmp(key, "success") == 0;
+    bool suppress = strcmp(key, "suppress") == 0;
+    if (cJSON_IsNumber(value) && (success || suppress || strcmp(key, "kill") == 0)) {
+        return chance_per_type(root, value->valuedouble);
+    }
+    if (!value && (success || suppress)) {
+        return cJSON_CreateNumber(success);
+    }
+    if (!value && strcmp(key, "window") == 0) {
+        const cJSON *horizon = cJSON_GetObjectItemCaseSensitive(root, "horizon");
+        double ends[] = {0, cJSON_IsNumber(horizon) ? horizon->valuedouble : 0};
+        return cJSON_CreateDoubleArray(ends, 2);
+    }
+    return NULL;
+}

@@ -1,0 +1,374 @@
+#include "engine/reader.h"
+
+#include "engine/suggest.h"
+
+#include <string.h>
+
+SortieValue sortie_member(const SortieValue *object, const char *key) {
+    if (!key) {
+        return *object;
+    }
+    const cJSON *member = cJSON_IsObject(object->json) ? object->json->child : NULL;
+    while (member && (member->string[0] != key[0] || strcmp(member->string, key) != 0)) {
+        member = member->next;
+    }
+    return (SortieValue){.reader = object->reader, .json = member, .parent = object, .key = key};
+}
+
+bool sortie_has(const SortieValue *object, const char *key) {
+    return sortie_member(object, key).json != NULL;
+}
+
+SortieValue sortie_first(const SortieValue *container) {
+    const cJSON *first = container->json ? container->json->child : NULL;
+    return (SortieValue){.reader = container->reader,
+                         .json = first,
+                         .parent = container,
+                         .key = first ? first->string : NULL};
+}
+
+void sortie_next(SortieValue *entry) {
+    entry->json = entry->json->next;
+    entry->key = entry->json ? entry->json->string : NULL;
+    entry->index++;
+}
+
+// Appends a user's text, cut between characters if it is long.
+static void write_brief(SortieText *text, const char *string) {
+    enum { LONGEST = 60 };
+    size_t length = strnlen(string, LONGEST);
+    while (length > 0 && ((unsigned char)string[length] & 0xc0) == 0x80) {
+        length--;
+    }
+    sortie_text_printf(text, "%.*s%s", (int)length, string, string[length] ? "..." : "");
+}
+
+static void write_path(SortieText *text, const SortieValue *value) {
+    if (!value->parent) {
+        return;
+    }
+    write_path(text, value->parent);
+    if (value->key) {
+        sortie_text_append(text, ".", value->parent->parent != NULL);
+        write_brief(text, value->key);
+    } else {
+        sortie_text_printf(text, "[%d]", value->index);
+    }
+}
+
+// The path, with what helps to find it: the id of its entry, and the option that changed it.
+static void write_place(SortieText *text, const SortieValue *value) {
+    const char *id = NULL;
+    bool changed = false;
+    for (const SortieValue *at = value; at->parent; at = at->parent) {
+        changed |= at->json && (at->json->type & SORTIE_JSON_CHANGED);
+        id = id ? id : cJSON_GetStringValue(sortie_member(at, "id").json);
+    }
+    write_path(text, value);
+    if (id && *id) {
+        sortie_text_printf(text, " (id \"");
+        write_brief(text, id);
+        sortie_text_printf(text, "\")");
+    }
+    if (changed && value->reader->changed_by) {
+        sortie_text_printf(text, ", from %s", value->reader->changed_by);
+    }
+    sortie_text_append(text, ": ", value->parent ? 2 : 0);
+}
+
+// True once so much has been reported that no more of it will be shown.
+static bool is_flooded(SortieReader *reader) {
+    bool flooded = reader->error->count > SORTIE_MAX_MESSAGES;
+    reader->failed |= flooded;
+    return flooded;
+}
+
+bool sortie_read_fail(const SortieValue *object, const char *key, const char *format, ...) {
+    SortieReader *reader = object->reader;
+    if (is_flooded(reader)) {
+        return false;
+    }
+    reader->failed = true;
+    SortieValue value = sortie_member(object, key);
+    SortieText message = {0};
+    write_place(&message, &value);
+    va_list arguments;
+    va_start(arguments, format);
+    sortie_text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    if (message.failed) {
+        sortie_out_of_memory(reader->error);
+    } else {
+        sortie_fail(reader->error, SORTIE_BAD_INPUT, "%s: %s", reader->label,
+                    sortie_text_string(&message));
+    }
+    sortie_text_free(&message);
+    return false;
+}
+
+bool sortie_read_out_of_memory(SortieReader *reader) {
+    reader->failed = true;
+    return sortie_out_of_memory(reader->error);
+}
+
+static bool fail_with(const SortieValue *value, SortieText *message) {
+    sortie_read_fail(value, NULL, "%s", sortie_text_string(message));
+    sortie_text_free(message);
+    return false;
+}
+
+static void write_found(SortieText *text, const cJSON *json) {
+    if (cJSON_IsNumber(json)) {
+        sortie_text_number(text, json->valuedouble);
+    } else if (cJSON_IsString(json)) {
+        sortie_text_printf(text, "the string \"");
+        write_brief(text, json->valuestring);
+        sortie_text_printf(text, "\"");
+    } else if (cJSON_IsBool(json)) {
+        sortie_text_printf(text, "%s", cJSON_IsTrue(json) ? "true" : "false");
+    } else if (cJSON_IsNull(json)) {
+        sortie_text_printf(text, "null");
+    } else {
+        sortie_text_printf(text, "%s", cJSON_IsArray(json) ? "a list" : "an object");
+    }
+}
+
+static bool mismatch(const SortieValue *value, const char *wanted, const char *hint) {
+    if (!value->json) {
+        // A parent that is no object has been reported already.
+        bool alone = value->parent && cJSON_IsObject(value->parent->json);
+        if (alone || !value->reader->failed) {
+            sortie_read_fail(value, NULL, "this required key is missing; give %s", wanted);
+        }
+        return false;
+    }
+    if (value->json->type & SORTIE_JSON_FACTOR) {
+        return sortie_read_fail(value, NULL, "there is no number here to scale");
+    }
+    SortieText message = {0};
+    if (!is_flooded(value->reader)) {
+        sortie_text_printf(&message, "must be %s, not ", wanted);
+        write_found(&message, value->json);
+        sortie_text_printf(&message, "%s%s", *hint ? "; " : "", hint);
+    }
+    return fail_with(value, &message);
+}
+
+bool sortie_read_mismatch(const SortieValue *value, const char *wanted) {
+    return mismatch(value, wanted, "");
+}
+
+static int32_t position_in(const char *const *names, const char *name) {
+    for (int32_t i = 0; names[i]; i++) {
+        if (names[i][0] == name[0] && strcmp(names[i], name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+// Ends a message with the nearest of `names` and `more`, or else with all of `names`.
+static void write_known(SortieText *message, const char *typed, const char *const *names,
+                        const char *const *more) {
+    SortieSuggestion suggestion = {.typed = typed};
+    for (const char *const *name = names; *name; name++) {
+        sortie_suggestion_offer(&suggestion, *name);
+    }
+    for (const char *const *name = more; name && *name; name++) {
+        sortie_suggestion_offer(&suggestion, *name);
+    }
+    sortie_suggestion_write(&suggestion, message);
+    for (int32_t i = 0; !suggestion.nearest && names[i]; i++) {
+        sortie_text_printf(message, "%s%s", i == 0 ? "; the known ones are " : ", ", names[i]);
+    }
+}
+
+static void check_keys(const SortieValue *object, const char *const *keys,
+                       const char *const *notes) {
+    for (SortieValue member = sortie_first(object); member.json; sortie_next(&member)) {
+        if (position_in(keys, member.key) >= 0 || is_flooded(object->reader)) {
+            continue;
+        }
+        if (position_in(notes, member.key) < 0) {
+            SortieText message = {0};
+            sortie_text_printf(&message, "unknown key");
+            write_known(&message, member.key, keys, notes);
+            fail_with(&member, &message);
+        } else if (strcmp(member.key, "format") != 0) {
+            sortie_read_string(&member, NULL, "");
+        }
+    }
+}
+
+SortieValue sortie_read_top(SortieReader *reader, const cJSON *json, const char *const *keys) {
+    SortieValue top = {.reader = reader, .json = json};
+    const cJSON *format = sortie_member(&top, "format").json;
+    if (!cJSON_IsObject(json)) {
+        mismatch(&top, "a JSON object, in { }", "");
+        top.json = NULL;
+    } else if (cJSON_GetNumberValue(format) >= SORTIE_FORMAT + 1) {
+        sortie_read_fail(&top, "format",
+                         "format %g is newer than format %d, which Sortie %s reads; "
+                         "use a newer Sortie",
+                         cJSON_GetNumberValue(format), SORTIE_FORMAT, SORTIE_VERSION);
+        top.json = NULL;
+    } else if (keys) {
+        sortie_read_whole(&top, "format", 1, SORTIE_FORMAT, SORTIE_FORMAT);
+        check_keys(&top, keys, SORTIE_KEYS("format", "kind", "name", "description", "$schema"));
+    }
+    return top;
+}
+
+bool sortie_read_entry(const SortieValue *value, const char *const *keys) {
+    if (!cJSON_IsObject(value->json)) {
+        return mismatch(value, "an object", "");
+    }
+    check_keys(value, keys, SORTIE_KEYS("description"));
+    return true;
+}
+
+SortieValue sortie_read_list(const SortieValue *object, const char *key, int32_t min, int32_t max) {
+    SortieValue list = sortie_member(object, key);
+    int32_t count = cJSON_GetArraySize(list.json);
+    if (!cJSON_IsArray(list.json)) {
+        if (list.json || min > 0) {
+            mismatch(&list, "a list", list.json ? "put it in [ ]" : "");
+        }
+    } else if (count >= min && count <= max) {
+        list.count = count;
+        return list;
+    } else if (min == max) {
+        sortie_read_fail(&list, NULL, "must have %d %s, not %d", min,
+                         min == 1 ? "entry" : "entries", count);
+    } else if (count > max) {
+        sortie_read_fail(&list, NULL, "has %d entries, past the limit of %d", count, max);
+    } else if (min == 1) {
+        sortie_read_fail(&list, NULL, "must not be empty");
+    } else {
+        sortie_read_fail(&list, NULL, "must have at least %d entries, not %d", min, count);
+    }
+    list.json = NULL;
+    list.count = 0;
+    return list;
+}
+
+SortieValue sortie_read_map(const SortieValue *object, const char *key) {
+    SortieValue map = sortie_member(object, key);
+    if (map.json && !cJSON_IsObject(map.json)) {
+        mismatch(&map, "an object", "");
+        map.json = NULL;
+    }
+    map.count = cJSON_GetArraySize(map.json);
+    return map;
+}
+
+static bool in_range(double number, SortieRange range) {
+    return (range.above ? number > range.min : number >= range.min) && number <= range.max;
+}
+
+static const char *number_hint(const cJSON *json, SortieRange range) {
+    const char *string = cJSON_GetStringValue(json);
+    double number = cJSON_GetNumberValue(json);
+    if (string && sortie_parse_number(string, &number)) {
+        return "write a number without quotes";
+    }
+    if (string && strchr(string, ',') && !string[strspn(string, "-0123456789,.")]) {
+        return "write it with a decimal point, and without commas or quotes";
+    }
+    bool percent = string ? strchr(string, '%') != NULL : number >= 2 && number <= 100;
+    return percent && range.min == 0 && range.max == 1 ? "a chance of 50% is written 0.5" : "";
+}
+
+static void report_number(const SortieValue *value, SortieRange range, bool whole) {
+    double limit = whole ? SORTIE_MAX_WHOLE : SORTIE_MAX_NUMBER;
+    bool past_limit = fabs(cJSON_GetNumberValue(value->json)) > limit;
+    SortieText wanted = {0};
+    sortie_text_printf(&wanted, "a %snumber", whole ? "whole " : "");
+    if (range.max != limit || past_limit) {
+        sortie_text_printf(&wanted, range.above ? " above %.16g and up to %.16g" : " from %.16g to %.16g",
+                           range.min, range.max);
+    } else if (range.min != -limit) {
+        sortie_text_printf(&wanted, range.above ? " above %.16g" : " of at least %.16g", range.min);
+    }
+    mismatch(value, sortie_text_string(&wanted),
+             past_limit && range.max == limit ? "that is past the limit"
+                                              : number_hint(value->json, range));
+    sortie_text_free(&wanted);
+}
+
+static double read_number(const SortieValue *value, SortieRange range, bool whole,
+                          double fallback) {
+    cJSON *json = (cJSON *)value->json;
+    bool is_factor = json && (json->type & SORTIE_JSON_FACTOR);
+    if (is_factor && in_range(fallback, range)) {
+        json->valuedouble *= fallback;
+        json->type &= ~SORTIE_JSON_FACTOR;
+        is_factor = false;
+    }
+    if ((!json || is_factor) && !isnan(fallback)) {
+        return fallback;
+    }
+    double number = is_factor ? NAN : cJSON_GetNumberValue(json);
+    if (in_range(number, range) && (!whole || number == floor(number))) {
+        return number + 0.0; // never -0
+    }
+    if (!is_flooded(value->reader)) {
+        report_number(value, range, whole);
+    }
+    if (!isnan(fallback)) {
+        return fallback;
+    }
+    return range.above ? fmin(range.min + 1, range.max) : fmin(fmax(0, range.min), range.max);
+}
+
+double sortie_read_number(const SortieValue *object, const char *key, SortieRange range,
+                          double fallback) {
+    SortieValue value = sortie_member(object, key);
+    return read_number(&value, range, false, fallback);
+}
+
+int64_t sortie_read_whole(const SortieValue *object, const char *key, int64_t min, int64_t max,
+                          double fallback) {
+    // Past this a double skips whole numbers, so the file's own may have been rounded.
+    const double exact = 9007199254740991.0;
+    SortieValue value = sortie_member(object, key);
+    SortieRange range = {fmax((double)min, -exact), fmin((double)max, exact), false};
+    return (int64_t)read_number(&value, range, true, fallback);
+}
+
+bool sortie_read_bool(const SortieValue *object, const char *key, bool fallback) {
+    SortieValue value = sortie_member(object, key);
+    if (cJSON_IsBool(value.json)) {
+        return cJSON_IsTrue(value.json);
+    }
+    if (value.json) {
+        mismatch(&value, "true or false",
+                 cJSON_IsString(value.json) ? "write it in lower case, without quotes" : "");
+    }
+    return fallback;
+}
+
+const char *sortie_read_string(const SortieValue *object, const char *key, const char *fallback) {
+    SortieValue value = sortie_member(object, key);
+    const char *string = cJSON_GetStringValue(value.json);
+    if (!string && (value.json || !fallback)) {
+        mismatch(&value, "a string", cJSON_IsNumber(value.json) ? "put it in double quotes" : "");
+    }
+    return string ? string : fallback ? fallback : "";
+}
+
+int32_t sortie_read_choice(const SortieValue *object, const char *key, const char *const *choices,
+                           double fallback) {
+    SortieValue value = sortie_member(object, key);
+    const char *string = sortie_read_string(&value, NULL, isnan(fallback) ? NULL : "");
+    int32_t position = cJSON_IsString(value.json) ? position_in(choices, string) : -1;
+    if (position < 0 && cJSON_IsString(value.json)) {
+        SortieText message = {0};
+        sortie_text_printf(&message, "unknown value \"");
+        write_brief(&message, string);
+        sortie_text_printf(&message, "\"");
+        write_known(&message, string, choices, NULL);
+        fail_with(&value, &message);
+    }
+    return position >= 0 ? position : isnan(fallback) ? 0 : (int32_t)fallback;
+}

@@ -1,0 +1,383 @@
+#include "study/change.h"
+
+#include "agents/load.h"
+#include "engine/suggest.h"
+#include "engine/writer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Walk {
+    const SortieChange *change;
+    const SortieKind *kind;
+    cJSON *root;
+    cJSON *value; // to put in place, or the factor
+    bool belief;
+    int32_t matches;
+    // Why the branch that got furthest along the path failed.
+    const char *furthest;
+    SortieText why;
+    bool refused, out_of_memory;
+} Walk;
+
+static bool is_container(const cJSON *json) {
+    return cJSON_IsArray(json) || cJSON_IsObject(json);
+}
+
+// True if this is the first branch to fail so far along; it then words `why`.
+static bool first_to_miss(Walk *walk, const char *rest) {
+    if (walk->refused || (walk->furthest && rest <= walk->furthest)) {
+        return false;
+    }
+    walk->furthest = rest;
+    sortie_text_clear(&walk->why);
+    int done = (int)(rest - walk->change->path) - 1;
+    sortie_text_printf(&walk->why, "the path matches nothing: %.*s ", done > 0 ? done : 12,
+                       done > 0 ? walk->change->path : "the scenario");
+    return true;
+}
+
+// How much of `rest` is `name` as a whole step of the path; 0 if it does not start so.
+static size_t step_length(const char *rest, const char *name) {
+    size_t length = name ? strlen(name) : 0;
+    bool starts = length > 0 && strncmp(rest, name, length) == 0;
+    return starts && (rest[length] == '.' || rest[length] == '\0') ? length : 0;
+}
+
+static const char *name_of(const cJSON *member) {
+    return member->string ? member->string
+                          : cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(member, "id"));
+}
+
+static void miss_name(Walk *walk, const cJSON *container, const char *rest) {
+    if (!first_to_miss(walk, rest)) {
+        return;
+    }
+    // An id may hold dots, so try one step, and then more of them.
+    char typed[128];
+    SortieSuggestion suggestion = {.typed = typed};
+    const char *end = strchrnul(rest, '.');
+    for (int steps = 0; steps < 4 && end && !suggestion.nearest; steps++) {
+        snprintf(typed, sizeof typed, "%.*s", (int)(end - rest), rest);
+        for (const cJSON *member = container->child; member; member = member->next) {
+            if (name_of(member)) {
+                sortie_suggestion_offer(&suggestion, name_of(member));
+            }
+        }
+        end = *end ? strchrnul(end + 1, '.') : NULL;
+    }
+    if (container->child) {
+        sortie_text_printf(&walk->why, "has no \"%.*s\"", (int)strcspn(rest, "."), rest);
+    } else {
+        sortie_text_printf(&walk->why, "is empty");
+    }
+    sortie_suggestion_write(&suggestion, &walk->why);
+    if (suggestion.nearest || !container->child) {
+        return;
+    }
+    if (!name_of(container->child)) {
+        sortie_text_printf(&walk->why, "; give * or a position from 0 to %d",
+                           cJSON_GetArraySize(container) - 1);
+        return;
+    }
+    int shown = 0;
+    for (const cJSON *member = container->child; member && shown <= 12; member = member->next) {
+        if (name_of(member)) {
+            sortie_text_printf(&walk->why, "%s%.60s", shown ? ", " : "; it has ",
+                               shown < 12 ? name_of(member) : "...");
+            shown++;
+        }
+    }
+}
+
+static bool is_believable(const Walk *walk, const char *key) {
+    const char *const *name = walk->kind ? walk->kind->believable : NULL;
+    while (key && name && *name && strcmp(*name, key) != 0) {
+        name++;
+    }
+    return key && name && *name;
+}
+
+static void refuse_belief(Walk *walk, const char *key) {
+    const char *const *names = walk->kind ? walk->kind->believable : NULL;
+    SortieSuggestion suggestion = {.typed = key ? key : ""};
+    walk->refused = true;
+    sortie_text_clear(&walk->why);
+    sortie_text_printf(&walk->why, "only a chance, reward or cost can be believed");
+    for (int i = 0; names && names[i]; i++) {
+        sortie_text_printf(&walk->why, "%s%s%s", i ? ", " : " (", names[i], names[i + 1] ? "" : ")");
+        sortie_suggestion_offer(&suggestion, names[i]);
+    }
+    sortie_suggestion_write(&suggestion, &walk->why);
+}
+
+// Puts `item` where `old` is, or adds it under `key`. Returns it, or NULL if out of memory.
+static cJSON *put(Walk *walk, cJSON *container, cJSON *old, const char *key, cJSON *item) {
+    if (item && old) {
+        cJSON_free(item->string);
+        item->string = old->string;
+        old->string = NULL;
+        cJSON_ReplaceItemViaPointer(container, old, item);
+    } else if (!item || !cJSON_AddItemToObject(container, key, item)) {
+        cJSON_Delete(item);
+        walk->out_of_memory = true;
+        return NULL;
+    }
+    return item;
+}
+
+// Rounds to 15 digits, so that 10 * 1.1 is the whole number that it was meant to be.
+static double tidy(double number) {
+    SortieText digits = {0};
+    double rounded = 0;
+    sortie_text_printf(&digits, "%.15g", number);
+    bool read = sortie_parse_number(sortie_text_string(&digits), &rounded);
+    sortie_text_free(&digits);
+    return read ? rounded : number;
+}
+
+// Scales a number, or all that a list or object of numbers holds. False if there is anything else.
+static bool scale(cJSON *json, double factor) {
+    json->type |= SORTIE_JSON_CHANGED;
+    if (cJSON_IsNumber(json)) {
+        json->valuedouble = tidy(json->valuedouble * factor);
+        return true;
+    }
+    bool scaled = is_container(json);
+    for (cJSON *member = json->child; member && scaled; member = member->next) {
+        scaled = scale(member, factor);
+    }
+    return scaled;
+}
+
+static cJSON *spell_out(Walk *walk, cJSON *container, cJSON *member, const char *key) {
+    cJSON *longer = key && walk->kind == &sortie_kind_mission
+                        ? sortie_mission_spell_out(walk->root, key, member)
+                        : NULL;
+    if (longer && !member) {
+        longer->type |= SORTIE_JSON_CHANGED;
+    }
+    return longer ? put(walk, container, member, key, longer) : member;
+}
+
+// The end of the path. `member` is NULL for a key that the file leaves at its default.
+static void change_member(Walk *walk, cJSON *container, cJSON *member, const char *key) {
+    bool scales = walk->change->scales;
+    walk->matches++;
+    if (scales && !member) {
+        member = spell_out(walk, container, NULL, key);
+    }
+    if (scales && member) {
+        if (!scale(member, walk->value->valuedouble) && !walk->refused) {
+            walk->refused = true;
+            sortie_text_clear(&walk->why);
+            sortie_text_printf(&walk->why, "only numbers can be scaled");
+        }
+        return;
+    }
+    if (cJSON_IsNull(walk->value)) {
+        cJSON_Delete(cJSON_DetachItemViaPointer(container, member));
+        return;
+    }
+    // What looks like a number is still text where text stands.
+    bool as_text = cJSON_IsString(member) && cJSON_IsNumber(walk->value);
+    cJSON *item =
+        as_text ? cJSON_CreateString(walk->change->value) : cJSON_Duplicate(walk->value, true);
+    item = put(walk, container, member, key, item);
+    if (item) {
+        item->type |= SORTIE_JSON_CHANGED | (scales ? SORTIE_JSON_FACTOR : 0);
+    }
+}
+
+static void descend(Walk *walk, cJSON *container, const char *rest, bool believable);
+
+// Follows one step. `after` is the path past it: empty, or a dot and more.
+static void visit(Walk *walk, cJSON *container, cJSON *member, const char *key, const char *after,
+                  bool believable) {
+    believable |= is_believable(walk, key);
+    if (member && (member->type & cJSON_IsReference)) {
+        member = put(walk, container, member, key, cJSON_Duplicate(member, true));
+        key = member ? member->string : NULL;
+    }
+    if (walk->out_of_memory) {
+        return;
+    }
+    if (!*after && walk->belief && !believable) {
+        refuse_belief(walk, key);
+    } else if (!*after) {
+        change_member(walk, container, member, key);
+    } else {
+        member = spell_out(walk, container, member, key);
+        if (is_container(member)) {
+            descend(walk, member, after + 1, believable);
+        } else if (first_to_miss(walk, after + 1)) {
+            sortie_text_printf(&walk->why, "is a single value, with nothing inside");
+        }
+    }
+}
+
+// The member that the path names next: the longest key or id that fits, or else a position.
+static cJSON *find_member(const cJSON *container, const char *rest, size_t *length) {
+    cJSON *found = NULL;
+    size_t best = 0;
+    for (cJSON *member = container->child; member; member = member->next) {
+        size_t fit = step_length(rest, name_of(member));
+        // Of the ids "a" and "a.x", the path "a.x" means the key x of the first.
+        size_t rank = fit == 0 ? 0 : !member->string && !rest[fit] ? 1 : 1 + fit;
+        if (rank > best) {
+            found = member;
+            best = rank;
+            *length = fit;
+        }
+    }
+    size_t digits = strspn(rest, "0123456789");
+    if (!found && cJSON_IsArray(container) && digits > 0 && digits < 10 &&
+        digits == strcspn(rest, ".")) {
+        *length = digits;
+        return cJSON_GetArrayItem(container, (int)strtol(rest, NULL, 10));
+    }
+    return found;
+}
+
+static void descend(Walk *walk, cJSON *container, const char *rest, bool believable) {
+    if (step_length(rest, "*") && container->child) {
+        for (cJSON *member = container->child, *next; member; member = next) {
+            next = member->next;
+            visit(walk, container, member, member->string, rest + 1, believable);
+        }
+        return;
+    }
+    size_t length = 0;
+    cJSON *member = find_member(container, rest, &length);
+    if (!member && cJSON_IsObject(container) && !step_length(rest, "*")) {
+        // A key at its default. The loader says so if there is no such key.
+        length = believable ? strlen(rest) : strcspn(rest, ".");
+        char *key = strndup(rest, length);
+        walk->out_of_memory |= !key;
+        if (key && !rest[length] && cJSON_IsNull(walk->value)) {
+            miss_name(walk, container, rest);
+        } else if (key && rest[length]) {
+            member = spell_out(walk, container, NULL, key);
+        } else if (key) {
+            visit(walk, container, NULL, key, "", believable);
+        }
+        free(key);
+        if (!rest[length]) {
+            return;
+        }
+    }
+    if (member) {
+        visit(walk, container, member, member->string, rest + length, believable);
+    } else {
+        miss_name(walk, container, rest);
+    }
+}
+
+// "0.5" or ".5" is a number, and a bare word is a string; the rest must be JSON.
+static cJSON *make_value(const SortieChange *change, double share, SortieError *error) {
+    const char *text = change->value;
+    double number = 0;
+    cJSON *value = NULL;
+    if (change->is_range) {
+        value = cJSON_CreateNumber(tidy(change->low * (1 - share) + change->high * share));
+    } else if (sortie_parse_number(text, &number)) {
+        value = cJSON_CreateNumber(number);
+    } else {
+        bool is_json = strspn(text, "[{\"") > 0 || strcmp(text, "true") == 0 ||
+                       strcmp(text, "false") == 0 || strcmp(text, "null") == 0;
+        SortieText label = {0};
+        SortieText quoted = {0};
+        sortie_text_printf(&label, "%s %s, in the value", change->option, change->text);
+        if (!is_json) {
+            // Going through the parser checks that it is UTF-8.
+            sortie_write_string(&(SortieWriter){.text = &quoted}, NULL, text);
+            text = sortie_text_string(&quoted);
+        }
+        value = sortie_json_parse(text, strlen(text), sortie_text_string(&label), error);
+        sortie_text_free(&label);
+        sortie_text_free(&quoted);
+        return value;
+    }
+    if (!value) {
+        sortie_out_of_memory(error);
+    }
+    return value;
+}
+
+bool sortie_change_apply(const SortieChange *change, double share, bool belief,
+                         const SortieKind *kind, cJSON *root, SortieError *error) {
+    Walk walk = {.change = change, .kind = kind, .root = root, .belief = belief};
+    walk.value = make_value(change, share, error);
+    if (!walk.value) {
+        return false;
+    }
+    descend(&walk, root, change->path, false);
+    bool applied = walk.matches > 0 && !walk.refused && !walk.out_of_memory;
+    if (walk.out_of_memory) {
+        sortie_out_of_memory(error);
+    } else if (!applied) {
+        sortie_fail(error, SORTIE_BAD_INPUT, "%s %s: %s", change->option, change->text,
+                    sortie_text_string(&walk.why));
+    }
+    cJSON_Delete(walk.value);
+    sortie_text_free(&walk.why);
+    return applied;
+}
+
+static bool parse_range(SortieChange *change, char *value) {
+    char *dots = strstr(value, "..");
+    if (!dots) {
+        return false;
+    }
+    *dots = '\0';
+    bool numbers = dots[2] != '.' && sortie_parse_number(value, &change->low) &&
+                   sortie_parse_number(dots + 2, &change->high);
+    *dots = '.';
+    return numbers;
+}
+
+bool sortie_change_parse(SortieChange *change, const char *option, const char *text,
+                         SortieArena *arena, SortieError *error) {
+    char *path = sortie_arena_string(arena, text);
+    if (!path) {
+        return sortie_out_of_memory(error);
+    }
+    char *end = strchr(path, '=');
+    if (!end || end == path || !end[1]) {
+        return sortie_fail(error, SORTIE_BAD_INPUT,
+                           "%s %s: expected PATH=VALUE or PATH*=FACTOR, such as slip=0.05", option,
+                           text);
+    }
+    char *value = end + 1 + strspn(end + 1, " ");
+    *change = (SortieChange){.option = option, .text = text, .path = path, .value = value};
+    // In "success.*=0.5" the star is a step of the path.
+    change->scales = end - path > 1 && end[-1] == '*' && end[-2] != '.';
+    for (end -= change->scales; end > path && end[-1] == ' ';) {
+        end--;
+    }
+    *end = '\0';
+    change->is_range = parse_range(change, value);
+    double factor = 0;
+    if (change->is_range && change->low > change->high) {
+        return sortie_fail(error, SORTIE_BAD_INPUT, "%s %s: a range is LOW..HIGH, low end first",
+                           option, text);
+    }
+    if (change->scales && !change->is_range && !sortie_parse_number(value, &factor)) {
+        return sortie_fail(error, SORTIE_BAD_INPUT, "%s %s: the factor must be a number, like 1.5",
+                           option, text);
+    }
+    return true;
+}
+
+void sortie_change_settle(cJSON *tree) {
+    for (cJSON *member = tree->child, *next; member; member = next) {
+        next = member->next;
+        member->type &= ~SORTIE_JSON_CHANGED;
+        if (member->type & SORTIE_JSON_FACTOR) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(tree, member));
+        } else {
+            sortie_change_settle(member);
+        }
+    }
+}

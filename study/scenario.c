@@ -1,0 +1,203 @@
+#include "study/scenario.h"
+
+#include "agents/mission.h"
+#include "engine/file.h"
+#include "engine/reader.h"
+#include "study/change.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+// How many models stand for a range of belief, its ends included.
+enum { ALTERNATIVES = 5, MAX_KINDS = 64 };
+
+static const char *shipped_in(const char *folder, const char *below, const char *name,
+                              SortieArena *arena) {
+    size_t length = strlen(name);
+    bool has_ending = length > 5 && strcmp(name + length - 5, ".json") == 0;
+    char path[PATH_MAX];
+    char real[PATH_MAX];
+    int written =
+        snprintf(path, sizeof path, "%s/%s/%s%s", folder, below, name, has_ending ? "" : ".json");
+    return written < PATH_MAX && realpath(path, real) ? sortie_arena_string(arena, real) : NULL;
+}
+
+// The file of a shipped scenario, if `path` is the bare name of one and no file; or else `path`.
+static const char *locate(const char *path, SortieArena *arena) {
+    const char *found = NULL;
+    if (strcmp(path, "-") != 0 && !strchr(path, '/') && access(path, F_OK) != 0) {
+        char folder[PATH_MAX] = "";
+        char *slash = readlink("/proc/self/exe", folder, sizeof folder - 1) > 0
+                          ? strrchr(folder, '/')
+                          : NULL;
+        if (slash) {
+            *slash = '\0';
+            found = shipped_in(folder, "../share/sortie/scenarios", path, arena);
+            found = found ? found : shipped_in(folder, "../scenarios", path, arena);
+        }
+#ifdef SORTIE_DATA_DIR
+        found = found ? found : shipped_in(SORTIE_DATA_DIR, "scenarios", path, arena);
+#endif
+    }
+    return found ? found : sortie_arena_string(arena, path);
+}
+
+static bool read_text(SortieScenario *scenario, const SortieSource *source, SortieError *error) {
+    const char *path = source->path ? source->path : "<text>";
+    scenario->path = source->text ? sortie_arena_string(&scenario->arena, path)
+                                  : locate(path, &scenario->arena);
+    if (!scenario->path) {
+        return sortie_out_of_memory(error);
+    }
+    if (!source->text) {
+        return sortie_file_read(scenario->path, SORTIE_MAX_FILE_BYTES, &scenario->text, error);
+    }
+    sortie_text_append(&scenario->text, source->text, source->length);
+    return !scenario->text.failed || sortie_out_of_memory(error);
+}
+
+static const SortieKind *read_kind(SortieReader *reader, const cJSON *json) {
+    SortieValue top = sortie_read_top(reader, json, NULL);
+    if (!sortie_has(&top, "kind")) {
+        return top.json ? &sortie_kind_mission : NULL;
+    }
+    const SortieKind *const *kinds = sortie_catalog()->kinds;
+    const char *names[MAX_KINDS + 1] = {0};
+    for (int32_t i = 0; i < MAX_KINDS && kinds[i]; i++) {
+        names[i] = kinds[i]->name;
+    }
+    int32_t chosen = sortie_read_choice(&top, "kind", names, -1);
+    return chosen < 0 ? NULL : kinds[chosen];
+}
+
+static SortieChange *parse_changes(SortieStrings texts, const char *option, SortieArena *arena,
+                                   SortieError *error) {
+    SortieChange *changes = sortie_arena_alloc(arena, (size_t)texts.count, sizeof *changes);
+    bool parsed = changes || sortie_out_of_memory(error);
+    for (int32_t i = 0; changes && i < texts.count; i++) {
+        parsed &= sortie_change_parse(&changes[i], option, texts.items[i], arena, error);
+    }
+    return parsed ? changes : NULL;
+}
+
+static bool apply_sets(SortieScenario *scenario, SortieStrings texts, const SortieKind *kind,
+                       SortieError *error) {
+    const SortieChange *changes = parse_changes(texts, "--set", &scenario->arena, error);
+    bool applied = changes != NULL;
+    for (int32_t i = 0; changes && i < texts.count; i++) {
+        if (changes[i].is_range) {
+            applied = sortie_fail(error, SORTIE_BAD_INPUT,
+                                  "--set %s: the world has one value; a range is for --believe",
+                                  changes[i].text);
+        } else {
+            applied &= sortie_change_apply(&changes[i], 0, false, kind, scenario->json, error);
+        }
+    }
+    return applied;
+}
+
+static bool load_world(SortieScenario *scenario, SortieStrings sets, SortieError *error) {
+    SortieReader reader = {
+        .label = sortie_file_label(scenario->path), .error = error, .changed_by = "--set"};
+    int64_t earlier = error->count;
+    scenario->json =
+        sortie_json_salvage(scenario->text.data, scenario->text.length, reader.label, error);
+    const SortieKind *kind = scenario->json ? read_kind(&reader, scenario->json) : NULL;
+    if (!kind) {
+        return false;
+    }
+    apply_sets(scenario, sets, kind, error);
+    if (sets.count > 0 && read_kind(&reader, scenario->json) != kind) {
+        return sortie_fail(error, SORTIE_BAD_INPUT, "--set cannot change the kind or the format");
+    }
+    scenario->world = kind->load(&reader, scenario->json, NULL);
+    if (sets.count > 0) {
+        sortie_change_settle(scenario->json);
+    }
+    return scenario->world && error->count == earlier;
+}
+
+// The world as believed at one point of the ranges. Lists that no belief touches are not copied.
+static SortieModel *load_belief(const SortieScenario *scenario, const SortieChange *changes,
+                                int32_t count, double share, SortieError *error) {
+    const SortieKind *kind = scenario->world->kind;
+    cJSON *json = cJSON_CreateObject();
+    bool copied = json != NULL;
+    for (cJSON *member = scenario->json->child; member && copied; member = member->next) {
+        copied = cJSON_AddItemReferenceToObject(json, member->string, member);
+    }
+    bool applied = copied || sortie_out_of_memory(error);
+    for (int32_t i = 0; copied && i < count; i++) {
+        applied &= sortie_change_apply(&changes[i], share, true, kind, json, error);
+    }
+    SortieReader reader = {
+        .label = sortie_file_label(scenario->path), .error = error, .changed_by = "--believe"};
+    SortieModel *model = applied ? kind->load(&reader, json, scenario->world) : NULL;
+    cJSON_Delete(json);
+    return model;
+}
+
+static bool load_beliefs(SortieScenario *scenario, SortieStrings texts, SortieError *error) {
+    const SortieChange *changes = parse_changes(texts, "--believe", &scenario->arena, error);
+    if (!changes) {
+        return false;
+    }
+    scenario->believed =
+        texts.count ? load_belief(scenario, changes, texts.count, 0.5, error) : scenario->world;
+    bool ranges = false;
+    for (int32_t i = 0; i < texts.count; i++) {
+        ranges |= changes[i].is_range;
+    }
+    if (!scenario->believed || !ranges) {
+        return scenario->believed != NULL;
+    }
+    scenario->alternatives =
+        sortie_arena_alloc(&scenario->arena, ALTERNATIVES, sizeof(SortieModel *));
+    if (!scenario->alternatives) {
+        return sortie_out_of_memory(error);
+    }
+    for (int32_t i = 0; i < ALTERNATIVES; i++) {
+        double share = (double)i / (ALTERNATIVES - 1);
+        SortieModel *model = load_belief(scenario, changes, texts.count, share, error);
+        if (!model) {
+            return false;
+        }
+        scenario->alternatives[scenario->alternative_count++] = model;
+    }
+    return true;
+}
+
+bool sortie_scenario_load(SortieScenario *scenario, const SortieSource *source,
+                          SortieError *error) {
+    *scenario = (SortieScenario){0};
+    bool loaded = read_text(scenario, source, error) && load_world(scenario, source->set, error) &&
+                  load_beliefs(scenario, source->believe, error);
+    if (!loaded) {
+        sortie_scenario_free(scenario);
+    }
+    return loaded;
+}
+
+void sortie_scenario_free(SortieScenario *scenario) {
+    for (int32_t i = 0; i < scenario->alternative_count; i++) {
+        sortie_model_free(scenario->alternatives[i]);
+    }
+    if (scenario->believed != scenario->world) {
+        sortie_model_free(scenario->believed);
+    }
+    sortie_model_free(scenario->world);
+    cJSON_Delete(scenario->json);
+    sortie_text_free(&scenario->text);
+    sortie_arena_free(&scenario->arena);
+    *scenario = (SortieScenario){0};
+}
+
+SortieSetup sortie_scenario_setup(const SortieScenario *scenario) {
+    return (SortieSetup){.catalog = sortie_catalog(),
+                         .model = scenario->believed,
+                         .alternatives = (const SortieModel *const *)scenario->alternatives,
+                         .alternative_count = scenario->alternative_count,
+                         .seed = 1,
+                         .control = sortie_control_defaults()};
+}
