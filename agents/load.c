@@ -34,9 +34,8 @@ SortieModel *sortie_mission_load(SortieReader *reader, const cJSON *root,
     }
     mission->model.kind = &sortie_kind_mission;
     mission->model.arena = arena;
-    SortieLoad load = {.mission = mission,
-                       .truth = (const SortieMission *)truth,
-                       .arena = &mission->model.arena};
+    SortieLoad load = {
+        .mission = mission, .truth = (const SortieMission *)truth, .arena = &mission->model.arena};
     if (!read_parts(&load, &top) || (!reader->failed && !sortie_mission_index(mission))) {
         sortie_read_out_of_memory(reader);
     }

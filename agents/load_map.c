@@ -55,7 +55,8 @@ static void read_edge(SortieLoad *load, const EdgeSet *set, const SortieValue *e
         return;
     }
     if (from == to) {
-        sortie_read_fail(entry, NULL, "leads from \"%s\" to itself; an edge joins two different nodes",
+        sortie_read_fail(entry, NULL,
+                         "leads from \"%s\" to itself; an edge joins two different nodes",
                          mission->nodes[from].id);
     } else if (!add_edge(mission, set, (SortieEdge){from, to, length}) ||
                (!one_way && !add_edge(mission, set, (SortieEdge){to, from, length}))) {

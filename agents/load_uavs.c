@@ -44,7 +44,8 @@ static bool expand(SortieLoad *load, const SortieUav *entries, const int32_t *co
             }
             if (number != next && *id) {
                 sortie_read_fail(&entry, "id",
-                                 "duplicate id: two UAVs are \"%s\" once `count` is expanded", name);
+                                 "duplicate id: two UAVs are \"%s\" once `count` is expanded",
+                                 name);
             }
             *uav = entries[entry.index];
             uav->id = names.names[number];
@@ -102,10 +103,9 @@ void sortie_load_losses(SortieLoad *load) {
             sortie_read_fail(&entry, "loss",
                              "is required when there are SAM sites; give the cost of losing it");
         }
-        double loss = sortie_read_number(&entry, "loss", SORTIE_NOT_NEGATIVE,
-                                         mission->sam_count > 0 && sortie_has(&entry, "loss")
-                                             ? SORTIE_REQUIRED
-                                             : rewards);
+        double loss = sortie_read_number(
+            &entry, "loss", SORTIE_NOT_NEGATIVE,
+            mission->sam_count > 0 && sortie_has(&entry, "loss") ? SORTIE_REQUIRED : rewards);
         for (; uav < mission->uav_count && mission->uavs[uav].entry == entry.index; uav++) {
             mission->uavs[uav].loss = loss;
         }
@@ -123,8 +123,8 @@ static cJSON *chance_per_type(const cJSON *root, double chance) {
         const char *role = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(uav, "role"));
         const char *name = type ? type : role ? role : roles[SORTIE_STRIKER];
         if (sortie_ids_find(&types, name) < 0) {
-            made = sortie_ids_intern(&types, name) >= 0 &&
-                   cJSON_AddNumberToObject(odds, name, chance);
+            made =
+                sortie_ids_intern(&types, name) >= 0 && cJSON_AddNumberToObject(odds, name, chance);
         }
     }
     sortie_arena_free(&arena);

@@ -32,7 +32,8 @@ static void report(SortieScan *scan, const char *text, const char *label, int64_
             column = breaks ? 1 : column + !continues_character(*text);
         }
         int shown = fault->quote_length;
-        while (shown > LONGEST_QUOTE || (shown > 0 && shown < fault->quote_length && continues_character(fault->at[shown]))) {
+        while (shown > LONGEST_QUOTE || (shown > 0 && shown < fault->quote_length &&
+                                         continues_character(fault->at[shown]))) {
             shown = shown > LONGEST_QUOTE ? LONGEST_QUOTE : shown - 1;
         }
         const char *gap = shown < fault->quote_length ? "... " : shown > 0 ? " " : "";

@@ -285,7 +285,8 @@ static void report_number(const SortieValue *value, SortieRange range, bool whol
     SortieText wanted = {0};
     sortie_text_printf(&wanted, "a %snumber", whole ? "whole " : "");
     if (range.max != limit || past_limit) {
-        sortie_text_printf(&wanted, range.above ? " above %.16g and up to %.16g" : " from %.16g to %.16g",
+        sortie_text_printf(&wanted,
+                           range.above ? " above %.16g and up to %.16g" : " from %.16g to %.16g",
                            range.min, range.max);
     } else if (range.min != -limit) {
         sortie_text_printf(&wanted, range.above ? " above %.16g" : " of at least %.16g", range.min);

@@ -105,7 +105,8 @@ static bool scan_separator(SortieScan *scan, char close) {
             SortieFault fault = {.at = comma, .length = 1, .cause = "a trailing comma; remove it"};
             sortie_scan_fault(scan, SORTIE_HARMLESS, fault);
         }
-    } else if (byte == '"' || (close == ']' && (byte == '{' || byte == '[' || sortie_scan_at_word(scan)))) {
+    } else if (byte == '"' ||
+               (close == ']' && (byte == '{' || byte == '[' || sortie_scan_at_word(scan)))) {
         flag(scan, SORTIE_UNCLEAR, entry_end, "a comma is missing here");
     } else if (byte != close) {
         give_up(scan, close == ']' ? "expected a comma or ]" : "expected a comma or }");
@@ -159,7 +160,8 @@ void sortie_scan_document(SortieScan *scan) {
     int first = sortie_scan_peek(scan, 0);
     int second = sortie_scan_peek(scan, 1);
     if ((first >= 0xfe && second >= 0xfe) || (first == 0 && second >= 0) || second == 0) {
-        flag(scan, SORTIE_FATAL, scan->at, "this is UTF-16, UTF-32 or binary; save it as UTF-8 text");
+        flag(scan, SORTIE_FATAL, scan->at,
+             "this is UTF-16, UTF-32 or binary; save it as UTF-8 text");
     }
     sortie_scan_space(scan);
     if (scan->at == scan->end) {
@@ -170,7 +172,8 @@ void sortie_scan_document(SortieScan *scan) {
     if (scan->values > 1 || scan->harm == SORTIE_HARMLESS) {
         sortie_scan_space(scan);
         if (scan->at < scan->end) {
-            flag(scan, SORTIE_FATAL, scan->at, "trailing text after the end of the JSON; remove it");
+            flag(scan, SORTIE_FATAL, scan->at,
+                 "trailing text after the end of the JSON; remove it");
         }
     }
 }

@@ -106,7 +106,8 @@ static void refuse_belief(Walk *walk, const char *key) {
     sortie_text_clear(&walk->why);
     sortie_text_printf(&walk->why, "only a chance, reward or cost can be believed");
     for (int i = 0; names && names[i]; i++) {
-        sortie_text_printf(&walk->why, "%s%s%s", i ? ", " : " (", names[i], names[i + 1] ? "" : ")");
+        sortie_text_printf(&walk->why, "%s%s%s", i ? ", " : " (", names[i],
+                           names[i + 1] ? "" : ")");
         sortie_suggestion_offer(&suggestion, names[i]);
     }
     sortie_suggestion_write(&suggestion, &walk->why);

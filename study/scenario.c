@@ -6,8 +6,10 @@
 #include "study/change.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 // How many models stand for a range of belief, its ends included.
 enum { ALTERNATIVES = 5, MAX_KINDS = 64 };
@@ -28,9 +30,8 @@ static const char *locate(const char *path, SortieArena *arena) {
     const char *found = NULL;
     if (strcmp(path, "-") != 0 && !strchr(path, '/') && access(path, F_OK) != 0) {
         char folder[PATH_MAX] = "";
-        char *slash = readlink("/proc/self/exe", folder, sizeof folder - 1) > 0
-                          ? strrchr(folder, '/')
-                          : NULL;
+        char *slash =
+            readlink("/proc/self/exe", folder, sizeof folder - 1) > 0 ? strrchr(folder, '/') : NULL;
         if (slash) {
             *slash = '\0';
             found = shipped_in(folder, "../share/sortie/scenarios", path, arena);
@@ -45,8 +46,8 @@ static const char *locate(const char *path, SortieArena *arena) {
 
 static bool read_text(SortieScenario *scenario, const SortieSource *source, SortieError *error) {
     const char *path = source->path ? source->path : "<text>";
-    scenario->path = source->text ? sortie_arena_string(&scenario->arena, path)
-                                  : locate(path, &scenario->arena);
+    scenario->path =
+        source->text ? sortie_arena_string(&scenario->arena, path) : locate(path, &scenario->arena);
     if (!scenario->path) {
         return sortie_out_of_memory(error);
     }
@@ -97,6 +98,37 @@ static bool apply_sets(SortieScenario *scenario, SortieStrings texts, const Sort
     return applied;
 }
 
+static uint64_t hash_string(const char *string) {
+    return XXH3_64bits(string, strlen(string));
+}
+
+// True for a key that has no effect on a run, or whose default is the only value that it can have.
+static bool is_remark(const cJSON *member, bool top) {
+    const char *key = member->string;
+    return (cJSON_IsString(member) && strcmp(key, "description") == 0) ||
+           (top && (strcmp(key, "name") == 0 || strcmp(key, "$schema") == 0 ||
+                    strcmp(key, "format") == 0 || strcmp(key, "kind") == 0));
+}
+
+// Blind to layout and to the order of keys. Saved policies hold it, so it must never change.
+static uint64_t hash_tree(const cJSON *json, bool top) {
+    uint64_t hash = 0;
+    if (cJSON_IsNumber(json)) {
+        double number = json->valuedouble + 0.0;
+        memcpy(&hash, &number, sizeof hash);
+    } else if (cJSON_IsString(json)) {
+        hash = hash_string(json->valuestring);
+    }
+    for (const cJSON *member = json->child; member; member = member->next) {
+        if (cJSON_IsArray(json)) {
+            hash = sortie_mix(hash) + hash_tree(member, false);
+        } else if (!is_remark(member, top)) {
+            hash += sortie_mix(hash_string(member->string) + hash_tree(member, false));
+        }
+    }
+    return sortie_mix(sortie_mix(hash) + (uint64_t)(json->type & 0xff));
+}
+
 static bool load_world(SortieScenario *scenario, SortieStrings sets, SortieError *error) {
     SortieReader reader = {
         .label = sortie_file_label(scenario->path), .error = error, .changed_by = "--set"};
@@ -114,6 +146,9 @@ static bool load_world(SortieScenario *scenario, SortieStrings sets, SortieError
     scenario->world = kind->load(&reader, scenario->json, NULL);
     if (sets.count > 0) {
         sortie_change_settle(scenario->json);
+    }
+    if (scenario->world) {
+        scenario->world->fingerprint = hash_string(kind->name) + hash_tree(scenario->json, true);
     }
     return scenario->world && error->count == earlier;
 }
@@ -134,6 +169,9 @@ static SortieModel *load_belief(const SortieScenario *scenario, const SortieChan
     SortieReader reader = {
         .label = sortie_file_label(scenario->path), .error = error, .changed_by = "--believe"};
     SortieModel *model = applied ? kind->load(&reader, json, scenario->world) : NULL;
+    if (model) {
+        model->fingerprint = scenario->world->fingerprint;
+    }
     cJSON_Delete(json);
     return model;
 }
