@@ -75,7 +75,7 @@ bool sortie_route_advance(SortieRouter *router, SortieRoute *route);
 int32_t sortie_route_order(SortieRouter *router, const SortieRoute *route, int32_t *until);
 
 // Adds a route for each UAV to an empty plan, and sets its score, in which a target that several
-// go for pays once. It repairs the routes, and ignores `share`.
+// go for pays once, whatever its `share`. It repairs the routes.
 void sortie_routes_to_plan(SortieRouter *router, SortieRoute *routes, SortiePlan *plan);
 
 SORTIE_END_PUBLIC

@@ -52,6 +52,9 @@ SortieWay sortie_travel_hop(SortieTravel *travel, int32_t uav, int32_t from, int
 // The hazard of each tick spent airborne at a node.
 double sortie_travel_hover(SortieTravel *travel, int32_t uav, int32_t node);
 
+// The hazard of what remains of the leg that a UAV is flying.
+double sortie_travel_rest_of_leg(const SortieTravel *travel, const SortieState *state, int32_t uav);
+
 // The slip reserve for a way of this many hops, under the rules.
 int32_t sortie_travel_reserve(SortieTravel *travel, int32_t hops);
 

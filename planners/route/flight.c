@@ -1,0 +1,287 @@
+#include "planners/route/flight.h"
+
+SortieRouter *sortie_router_create(const SortieMission *mission, SortieTravelRules rules,
+                                   SortieArena *arena) {
+    size_t targets = (size_t)mission->target_count;
+    SortieRouter *router = sortie_arena_alloc(arena, 1, sizeof *router);
+    Outlook *outlook = sortie_arena_alloc(arena, 1, sizeof *outlook);
+    if (arena->failed) {
+        return NULL;
+    }
+    *router = (SortieRouter){
+        .mission = mission,
+        .travel = sortie_travel_create(mission, rules, arena),
+        .share = sortie_arena_alloc(arena, targets, sizeof(double)),
+        .outlook = outlook,
+    };
+    outlook->prospects = sortie_arena_alloc(arena, targets, sizeof(Prospect));
+    outlook->engaged = sortie_arena_alloc(arena, targets + 1, sizeof(double));
+    outlook->engagements = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(int32_t));
+    if (arena->failed) {
+        return NULL;
+    }
+    for (int32_t node = 0; node < mission->node_count; node++) {
+        outlook->refuels |= mission->nodes[node].refuel;
+    }
+    bool detours = !mission->complete || (mission->sam_count > 0 && !rules.nominal);
+    for (int32_t index = 0; index < mission->target_count; index++) {
+        const SortieTarget *target = &mission->targets[index];
+        router->share[index] = 1;
+        router->passes |=
+            target->duration == 0 && (detours || mission->nodes[target->node].target_count > 1);
+    }
+    return router;
+}
+
+static double success_of(const SortieRouter *router, const SortieUav *own,
+                         const SortieTarget *target) {
+    double success = sortie_odds_for(&target->success, own->type);
+    return router->travel->rules.nominal && success > 0 ? 1 : success;
+}
+
+double sortie_flight_success(const Flight *flight, const SortieTarget *target) {
+    return success_of(flight->router, flight->own, target);
+}
+
+void sortie_router_observe(SortieRouter *router, const SortieState *state) {
+    const SortieMission *mission = router->mission;
+    const SortieUavState *uavs = sortie_state_uavs(state);
+    Outlook *outlook = router->outlook;
+    router->state = state;
+    sortie_travel_observe(router->travel, state);
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        outlook->engaged[outlook->engagements[uav]] = 0;
+    }
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        bool engaging = uavs[uav].task == SORTIE_ENGAGING && sortie_uav_airborne(&uavs[uav]);
+        outlook->engagements[uav] = engaging ? uavs[uav].goal : 0;
+        if (engaging) {
+            const SortieTarget *target = &mission->targets[uavs[uav].goal];
+            double *engaged = &outlook->engaged[uavs[uav].goal];
+            *engaged += (1 - *engaged) *
+                        (target->retry ? success_of(router, &mission->uavs[uav], target) : 1);
+        }
+    }
+}
+
+Flight sortie_flight_of(SortieRouter *router, int32_t uav) {
+    const SortieUavState *now = &sortie_state_uavs(router->state)[uav];
+    return (Flight){
+        .router = router,
+        .own = &router->mission->uavs[uav],
+        .uav = uav,
+        .node = now->node,
+        .tick = router->state->clock.tick,
+        .fuel = now->fuel,
+        .shots = now->shots,
+        .landed = now->phase == SORTIE_UAV_BASE,
+        .alive = 1,
+        .on_time = 1,
+    };
+}
+
+Prospect *sortie_flight_prospect(const Flight *flight, int32_t target, int32_t tick) {
+    const SortieRouter *router = flight->router;
+    const SortieHiding *hiding = &router->mission->targets[target].hiding;
+    bool nominal = router->travel->rules.nominal;
+    Prospect *prospect = &router->outlook->prospects[target];
+    if (prospect->flight != router->outlook->flight) {
+        uint8_t seen = sortie_state_targets(router->mission, router->state)[target];
+        bool hidden = seen == SORTIE_TARGET_HIDDEN && hiding->emerge > 0;
+        double live = 1 - router->outlook->engaged[target];
+        *prospect = (Prospect){
+            .exposed = seen == SORTIE_TARGET_EXPOSED || (hidden && nominal) ? live : 0,
+            .hidden = hidden && !nominal ? live : 0,
+            .tick = router->state->clock.tick,
+            .tried = -1,
+            .flight = router->outlook->flight,
+        };
+    }
+    double rate = hiding->hide + hiding->emerge;
+    if (rate > 0 && tick > prospect->tick && !nominal) {
+        double live = prospect->exposed + prospect->hidden;
+        double usual = live * hiding->emerge / rate;
+        double memory =
+            tick == prospect->tick + 1 ? 1 - rate : pow(1 - rate, tick - prospect->tick);
+        prospect->exposed = usual + (prospect->exposed - usual) * memory;
+        prospect->hidden = live - prospect->exposed;
+        prospect->tick = tick;
+    }
+    return prospect;
+}
+
+static void earn(Flight *flight, Attempt attempt) {
+    attempt.reward =
+        attempt.hits *
+        sortie_target_payout(&flight->router->mission->targets[attempt.target], attempt.start);
+    if (flight->log) {
+        sortie_text_append(&flight->log->attempts, (const char *)&attempt, sizeof attempt);
+        return;
+    }
+    double reward = attempt.reward * flight->router->share[attempt.target];
+    flight->value += reward;
+    flight->reward += reward;
+}
+
+void sortie_flight_try(Flight *flight, int32_t target, int32_t start) {
+    const SortieTarget *aim = &flight->router->mission->targets[target];
+    Prospect *prospect = sortie_flight_prospect(flight, target, flight->trial ? 0 : start);
+    double success = sortie_flight_success(flight, aim);
+    double tries = flight->alive * flight->on_time *
+                   (prospect->exposed + (flight->trial ? prospect->hidden : 0));
+    earn(flight, (Attempt){target, start, flight->uav, 0, tries * success,
+                           aim->retry ? tries * success : tries});
+    if (flight->shots != SORTIE_UNLIMITED && (aim->retry || prospect->tried < 0)) {
+        flight->shots = sortie_most(flight->shots - 1, 0);
+    }
+    if (!flight->trial) {
+        prospect->exposed *= aim->retry ? 1 - success : 0;
+        prospect->tried = start;
+    }
+}
+
+bool sortie_flight_burn(Flight *flight, int32_t ticks, double hazard) {
+    int32_t flown = sortie_most(sortie_least(ticks, sortie_flight_ticks_left(flight)), 0);
+    double survives = hazard > 0 ? exp(-hazard) : 1;
+    flight->value -= flight->alive * (flight->router->mission->fuel_cost * flown +
+                                      (1 - survives) * flight->own->loss);
+    flight->alive *= survives;
+    flight->tick = sortie_ticks_add(flight->tick, ticks);
+    if (flight->fuel != SORTIE_UNLIMITED) {
+        flight->fuel = sortie_most(flight->fuel - ticks, -1);
+    }
+    return flight->fuel > 0;
+}
+
+// The first tick from `tick` on at which being here tries this target, or SORTIE_NEVER.
+static int32_t next_try(const Flight *flight, int32_t target, int32_t tick) {
+    const double negligible = 1e-9;
+    const SortieMission *mission = flight->router->mission;
+    const SortieTarget *aim = &mission->targets[target];
+    tick = sortie_most(tick, aim->open);
+    if (aim->duration > 0 || tick > aim->close || tick > mission->model.horizon ||
+        flight->shots == 0 || !sortie_uav_can_strike(flight->own, aim)) {
+        return SORTIE_NEVER;
+    }
+    const Prospect *prospect = sortie_flight_prospect(flight, target, 0);
+    return prospect->exposed + prospect->hidden > negligible ? tick : SORTIE_NEVER;
+}
+
+// Being here at this tick is enough for some targets, wanted or not.
+static void try_those_here(Flight *flight) {
+    const SortieMission *mission = flight->router->mission;
+    const SortieNode *node = &mission->nodes[flight->node];
+    for (int32_t k = 0; k < node->target_count && !flight->trial; k++) {
+        int32_t target = mission->targets_by_node[node->first_target + k];
+        if (next_try(flight, target, flight->tick) == flight->tick) {
+            sortie_flight_try(flight, target, flight->tick);
+        }
+    }
+}
+
+bool sortie_flight_wait(Flight *flight, int32_t until) {
+    enum { MOST_TRIES = 64 };
+    const SortieMission *mission = flight->router->mission;
+    const SortieNode *node = &mission->nodes[flight->node];
+    if (flight->landed) {
+        flight->tick = sortie_most(flight->tick, until);
+        return true;
+    }
+    for (int32_t tries = 0; flight->tick < until; tries++) {
+        int32_t next = until;
+        for (int32_t k = 0; k < node->target_count && tries < MOST_TRIES * node->target_count;
+             k++) {
+            int32_t target = mission->targets_by_node[node->first_target + k];
+            next = flight->trial ? next
+                                 : sortie_least(next, next_try(flight, target, flight->tick + 1));
+        }
+        int32_t ticks = next - flight->tick;
+        double hover = sortie_travel_hover(flight->router->travel, flight->uav, flight->node);
+        if (!sortie_flight_burn(flight, ticks, ticks * hover)) {
+            return false;
+        }
+        try_those_here(flight);
+    }
+    return true;
+}
+
+static bool arrive(Flight *flight, SortieWay hop) {
+    const SortieNode *node = &flight->router->mission->nodes[hop.next];
+    bool aloft = sortie_flight_burn(flight, hop.ticks, hop.hazard);
+    flight->node = hop.next;
+    flight->landed = node->base && flight->fuel >= 0;
+    if (flight->landed && node->refuel) {
+        flight->fuel = flight->own->fuel;
+        flight->shots = flight->own->shots;
+    } else if (aloft) {
+        try_those_here(flight);
+    }
+    return aloft || flight->landed;
+}
+
+bool sortie_flight_hop(Flight *flight, SortieWay hop) {
+    double slip = flight->router->travel->slip;
+    if (slip > 0 && !flight->landed) {
+        double slips = fmin(slip / (1 - slip), sortie_flight_ticks_left(flight));
+        flight->value -= flight->alive * flight->router->mission->fuel_cost * slips;
+    }
+    if (flight->log) {
+        sortie_plan_add_order(flight->log->plan, flight->uav,
+                              (SortiePlanOrder){SORTIE_FLYING, flight->node, hop.next, flight->tick,
+                                                sortie_ticks_add(flight->tick, hop.ticks)});
+    }
+    flight->hops++;
+    return arrive(flight, hop);
+}
+
+static void end_engagement(Flight *flight, const SortieUavState *now) {
+    const SortieRouter *router = flight->router;
+    const SortieTarget *target = &router->mission->targets[now->goal];
+    int32_t start = flight->tick - now->spent;
+    double hover = sortie_travel_hover(router->travel, flight->uav, flight->node);
+    if (sortie_flight_burn(flight, now->left, now->left * hover) &&
+        sortie_flight_ticks_left(flight) >= 0 &&
+        sortie_target_live(sortie_state_targets(router->mission, router->state)[now->goal])) {
+        // Later tries allow for this one through `engaged`.
+        double hits = flight->alive * sortie_flight_success(flight, target);
+        earn(flight, (Attempt){now->goal, start, flight->uav, 0, hits, 0});
+        flight->shots -= flight->shots != SORTIE_UNLIMITED;
+    }
+}
+
+void sortie_flight_begin(Flight *flight) {
+    SortieRouter *router = flight->router;
+    const SortieUavState *now = &sortie_state_uavs(router->state)[flight->uav];
+    router->outlook->flight++;
+    if (flight->log && now->task != SORTIE_IDLE) {
+        sortie_plan_add_order(flight->log->plan, flight->uav,
+                              (SortiePlanOrder){now->task, now->node, now->goal,
+                                                flight->tick - now->spent,
+                                                sortie_ticks_add(flight->tick, now->left)});
+    }
+    if (now->task == SORTIE_FLYING) {
+        double hazard = sortie_travel_rest_of_leg(router->travel, router->state, flight->uav);
+        arrive(flight, (SortieWay){now->left, 1, now->goal, now->goal, hazard});
+    } else if (now->task == SORTIE_ENGAGING) {
+        end_engagement(flight, now);
+    }
+    flight->doomed = !flight->landed && sortie_flight_spare(flight) < 0 &&
+                     sortie_flight_homing(flight).loss >= 1;
+}
+
+double sortie_flight_overrun(const Flight *flight, int32_t hops, int32_t spare) {
+    SortieTravel *travel = flight->router->travel;
+    if (spare < 0 || travel->slip == 0) {
+        return spare < 0;
+    }
+    if (hops >= KNOWN_OVERRUNS || spare >= KNOWN_OVERRUNS) {
+        // So far beyond the mean that the chance is below 1e-9.
+        bool ample = spare * (1 - travel->slip) > 4 * hops * travel->slip + 28;
+        return ample ? 0 : sortie_slip_overrun(travel->slip, hops, spare);
+    }
+    double *known = &flight->router->outlook->overruns[hops][spare];
+    if (!signbit(*known)) {
+        *known = -sortie_slip_overrun(travel->slip, hops, spare);
+    }
+    return -*known;
+}

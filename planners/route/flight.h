@@ -1,0 +1,124 @@
+// A flight as it is imagined while a route is priced, and the rules that the real one shares.
+#ifndef SORTIE_PLANNERS_ROUTE_FLIGHT_H
+#define SORTIE_PLANNERS_ROUTE_FLIGHT_H
+
+#include "planners/route/route.h"
+
+// The chances that a target is live and exposed, or live and hidden, at `tick` of one flight.
+typedef struct Prospect {
+    double exposed, hidden;
+    int32_t tick;
+    int32_t tried;   // the start of this flight's latest try, or -1
+    uint64_t flight; // the rest is stale unless this is the current one
+} Prospect;
+
+enum { KNOWN_OVERRUNS = 32 };
+
+typedef struct SortieOutlook {
+    Prospect *prospects;
+    uint64_t flight;
+    bool refuels;         // some base does
+    double *engaged;      // per target: the chance that engagements under way will end it
+    int32_t *engagements; // per UAV: the target that it engages, or 0
+    double overruns[KNOWN_OVERRUNS][KNOWN_OVERRUNS]; // negated, so that a set sign means known
+} Outlook;
+
+// One try at a target, by its unconditional chances.
+typedef struct Attempt {
+    int32_t target, start, uav;
+    double reward, hits, ends;
+} Attempt;
+
+typedef struct FlightLog {
+    SortiePlan *plan;
+    SortieText attempts; // an array of Attempt
+} FlightLog;
+
+// Time, fuel and shots are the worst case without slips; the rest is expectation.
+typedef struct Flight {
+    SortieRouter *router;
+    const SortieUav *own;
+    FlightLog *log; // may be NULL
+    int32_t uav, node, tick, fuel, shots;
+    int32_t hops;   // whose slips may still delay it
+    int32_t waited; // ticks airborne before the latest start
+    bool landed;
+    bool doomed;    // it cannot get home anyway
+    bool trial;     // a copy that compares ways: it leaves the prospects alone
+    double alive;   // the chance that it is
+    double on_time; // the chance that slips have not cost it the current visit
+    double value, reward;
+} Flight;
+
+// How a flight ends.
+typedef struct Homing {
+    bool flies; // else it stays where it is
+    SortieManner manner;
+    double loss; // the chance of not getting down in time
+} Homing;
+
+// flight.c
+
+// The UAV as it is now, before any task under way.
+Flight sortie_flight_of(SortieRouter *router, int32_t uav);
+
+// Starts afresh on the prospects, and ends the task under way.
+void sortie_flight_begin(Flight *flight);
+
+// Each of these three is false if the fuel runs out.
+bool sortie_flight_burn(Flight *flight, int32_t ticks, double hazard);
+bool sortie_flight_wait(Flight *flight, int32_t until);
+bool sortie_flight_hop(Flight *flight, SortieWay hop);
+
+// The target's prospect, moved on to `tick`.
+Prospect *sortie_flight_prospect(const Flight *flight, int32_t target, int32_t tick);
+
+// The chance of one try, as the rules see it.
+double sortie_flight_success(const Flight *flight, const SortieTarget *target);
+
+// Counts a try that starts at this tick.
+void sortie_flight_try(Flight *flight, int32_t target, int32_t start);
+
+// sortie_slip_overrun, remembered.
+double sortie_flight_overrun(const Flight *flight, int32_t hops, int32_t spare);
+
+// homing.c
+
+// The ticks that it could lose and still get home with its reserve; negative if it cannot.
+int32_t sortie_flight_spare(const Flight *flight);
+Homing sortie_flight_homing(const Flight *flight);
+void sortie_flight_home(Flight *flight);
+
+// schedule.c
+
+// The whole way from where the flight is to a visit, by its bases.
+SortieWay sortie_flight_way(const Flight *flight, const SortieVisit *visit);
+
+// The tick at which to leave this node along `way`, which is what remains to the visit.
+int32_t sortie_flight_departure(const Flight *flight, const SortieVisit *visit, SortieWay way);
+
+// sortie_route_price with a log. It sets `fitting` to the number of visits before one that fails.
+double sortie_route_walk(SortieRouter *router, SortieRoute *route, SortieStage *stages,
+                         FlightLog *log, int32_t *fitting);
+
+// Crosses a base off a visit once the UAV is there.
+static inline void sortie_visit_reach(SortieVisit *visit, int32_t node) {
+    if (visit->bases[0] == node) {
+        visit->bases[0] = visit->bases[1];
+        visit->bases[1] = -1;
+    }
+}
+
+static inline int32_t sortie_least(int32_t first, int32_t second) {
+    return first < second ? first : second;
+}
+
+static inline int32_t sortie_most(int32_t first, int32_t second) {
+    return first > second ? first : second;
+}
+
+static inline int32_t sortie_flight_ticks_left(const Flight *flight) {
+    return flight->router->mission->model.horizon - flight->tick;
+}
+
+#endif

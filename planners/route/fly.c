@@ -1,0 +1,77 @@
+// Turns a scheduled route into orders, and notices when the world has left the schedule.
+#include "agents/orders.h"
+#include "planners/route/flight.h"
+
+// Whether a ready UAV can still make its first visit as scheduled.
+static bool on_schedule(SortieRouter *router, int32_t uav, const SortieVisit *visit) {
+    const SortieTarget *target = &router->mission->targets[visit->target];
+    Flight flight = sortie_flight_of(router, uav);
+    if (flight.node != target->node || visit->bases[0] >= 0) {
+        SortieWay way = sortie_flight_way(&flight, visit);
+        return way.ticks <= visit->start - flight.tick && flight.fuel > 0;
+    }
+    bool exposed = sortie_state_targets(router->mission, router->state)[visit->target] ==
+                   SORTIE_TARGET_EXPOSED;
+    return flight.shots > 0 && flight.tick < visit->last + (target->duration > 0 && exposed);
+}
+
+bool sortie_route_advance(SortieRouter *router, SortieRoute *route) {
+    const SortieMission *mission = router->mission;
+    const SortieUavState *now = &sortie_state_uavs(router->state)[route->uav];
+    const uint8_t *targets = sortie_state_targets(mission, router->state);
+    bool holds = route->count == 0 || now->phase != SORTIE_UAV_DEAD;
+    int32_t kept = 0;
+    for (int32_t k = 0; k < route->count && now->phase != SORTIE_UAV_DEAD; k++) {
+        const SortieVisit *visit = &route->visits[k];
+        const SortieTarget *target = &mission->targets[visit->target];
+        if (now->task == SORTIE_ENGAGING && now->goal == visit->target) {
+            holds &= k == 0 && router->state->clock.tick - now->spent <= visit->last;
+        } else if (sortie_target_live(targets[visit->target])) {
+            route->visits[kept++] = *visit;
+        } else {
+            // A visit that ran its course leaves the UAV at the target.
+            holds &= kept == 0 && now->node == target->node;
+        }
+    }
+    route->count = kept;
+    if (kept == 0 || !sortie_uav_ready(now)) {
+        return holds;
+    }
+    sortie_visit_reach(&route->visits[0], now->node);
+    return holds && on_schedule(router, route->uav, &route->visits[0]);
+}
+
+static int32_t wait_for(int32_t tick, int32_t *until) {
+    *until = sortie_least(*until, tick);
+    return SORTIE_ORDER_WAIT;
+}
+
+static int32_t go(const Flight *flight, int32_t node) {
+    const SortieRouter *router = flight->router;
+    return sortie_most(sortie_order_go(router->mission, router->state, flight->uav, node),
+                       SORTIE_ORDER_WAIT);
+}
+
+int32_t sortie_route_order(SortieRouter *router, const SortieRoute *route, int32_t *until) {
+    Flight flight = sortie_flight_of(router, route->uav);
+    if (route->count == 0) {
+        Homing homing = flight.landed ? (Homing){0} : sortie_flight_homing(&flight);
+        return homing.flies ? go(&flight, sortie_travel_way(router->travel, flight.uav, flight.node,
+                                                            SORTIE_ANY_BASE, homing.manner)
+                                              .next)
+                            : SORTIE_ORDER_WAIT;
+    }
+    SortieVisit visit = route->visits[0];
+    sortie_visit_reach(&visit, flight.node);
+    SortieWay way = sortie_flight_way(&flight, &visit);
+    if (way.ticks > 0) {
+        int32_t departure = sortie_flight_departure(&flight, &visit, way);
+        return departure > flight.tick ? wait_for(departure, until) : go(&flight, way.next);
+    }
+    int32_t order = sortie_order_engage(router->mission, router->state, flight.uav, visit.target);
+    if (order != SORTIE_ORDER_ILLEGAL) {
+        return order;
+    }
+    int32_t open = router->mission->targets[visit.target].open;
+    return wait_for(flight.tick < open ? open : sortie_most(visit.last, flight.tick + 1), until);
+}

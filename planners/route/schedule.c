@@ -1,0 +1,333 @@
+// Pricing a route: each visit in turn gets the way that suits it best, and its earliest start.
+#include "planners/route/flight.h"
+
+#include <string.h>
+
+static const SortieTarget *target_of(const Flight *flight, const SortieVisit *visit) {
+    return &flight->router->mission->targets[visit->target];
+}
+
+SortieWay sortie_flight_way(const Flight *flight, const SortieVisit *visit) {
+    SortieTravel *travel = flight->router->travel;
+    int32_t end = target_of(flight, visit)->node;
+    int32_t stop = visit->bases[0] >= 0 ? visit->bases[0] : end;
+    SortieWay way = sortie_travel_way(travel, flight->uav, flight->node, stop, visit->manner);
+    for (int32_t k = 1; stop != end; k++) {
+        int32_t next = k < SORTIE_VISIT_BASES && visit->bases[k] >= 0 ? visit->bases[k] : end;
+        SortieWay more = sortie_travel_way(travel, flight->uav, stop, next, visit->manner);
+        way.ticks = sortie_ticks_add(way.ticks, more.ticks);
+        way.hops += more.hops;
+        way.hazard += more.hazard;
+        stop = next;
+    }
+    return way;
+}
+
+// Spare time is spent on the ground, or short of a threat, or else over the target.
+int32_t sortie_flight_departure(const Flight *flight, const SortieVisit *visit, SortieWay way) {
+    SortieTravel *travel = flight->router->travel;
+    const SortieTarget *target = target_of(flight, visit);
+    int32_t departure = visit->start - way.ticks;
+    if (departure <= flight->tick || !(flight->landed || travel->threatened)) {
+        return flight->tick;
+    }
+    if (!flight->landed) {
+        double here = sortie_travel_hover(travel, flight->uav, flight->node);
+        if (visit->bases[0] >= 0 || sortie_travel_hover(travel, flight->uav, way.next) <= here ||
+            sortie_travel_hover(travel, flight->uav, target->node) <= here) {
+            return flight->tick;
+        }
+    }
+    // With fuel to spare, it leaves early enough that slips do not cost it a short window.
+    if (flight->fuel >= sortie_flight_ticks_left(flight)) {
+        int32_t reserve = sortie_least(sortie_travel_reserve(travel, way.hops), 4 * way.hops);
+        departure -= sortie_most(reserve - (target->close - visit->start), 0);
+    }
+    return sortie_most(departure, flight->tick);
+}
+
+static int32_t earliest_start(const Flight *flight, const SortieVisit *visit, int32_t ticks) {
+    const SortieRouter *router = flight->router;
+    const SortieTarget *target = target_of(flight, visit);
+    int32_t start = sortie_ticks_add(flight->tick, ticks);
+    if (ticks == 0 && target->duration == 0) {
+        start += sortie_flight_prospect(flight, visit->target, 0)->tried != start;
+    } else if (start == router->state->clock.tick) {
+        start += sortie_state_targets(router->mission, router->state)[visit->target] !=
+                 SORTIE_TARGET_EXPOSED;
+    }
+    return sortie_most(start, target->open);
+}
+
+// The chance that slips leave enough time for the window and the flight home.
+static double chance_on_time(const Flight *flight, const SortieVisit *visit, int32_t early) {
+    const SortieTarget *target = target_of(flight, visit);
+    Flight after = *flight;
+    after.node = target->node;
+    sortie_flight_burn(&after, visit->start + target->duration - flight->tick, 0);
+    int32_t spare = sortie_least(target->close - visit->start, sortie_flight_spare(&after));
+    return 1 - sortie_flight_overrun(flight, flight->hops + 1, sortie_most(spare, 0) + early);
+}
+
+// Flies to the target's node and waits there for the start.
+static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
+    SortieTravel *travel = flight->router->travel;
+    int32_t end = target_of(flight, &plan)->node;
+    flight->waited = 0;
+    while (true) {
+        int32_t leave = way.hops > 0 ? sortie_flight_departure(flight, &plan, way) : plan.start;
+        if (leave > flight->tick) {
+            flight->waited += flight->landed ? 0 : leave - flight->tick;
+            bool absorbs = leave - flight->tick >= sortie_travel_reserve(travel, flight->hops);
+            flight->hops = absorbs ? 0 : flight->hops;
+            if (!sortie_flight_wait(flight, leave)) {
+                return false;
+            }
+        }
+        if (way.hops == 0) {
+            return true;
+        }
+        if (travel->slip > 0 && way.hops == 1) {
+            flight->on_time = chance_on_time(flight, &plan, plan.start - leave - way.ticks);
+        }
+        int32_t stop = plan.bases[0] >= 0 ? plan.bases[0] : end;
+        SortieWay hop =
+            way.hops == 1 ? way
+                          : sortie_travel_hop(travel, flight->uav, flight->node, stop, plan.manner);
+        if (!sortie_flight_hop(flight, hop)) {
+            return false;
+        }
+        sortie_visit_reach(&plan, flight->node);
+        way = way.hops == 1 ? (SortieWay){0} : sortie_flight_way(flight, &plan);
+    }
+}
+
+static bool engage(Flight *flight, const SortieVisit *visit) {
+    const SortieTarget *target = target_of(flight, visit);
+    if (target->duration == 0 && !flight->trial) {
+        return sortie_flight_prospect(flight, visit->target, 0)->tried == visit->start;
+    }
+    if (flight->log) {
+        sortie_plan_add_order(flight->log->plan, flight->uav,
+                              (SortiePlanOrder){SORTIE_ENGAGING, flight->node, visit->target,
+                                                visit->start, visit->start + target->duration});
+    }
+    double hover = sortie_travel_hover(flight->router->travel, flight->uav, flight->node);
+    if (flight->shots == 0 ||
+        !sortie_flight_burn(flight, target->duration, target->duration * hover)) {
+        return false;
+    }
+    sortie_flight_try(flight, visit->target, visit->start);
+    return true;
+}
+
+// Flies a visit by its bases and manner, and sets its start.
+static bool fly_visit(Flight *flight, SortieVisit *visit) {
+    const SortieTarget *target = target_of(flight, visit);
+    SortieWay way = sortie_flight_way(flight, visit);
+    visit->start = visit->last = earliest_start(flight, visit, way.ticks);
+    return visit->start <= target->close &&
+           visit->start <= flight->router->mission->model.horizon - target->duration &&
+           approach(flight, *visit, way) && engage(flight, visit) &&
+           sortie_flight_spare(flight) >= 0;
+}
+
+typedef struct Choice {
+    SortieVisit visit;
+    Flight after;
+    double worth; // -INFINITY until some way fits
+} Choice;
+
+static void consider(Choice *best, const Flight *flight, SortieVisit visit) {
+    Flight trial = *flight;
+    trial.trial = true;
+    trial.log = NULL;
+    trial.value = 0;
+    if (!fly_visit(&trial, &visit)) {
+        return;
+    }
+    bool wins_tie = visit.start == best->visit.start && trial.fuel > best->after.fuel;
+    if (trial.value > best->worth || (trial.value == best->worth && wins_tie)) {
+        *best = (Choice){visit, trial, trial.value};
+    }
+}
+
+// Through the nearest such base to here, the nearest to the target, or both.
+static void consider_bases(Choice *best, const Flight *flight, SortieVisit visit, int32_t kind) {
+    SortieTravel *travel = flight->router->travel;
+    SortieWay near = sortie_travel_way(travel, flight->uav, flight->node, kind, SORTIE_QUICKEST);
+    SortieWay far = sortie_travel_way(travel, flight->uav, target_of(flight, &visit)->node, kind,
+                                      SORTIE_QUICKEST);
+    int32_t first = near.ticks < SORTIE_NEVER && near.hub != flight->node ? near.hub : -1;
+    int32_t second = far.ticks < SORTIE_NEVER && far.hub != flight->node ? far.hub : -1;
+    second = second == first ? -1 : second;
+    const int32_t ways[3][2] = {{first, -1}, {second, -1}, {second < 0 ? -1 : first, second}};
+    for (int32_t k = 0; k < 3; k++) {
+        if (ways[k][0] >= 0) {
+            memcpy(visit.bases, ways[k], sizeof visit.bases);
+            consider(best, flight, visit);
+        }
+    }
+}
+
+// False if no way fits. `waited` is the time that the chosen one spends waiting in the air.
+static bool choose_way(const Flight *flight, SortieVisit *visit, int32_t *waited) {
+    const SortieRouter *router = flight->router;
+    bool runs_down =
+        flight->own->fuel != SORTIE_UNLIMITED || flight->own->shots != SORTIE_UNLIMITED;
+    bool waiting_costs = router->mission->fuel_cost > 0 || router->travel->threatened ||
+                         flight->own->fuel != SORTIE_UNLIMITED;
+    Choice best = {.worth = -INFINITY};
+    SortieVisit way = *visit;
+    for (way.manner = 0; way.manner <= router->travel->threatened; way.manner++) {
+        if (way.manner == SORTIE_SAFEST && best.worth > -INFINITY &&
+            best.after.alive == flight->alive) {
+            break;
+        }
+        consider(&best, flight, way);
+        bool fits = best.worth > -INFINITY;
+        bool idles = fits && waiting_costs && best.after.waited > 1;
+        if (runs_down && (!fits || idles) && router->outlook->refuels) {
+            consider_bases(&best, flight, way, SORTIE_REFUELLING_BASE);
+        }
+        if (idles || (!fits && flight->own->fuel != SORTIE_UNLIMITED)) {
+            consider_bases(&best, flight, way, SORTIE_ANY_BASE);
+        }
+    }
+    *waited = best.visit.bases[0] < 0 ? best.after.waited : 0;
+    *visit = best.worth > -INFINITY ? best.visit : *visit;
+    return best.worth > -INFINITY;
+}
+
+static bool may_linger(const Flight *flight, const SortieVisit *visit) {
+    const double negligible = 1e-4;
+    const Prospect *prospect = sortie_flight_prospect(flight, visit->target, 0);
+    return prospect->exposed + prospect->hidden > negligible;
+}
+
+// Tries again, or waits for a hidden target, for as many of `ticks` as that pays. `later` visits
+// keep a shot each. If there are any, these ticks would be spent in the air anyway.
+static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t later) {
+    enum { MOST_TRIES = 64 };
+    const SortieTarget *target = target_of(flight, visit);
+    const SortieRouter *router = flight->router;
+    double success = sortie_flight_success(flight, target);
+    int32_t step = target->retry && success < 1 ? sortie_most(target->duration, 1) : 1;
+    double lost = -expm1(-step * sortie_travel_hover(router->travel, flight->uav, flight->node));
+    double fuel = router->mission->fuel_cost * step;
+    int32_t latest = sortie_least(target->close, visit->start + ticks);
+    for (int32_t tries = 0;
+         tries < MOST_TRIES && visit->last + step <= latest && may_linger(flight, visit); tries++) {
+        if (target->retry && flight->shots <= later) {
+            return;
+        }
+        int32_t start = visit->last + step;
+        Prospect *prospect = sortie_flight_prospect(flight, visit->target, 0);
+        Prospect before = *prospect;
+        sortie_flight_prospect(flight, visit->target, start);
+        double needed = prospect->exposed + prospect->hidden;
+        double gain = prospect->exposed * success * sortie_target_payout(target, start) *
+                      router->share[visit->target];
+        if (gain * (1 - lost) <= needed * (lost * flight->own->loss + (later ? 0 : fuel))) {
+            *prospect = before;
+            return;
+        }
+        flight->value += later ? 0 : flight->alive * fuel * (1 - needed);
+        sortie_flight_burn(flight, step, -log1p(-lost * needed));
+        sortie_flight_try(flight, visit->target, start);
+        visit->last = start;
+    }
+}
+
+// Without threats, limits or costs there is one way, and nothing to compare it with.
+static bool has_choices(const Flight *flight, const SortieVisit *visit) {
+    const SortieRouter *router = flight->router;
+    bool waits = target_of(flight, visit)->open > flight->tick + 2;
+    bool limited = flight->own->fuel != SORTIE_UNLIMITED;
+    return router->travel->threatened || (waits && (limited || router->mission->fuel_cost > 0)) ||
+           (router->outlook->refuels && (limited || flight->own->shots != SORTIE_UNLIMITED));
+}
+
+static bool walk_visit(Flight *flight, SortieRoute *route, int32_t index) {
+    SortieVisit *visit = &route->visits[index];
+    *visit = (SortieVisit){.target = visit->target, .bases = {-1, -1}};
+    const Prospect *prospect = sortie_flight_prospect(flight, visit->target, 0);
+    if (!sortie_uav_can_strike(flight->own, target_of(flight, visit)) ||
+        (prospect->exposed + prospect->hidden <= 0 && prospect->tried != flight->tick)) {
+        return false;
+    }
+    bool lingers = index > 0 && may_linger(flight, visit - 1);
+    if (lingers || has_choices(flight, visit)) {
+        int32_t waited = 0;
+        if (!choose_way(flight, visit, &waited)) {
+            return false;
+        }
+        if (lingers && waited > 0) {
+            linger(flight, visit - 1, waited, route->count - index);
+        }
+    }
+    return fly_visit(flight, visit);
+}
+
+static void open_stage(Flight *flight, SortieStage *stage) {
+    *stage = (SortieStage){
+        .node = flight->node, .tick = flight->tick, .fuel = flight->fuel, .shots = flight->shots};
+    flight->value = flight->reward = 0;
+    flight->waited = 0;
+}
+
+static double close_stage(const Flight *flight, SortieStage *stage) {
+    stage->value = flight->value;
+    stage->reward = flight->reward;
+    stage->waited = flight->waited;
+    return flight->value;
+}
+
+double sortie_route_walk(SortieRouter *router, SortieRoute *route, SortieStage *stages,
+                         FlightLog *log, int32_t *fitting) {
+    SortieStage unwanted;
+    Flight flight = sortie_flight_of(router, route->uav);
+    flight.log = log;
+    *fitting = 0;
+    if (sortie_state_uavs(router->state)[route->uav].phase == SORTIE_UAV_DEAD) {
+        open_stage(&flight, stages ? stages : &unwanted);
+        return route->count > 0 ? -INFINITY : 0;
+    }
+    sortie_flight_begin(&flight);
+    double under_way = flight.value;
+    double total = 0;
+    for (; *fitting < route->count; ++*fitting) {
+        SortieStage *stage = stages ? &stages[*fitting] : &unwanted;
+        open_stage(&flight, stage);
+        if (!walk_visit(&flight, route, *fitting)) {
+            return -INFINITY;
+        }
+        total += close_stage(&flight, stage);
+    }
+    SortieStage *stage = stages ? &stages[route->count] : &unwanted;
+    open_stage(&flight, stage);
+    if (route->count > 0 && may_linger(&flight, &route->visits[route->count - 1])) {
+        linger(&flight, &route->visits[route->count - 1], sortie_flight_spare(&flight), 0);
+    }
+    sortie_flight_home(&flight);
+    flight.value += under_way;
+    return total + close_stage(&flight, stage);
+}
+
+double sortie_route_price(SortieRouter *router, SortieRoute *route, SortieStage *stages) {
+    int32_t fitting = 0;
+    return sortie_route_walk(router, route, stages, NULL, &fitting);
+}
+
+double sortie_route_repair(SortieRouter *router, SortieRoute *route, SortieStage *stages) {
+    while (true) {
+        int32_t fitting = 0;
+        double score = sortie_route_walk(router, route, stages, NULL, &fitting);
+        if (fitting == route->count) {
+            return score;
+        }
+        route->count--;
+        memmove(&route->visits[fitting], &route->visits[fitting + 1],
+                (size_t)(route->count - fitting) * sizeof(SortieVisit));
+    }
+}

@@ -1,0 +1,68 @@
+// A whole team's routes as one plan.
+#include "planners/route/flight.h"
+
+#include <stdlib.h>
+
+static int compare_attempts(const void *first, const void *second) {
+    const Attempt *a = first;
+    const Attempt *b = second;
+    if (a->target != b->target) {
+        return a->target - b->target;
+    }
+    return a->start != b->start ? a->start - b->start : a->uav - b->uav;
+}
+
+// The tries at one target, by start. Each pays only if no other UAV has ended the target by then,
+// or hits it on the same tick ahead of it in the list.
+static double shared_reward(const Attempt *attempts, size_t count, double *ended, int32_t *seen) {
+    double reward = 0;
+    int32_t uavs = 0;
+    for (size_t first = 0, k = 0; k < count; k++) {
+        const Attempt *attempt = &attempts[k];
+        double open = 1;
+        bool known = false;
+        for (int32_t other = 0; other < uavs; other++) {
+            known |= seen[other] == attempt->uav;
+            open *= seen[other] == attempt->uav ? 1 : 1 - ended[seen[other]];
+        }
+        if (!known) {
+            seen[uavs++] = attempt->uav;
+            ended[attempt->uav] = 0;
+        }
+        reward += open * attempt->reward;
+        ended[attempt->uav] += attempt->hits;
+        for (; first <= k && (k + 1 == count || attempts[k + 1].start != attempt->start); first++) {
+            ended[attempts[first].uav] += attempts[first].ends - attempts[first].hits;
+        }
+    }
+    return reward;
+}
+
+void sortie_routes_to_plan(SortieRouter *router, SortieRoute *routes, SortiePlan *plan) {
+    size_t uavs = (size_t)router->mission->uav_count;
+    double *ended = sortie_arena_alloc(&plan->arena, uavs, sizeof *ended);
+    int32_t *seen = sortie_arena_alloc(&plan->arena, uavs, sizeof *seen);
+    FlightLog log = {.plan = plan};
+    for (SortieRoute *route = routes; route < routes + uavs; route++) {
+        int32_t fitting = 0;
+        sortie_route_repair(router, route, NULL);
+        plan->score += sortie_route_walk(router, route, NULL, &log, &fitting);
+        for (int32_t k = 0; k < route->count; k++) {
+            sortie_plan_add_target(plan, route->uav, route->visits[k].target,
+                                   route->visits[k].start);
+        }
+    }
+    plan->arena.failed |= log.attempts.failed;
+    Attempt *attempts = (Attempt *)(void *)log.attempts.data;
+    size_t count = plan->arena.failed ? 0 : log.attempts.length / sizeof *attempts;
+    if (count > 0) {
+        qsort(attempts, count, sizeof *attempts, compare_attempts);
+    }
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && attempts[end].target == attempts[first].target) {
+            end++;
+        }
+        plan->score += shared_reward(attempts + first, end - first, ended, seen);
+    }
+    sortie_text_free(&log.attempts);
+}
