@@ -1,0 +1,227 @@
+// Value, policy and modified policy iteration: one loop, which ends on a proved error bound.
+#include "problems/mdp/solve.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    IN_PLACE_SWEEPS = 8,
+    MAX_POLICY_SWEEPS = 10000, // a poor policy can take for ever to end
+    PATIENCE = 50,             // rounds without progress before plain sweeps take over
+};
+
+typedef struct Iteration {
+    SortieMdpJob *job;
+    const SortieMdpTable *table;
+    SortieMdpValues values;
+    SortieMdpTable chain; // the rows of the current policy, side by side
+    double *equations;    // NULL if there are too many states to eliminate
+    double *centre;       // undiscounted: the values that are being proved
+} Iteration;
+
+// With a discount, a change that all states share can be extrapolated, so only the spread counts.
+static double residual(const SortieMdpValues *values) {
+    return values->discount < 1 ? (values->most - values->least) / 2
+                                : fmax(values->most, -values->least);
+}
+
+static void gather_policy(Iteration *it) {
+    SortieMdpTable chain = it->chain;
+    chain.states = chain.rows = chain.entries = 0;
+    for (int32_t state = 0; state < it->table->states; state++) {
+        int32_t row = it->job->policy[state];
+        if (row >= 0) {
+            sortie_mdp_copy_row(&chain, it->table, row, it->table->reward[row]);
+        }
+        sortie_mdp_end_state(&chain);
+    }
+    it->chain = chain;
+}
+
+static bool follow_policy(Iteration *it, double goal) {
+    SortieMdpJob *job = it->job;
+    gather_policy(it);
+    if (it->equations && sortie_mdp_eliminate(&it->chain, &it->values, it->equations)) {
+        return true;
+    }
+    bool modified = job->scheme == SORTIE_MDP_BY_MODIFIED;
+    // The next policy will differ, so this one is not worth knowing much better than that.
+    double enough = fmax(goal / 2, modified ? residual(&it->values) / 100 : 0);
+    for (int64_t left = modified ? job->policy_sweeps : MAX_POLICY_SWEEPS;
+         left > 0 && residual(&it->values) > enough; left--) {
+        sortie_mdp_sweep(&it->chain, &it->values, SORTIE_MDP_TOGETHER, NULL);
+        if (!sortie_mdp_continue(job)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool sweep_in_place(Iteration *it) {
+    for (int i = 0; i < IN_PLACE_SWEEPS; i++) {
+        sortie_mdp_sweep(it->table, &it->values,
+                         i % 2 ? SORTIE_MDP_IN_PLACE_UP : SORTIE_MDP_IN_PLACE_DOWN, NULL);
+        if (!sortie_mdp_continue(it->job)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static double distance_from_centre(const Iteration *it) {
+    double distance = 0;
+    for (int32_t state = 0; state < it->table->states; state++) {
+        distance = fmax(distance, fabs(it->values.now[state] - it->centre[state]));
+    }
+    return distance;
+}
+
+// Iterates until the residual is within `goal` or rounding, or the values have strayed further than
+// `leash` from the centre. Even when interrupted, it ends on a sweep that sets the policy.
+static bool settle(Iteration *it, double goal, double leash) {
+    SortieMdpJob *job = it->job;
+    double lowest = INFINITY;
+    double previous = INFINITY;
+    int64_t stalled = 0;
+    for (bool going = true;;) {
+        sortie_mdp_sweep(it->table, &it->values, SORTIE_MDP_TOGETHER, job->policy);
+        double now = residual(&it->values);
+        double enough = fmax(goal, sortie_mdp_rounding(it->table, &it->values));
+        if (!going || !sortie_mdp_continue(job)) {
+            return false;
+        }
+        if (now <= enough || (leash < INFINITY && distance_from_centre(it) > leash)) {
+            return true;
+        }
+        stalled = now < 0.99 * lowest ? 0 : stalled + 1;
+        lowest = stalled ? lowest : now;
+        if (job->scheme != SORTIE_MDP_BY_VALUE) {
+            going = stalled > PATIENCE || follow_policy(it, enough);
+        } else if (now > 0.9 * previous) {
+            // Sweeps in place carry values far, but upset a spread that is closing fast by itself.
+            going = sweep_in_place(it);
+            now = INFINITY;
+        }
+        previous = now;
+    }
+}
+
+// MacQueen's bounds: the optimum lies between the least and the most change, extrapolated.
+static bool solve_discounted(Iteration *it) {
+    SortieMdpValues *values = &it->values;
+    double reach = values->discount / (1 - values->discount);
+    bool settled = settle(it, it->job->tolerance / (2 * reach + 1), INFINITY);
+    for (int32_t state = 0; state < it->table->states; state++) {
+        if (it->job->policy[state] >= 0) {
+            values->now[state] += reach * (values->least + values->most) / 2;
+        }
+    }
+    it->job->values = values->now;
+    it->job->proved =
+        reach * residual(values) + (reach + 1) * sortie_mdp_rounding(it->table, values);
+    return settled;
+}
+
+// With twice `nudge` added to each reward, values that settle within `nudge` can only fall in a
+// true sweep, so they lie above the optimum. With it taken away they lie below, and their policy
+// ends and earns as much. `*width` gets how far the two are from the centre.
+static bool bracket(Iteration *it, double nudge, double leash, double *width) {
+    size_t bytes = (size_t)it->table->states * sizeof(double);
+    bool going = true;
+    *width = 0;
+    for (int side = 1; side >= -1 && going && *width <= leash; side -= 2) {
+        it->values.bonus = 2 * side * nudge;
+        going = settle(it, nudge, leash);
+        *width = fmax(*width, distance_from_centre(it));
+        memcpy(it->values.now, it->centre, bytes);
+    }
+    it->values.bonus = 0;
+    return going;
+}
+
+static bool solve_undiscounted(Iteration *it) {
+    SortieMdpJob *job = it->job;
+    double leash = job->tolerance;
+    double nudge = leash;
+    job->values = it->centre;
+    job->proved = INFINITY;
+    while (true) {
+        nudge /= 16;
+        bool going = settle(it, nudge, INFINITY);
+        memcpy(it->centre, it->values.now, (size_t)it->table->states * sizeof(double));
+        if (!going || leash > job->tolerance + it->values.largest) {
+            return going;
+        }
+        double finest = 2 * sortie_mdp_rounding(it->table, &it->values);
+        double width = 0;
+        if (!bracket(it, fmax(nudge, finest), leash, &width)) {
+            return false;
+        }
+        if (width <= leash) {
+            job->proved = width;
+            return true;
+        }
+        // Past what rounding allows, prove what can be proved.
+        leash *= nudge < finest ? 1000 : 1;
+    }
+}
+
+static size_t most_policy_entries(const SortieMdpTable *table) {
+    size_t most = (size_t)table->states * (size_t)table->widest;
+    return most < (size_t)table->entries ? most : (size_t)table->entries;
+}
+
+bool sortie_mdp_iterate(SortieMdpJob *job, const SortieMdpTable *table, double discount) {
+    size_t states = (size_t)table->states;
+    Iteration it = {
+        .job = job,
+        .table = table,
+        .values = {.now = sortie_arena_alloc(job->arena, states, sizeof(double)),
+                   .before = sortie_arena_alloc(job->arena, states, sizeof(double)),
+                   .discount = discount,
+                   .threads = job->control->threads},
+        .centre = sortie_arena_alloc(job->arena, discount < 1 ? 0 : states, sizeof(double)),
+    };
+    job->policy = sortie_arena_alloc(job->arena, states, sizeof(int32_t));
+    if (job->scheme != SORTIE_MDP_BY_VALUE) {
+        sortie_mdp_reserve(&it.chain, table->states, states, most_policy_entries(table),
+                           job->arena);
+    }
+    if (job->scheme == SORTIE_MDP_BY_POLICY && states <= SORTIE_MDP_MAX_ELIMINATED) {
+        it.equations = sortie_arena_alloc(job->arena, states * (states + 2), sizeof(double));
+    }
+    if (job->arena->failed) {
+        return sortie_out_of_memory(job->error);
+    }
+    return discount < 1 ? solve_discounted(&it) : solve_undiscounted(&it);
+}
+
+bool sortie_mdp_backward(SortieMdpJob *job, const SortieMdpTable *table, double discount,
+                         int32_t horizon, bool every_tick) {
+    size_t states = (size_t)table->states;
+    size_t stride = every_tick ? states : 0;
+    if (stride * (size_t)horizon > job->control->memory / sizeof(int32_t)) {
+        return sortie_fail(job->error, SORTIE_FAILED,
+                           "a policy for %d states at each of %d ticks does not fit in memory",
+                           table->states, horizon);
+    }
+    SortieMdpValues values = {.now = sortie_arena_alloc(job->arena, states, sizeof(double)),
+                              .before = sortie_arena_alloc(job->arena, states, sizeof(double)),
+                              .discount = discount,
+                              .threads = job->control->threads};
+    job->policy =
+        sortie_arena_alloc(job->arena, states + stride * (size_t)(horizon - 1), sizeof(int32_t));
+    if (job->arena->failed) {
+        return sortie_out_of_memory(job->error);
+    }
+    for (int32_t tick = horizon - 1; tick >= 0; tick--) {
+        sortie_mdp_sweep(table, &values, SORTIE_MDP_TOGETHER, job->policy + stride * (size_t)tick);
+        job->proved += sortie_mdp_rounding(table, &values);
+        if (!sortie_control_continue(job->control, "ticks", (double)++job->sweeps, horizon,
+                                     job->error)) {
+            return false;
+        }
+    }
+    job->values = values.now;
+    return true;
+}
