@@ -24,6 +24,7 @@ void sortie_mission_order_name(const SortieModel *model, const void *state, int3
 // step.c
 double sortie_mission_step(SortieStepper *stepper, void *state, const int32_t *orders,
                            int32_t until);
+bool sortie_mission_hurry(struct SortieEpisode *episode, int32_t steps);
 
 // keys.c, bounds.c and features.c
 extern const SortieKeys sortie_mission_keys __attribute__((weak));

@@ -24,6 +24,7 @@ static void index_edges(SortieMission *mission) {
     for (int32_t index = 0; index < mission->node_count; index++) {
         SortieNode *node = &mission->nodes[index];
         node->first_edge = edge;
+        node->edges = mission->edge_count > 0 ? mission->edges + edge : NULL;
         while (edge < mission->edge_count && mission->edges[edge].from == index) {
             edge++;
         }
@@ -39,10 +40,16 @@ static void group_targets_by_node(SortieMission *mission) {
         mission->nodes[index].first_target = placed;
         placed += mission->nodes[index].target_count;
         mission->nodes[index].target_count = 0;
+        mission->nodes[index].lone_target = -1;
+        mission->nodes[index].first_open = SORTIE_NEVER;
     }
     for (int32_t index = 0; index < mission->target_count; index++) {
         SortieNode *node = &mission->nodes[mission->targets[index].node];
         mission->targets_by_node[node->first_target + node->target_count++] = index;
+        node->lone_target = node->target_count == 1 ? index : -1;
+        if (mission->targets[index].open < node->first_open) {
+            node->first_open = mission->targets[index].open;
+        }
         node->has_timed_target |= mission->targets[index].duration > 0;
         mission->has_timed_target |= node->has_timed_target;
     }
@@ -73,6 +80,21 @@ static void index_hiding(SortieMission *mission) {
         mission->sams_hide |= can_change(&mission->sams[index].hiding);
         mission->model.conceals |= !mission->sams[index].hiding.known;
     }
+}
+
+// Brisk: every order takes one tick, on listed edges, with no sites and nothing that hides.
+static bool is_brisk(const SortieMission *mission) {
+    double longest = 0;
+    for (int32_t index = 0; index < mission->edge_count; index++) {
+        longest = fmax(longest, mission->edges[index].length);
+    }
+    for (int32_t index = 0; index < mission->uav_count; index++) {
+        if (sortie_leg_ticks(longest, mission->uavs[index].speed) > 1) {
+            return false;
+        }
+    }
+    return !mission->complete && !mission->has_timed_target && mission->sam_count == 0 &&
+           mission->hiding_target_count == 0 && !mission->model.conceals;
 }
 
 static void name_tallies(const SortieMission *mission, SortieTally *tallies) {
@@ -115,13 +137,14 @@ bool sortie_mission_index(SortieMission *mission) {
     fill_calendar(mission);
     index_hiding(mission);
     name_tallies(mission, tallies);
+    model->hurries = is_brisk(mission);
 
     size_t state_bytes = sizeof(SortieState) + (size_t)mission->uav_count * sizeof(SortieUavState) +
                          targets + (size_t)mission->sam_count;
     model->kind = &sortie_kind_mission;
     model->default_planner = default_planner(mission);
     model->state_size = (state_bytes + 7) / 8 * 8;
-    model->scratch_size = sortie_tick_size(mission);
+    model->scratch_size = sortie_tick_room_size(mission);
     model->agents = mission->uav_count;
     model->discount = 1;
     model->tallies = tallies;

@@ -94,6 +94,7 @@ const SortieKind sortie_kind_mission = {
     .step = sortie_mission_step,
     .agent_name = uav_name,
     .order_name = sortie_mission_order_name,
+    .hurry = sortie_mission_hurry,
     .conceal = conceal,
     .review = sortie_mission_review,
     .automata = automata,

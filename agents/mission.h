@@ -30,10 +30,13 @@ typedef struct SortieNode {
     const char *id;
     double x, y;
     bool base, refuel;
+    bool has_timed_target;              // one that needs an `engage` order
     int32_t first_edge;                 // into `edges`, unless the map is complete
     int32_t degree;                     // how many nodes it leads to
     int32_t first_target, target_count; // into `targets_by_node`
-    bool has_timed_target;              // one that needs an `engage` order
+    int32_t lone_target;                // its target if it has exactly one, or else -1
+    int32_t first_open;                 // when the first of its targets opens, or SORTIE_NEVER
+    const struct SortieEdge *edges;     // the same as `first_edge`, as a pointer
 } SortieNode;
 
 // One direction of an edge.

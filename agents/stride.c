@@ -21,7 +21,7 @@ static int32_t until_hiding(const Tick *tick, int32_t stride) {
         const SortieTarget *target = &mission->targets[index];
         if (may_change(&target->hiding, tick->targets[index])) {
             bool unknown = tick->targets[index] == SORTIE_TARGET_UNKNOWN;
-            stride = unknown ? earlier(stride, target->open - tick->state->clock.tick) : 1;
+            stride = unknown ? earlier(stride, target->open - tick->now) : 1;
         }
     }
     return stride;
@@ -36,7 +36,7 @@ static int32_t until_window(const Tick *tick, int32_t index, int32_t stride) {
         const SortieTarget *target = &mission->targets[at];
         if (target->duration == 0 && tick->targets[at] == SORTIE_TARGET_EXPOSED &&
             sortie_uav_can_strike(&mission->uavs[index], target)) {
-            stride = earlier(stride, target->open - tick->state->clock.tick);
+            stride = earlier(stride, target->open - tick->now);
         }
     }
     return stride;
@@ -61,7 +61,7 @@ static int32_t until_range(const Tick *tick, int32_t index, int32_t stride) {
 
 // Only a live target's expiry is an event.
 static int32_t until_expiry(const Tick *tick, int32_t stride) {
-    int32_t start = tick->state->clock.tick;
+    int32_t start = tick->now;
     const SortieExpiry *expiry = &tick->mission->calendar[tick->state->next_expiry];
     for (; expiry->tick - start < stride; expiry++) {
         if (sortie_target_live(tick->targets[expiry->target])) {
@@ -74,7 +74,7 @@ static int32_t until_expiry(const Tick *tick, int32_t stride) {
 int32_t sortie_tick_stride(const Tick *tick, int32_t stride) {
     const SortieMission *mission = tick->mission;
     const SortieUavState *uavs = sortie_state_uavs(tick->state);
-    stride = until_hiding(tick, earlier(stride, mission->model.horizon - tick->state->clock.tick));
+    stride = until_hiding(tick, earlier(stride, mission->model.horizon - tick->now));
     for (int32_t index = 0; index < mission->uav_count && stride > 1; index++) {
         if (!sortie_uav_airborne(&uavs[index])) {
             continue;

@@ -31,7 +31,7 @@ static Grid fit_grid(const Tick *tick, const int32_t *airborne, int32_t count) {
     Grid grid = {.low = {INFINITY, INFINITY}, .side = (int32_t)sqrt(count)};
     SortiePoint high = {-INFINITY, -INFINITY};
     for (int32_t i = 0; i < count; i++) {
-        const Stretch *stretch = &tick->stretches[airborne[i]];
+        const Stretch *stretch = &tick->room->stretches[airborne[i]];
         SortiePoint middle = midpoint(stretch);
         grid.low = (SortiePoint){-larger(-grid.low.x, -middle.x), -larger(-grid.low.y, -middle.y)};
         high = (SortiePoint){larger(high.x, middle.x), larger(high.y, middle.y)};
@@ -46,16 +46,16 @@ static Grid fit_grid(const Tick *tick, const int32_t *airborne, int32_t count) {
 static Grid sort_into_grid(Tick *tick) {
     const SortieMission *mission = tick->mission;
     bool one_cell = mission->sam_count < FEWEST_SITES_FOR_GRID;
-    int32_t *airborne = one_cell ? tick->by_cell : tick->in_range;
+    int32_t *airborne = one_cell ? tick->room->by_cell : tick->room->in_range;
     int32_t count = 0;
     for (int32_t index = 0; index < mission->uav_count; index++) {
         if (sortie_uav_airborne(&sortie_state_uavs(tick->state)[index])) {
-            tick->stretches[index].from = sortie_uav_position(mission, tick->state, index, 0);
-            tick->stretches[index].to = sortie_uav_position(mission, tick->state, index, 1);
+            tick->room->stretches[index].from = sortie_uav_position(mission, tick->state, index, 0);
+            tick->room->stretches[index].to = sortie_uav_position(mission, tick->state, index, 1);
             airborne[count++] = index;
         }
     }
-    int32_t *starts = tick->cell_starts;
+    int32_t *starts = tick->room->cell_starts;
     if (one_cell) {
         starts[1] = count;
         return (Grid){.side = 1};
@@ -65,7 +65,7 @@ static Grid sort_into_grid(Tick *tick) {
     int32_t cells = grid.side * grid.side;
     memset(starts, 0, ((size_t)cells + 2) * sizeof *starts);
     for (int32_t i = 0; i < count; i++) {
-        Stretch *stretch = &tick->stretches[airborne[i]];
+        Stretch *stretch = &tick->room->stretches[airborne[i]];
         SortiePoint middle = midpoint(stretch);
         stretch->cell = cell_along(&grid, middle.y - grid.low.y) * grid.side +
                         cell_along(&grid, middle.x - grid.low.x);
@@ -75,7 +75,7 @@ static Grid sort_into_grid(Tick *tick) {
         starts[cell + 2] += starts[cell + 1];
     }
     for (int32_t i = 0; i < count; i++) {
-        tick->by_cell[starts[tick->stretches[airborne[i]].cell + 1]++] = airborne[i];
+        tick->room->by_cell[starts[tick->room->stretches[airborne[i]].cell + 1]++] = airborne[i];
     }
     return grid;
 }
@@ -89,12 +89,13 @@ static int32_t find_in_range(Tick *tick, const Grid *grid, const SortieSam *sam)
     int32_t top = cell_along(grid, sam->y + reach - grid->low.y);
     int32_t count = 0;
     for (int32_t row = cell_along(grid, sam->y - reach - grid->low.y); row <= top; row++) {
-        const int32_t *starts = tick->cell_starts + row * grid->side;
+        const int32_t *starts = tick->room->cell_starts + row * grid->side;
         for (int32_t i = starts[left]; i < starts[right + 1]; i++) {
-            int32_t index = tick->by_cell[i];
+            int32_t index = tick->room->by_cell[i];
             if (sortie_uav_airborne(&sortie_state_uavs(tick->state)[index]) &&
-                sortie_sam_covers(sam, tick->stretches[index].from, tick->stretches[index].to)) {
-                tick->in_range[count++] = index;
+                sortie_sam_covers(sam, tick->room->stretches[index].from,
+                                  tick->room->stretches[index].to)) {
+                tick->room->in_range[count++] = index;
             }
         }
     }
@@ -107,7 +108,7 @@ static void weasels_fire(Tick *tick, int32_t site, uint8_t *current, int32_t cou
     SortieVolley volley = {0};
     SortieEntity first = NOBODY;
     for (int32_t i = 0; i < count; i++) {
-        int32_t index = tick->in_range[i];
+        int32_t index = tick->room->in_range[i];
         const SortieUav *uav = &tick->mission->uavs[index];
         if (sortie_state_uavs(tick->state)[index].shots > 0 && sortie_uav_can_suppress(uav, sam)) {
             tick_spend_shot(tick, index, SORTIE_THREAT_ENGAGE, SAM(site));
@@ -125,7 +126,7 @@ static void weasels_fire(Tick *tick, int32_t site, uint8_t *current, int32_t cou
 
 static void site_fires(Tick *tick, int32_t site, uint8_t *current, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
-        int32_t index = tick->in_range[i];
+        int32_t index = tick->room->in_range[i];
         SortieUavState *uav = &sortie_state_uavs(tick->state)[index];
         double kill =
             sortie_odds_for(&tick->mission->sams[site].kill, tick->mission->uavs[index].type);
@@ -134,7 +135,7 @@ static void site_fires(Tick *tick, int32_t site, uint8_t *current, int32_t count
         }
         tick_fire(tick, SAM(site), current, SORTIE_THREAT_ENGAGE, SORTIE_FIRES, UAV(index), 0);
         if (sortie_chance_holds(&tick->stepper->chance, SORTIE_DRAW_KILL, site, index, kill)) {
-            sortie_tick_lose(tick, index, SORTIE_THREAT_ENGAGE, SAM(site));
+            tick_lose(tick, index, SORTIE_THREAT_ENGAGE, SAM(site));
         } else {
             tick_fire(tick, UAV(index), &uav->phase, SORTIE_THREAT_ENGAGE, shots_outcome(uav),
                       SAM(site), 0);

@@ -11,7 +11,7 @@ RANDOM = ("--planner", "random", "--json")
 
 
 def orders(bench: Bench) -> Iterator[Figure]:
-    count, run = bench.instructions("run", TEN, *RANDOM, "--episodes", 100_000, "--threads", 1)
+    count, run = bench.instructions("run", TEN, *RANDOM, "--episodes", 1_000_000, "--threads", 1)
     each = count / run.json["decisions"]
     yield Figure(
         "Instructions per UAV order, all included: `run ten-targets --planner random`, callgrind",

@@ -42,6 +42,21 @@ static inline uint8_t sortie_automaton_next(const SortieAutomaton *automaton, in
     return (uint8_t)(automaton->next[state][event][outcome] - 1);
 }
 
+typedef void SortieListen(void *listener, const SortieEvent *event);
+
+// Moves one automaton along its table, and tells `listen` unless it is NULL. `event` comes with all
+// but `from` and `to`. A shared event is one call for each entity in it.
+static inline void sortie_automaton_fire(uint8_t *current, SortieEvent event, SortieListen *listen,
+                                         void *listener) {
+    event.from = *current;
+    event.to = sortie_automaton_next(event.entity.automaton, *current, event.event, event.outcome);
+    *current = event.to;
+    if (__builtin_expect(listen != NULL, 0)) {
+        SortieEvent told = event;
+        listen(listener, &told);
+    }
+}
+
 SORTIE_END_PUBLIC
 
 #endif

@@ -38,10 +38,15 @@ struct SortieChance {
     SortieChanceSource *source; // NULL to sample
 };
 
-// A bijection in which every input bit affects every output bit (Stafford's variant 13).
-static inline uint64_t sortie_mix(uint64_t bits) {
+// Stafford's variant 13, but for its last step, which changes only the low bits.
+static inline uint64_t sortie_mix_high(uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+}
+
+// A bijection in which every input bit affects every output bit.
+static inline uint64_t sortie_mix(uint64_t bits) {
+    bits = sortie_mix_high(bits);
     return bits ^ (bits >> 31);
 }
 
@@ -50,17 +55,18 @@ static inline uint64_t sortie_stream_branch(uint64_t stream, uint64_t branch) {
     return sortie_mix(sortie_mix(stream) + (branch + 1) * 0xd1b54a32d192ed03U);
 }
 
+// Episodes are numbered below 2^60.
 static inline uint64_t sortie_stream(uint64_t seed, SortieOwner owner, uint64_t episode) {
-    return sortie_stream_branch(sortie_stream_branch(seed, (uint64_t)owner), episode);
+    return sortie_stream_branch(seed, episode + ((uint64_t)owner << 60));
 }
 
-// The 64 bits behind a draw, whatever the source.
+// The bits behind a draw, whatever the source. The high ones are the best.
 static inline uint64_t sortie_chance_bits(const SortieChance *chance, int32_t purpose,
                                           int32_t actor, int32_t object) {
-    return sortie_mix(chance->stream + (uint64_t)chance->tick * 0x9e3779b97f4a7c15U +
-                      (uint64_t)purpose * 0xc2b2ae3d27d4eb4fU +
-                      (uint64_t)actor * 0xa0761d6478bd642fU +
-                      (uint64_t)object * 0x8cb92ba72f3d8dd7U);
+    return sortie_mix_high(chance->stream + (uint64_t)chance->tick * 0x9e3779b97f4a7c15U +
+                           (uint64_t)purpose * 0xc2b2ae3d27d4eb4fU +
+                           (uint64_t)actor * 0xa0761d6478bd642fU +
+                           (uint64_t)object * 0x8cb92ba72f3d8dd7U);
 }
 
 static inline double sortie_bits_to_unit(uint64_t bits) {
@@ -100,7 +106,8 @@ static inline bool sortie_chance_holds(const SortieChance *chance, int32_t purpo
 static inline int32_t sortie_chance_below(const SortieChance *chance, int32_t purpose,
                                           int32_t actor, int32_t object, int32_t count) {
     if (chance->source) {
-        return sortie_chance_pick(chance, purpose, actor, object, count, NULL);
+        SortieChance copy = *chance; // the original can then stay in registers
+        return sortie_chance_pick(&copy, purpose, actor, object, count, NULL);
     }
     return sortie_bits_below(sortie_chance_bits(chance, purpose, actor, object), count);
 }

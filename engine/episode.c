@@ -44,7 +44,7 @@ static inline void observe(SortieEpisode *episode) {
                        : model->kind->choices(model, episode->state, episode->choices);
 }
 
-static void restart(SortieEpisode *episode, const void *state, const void *memory) {
+static inline void restart(SortieEpisode *episode, const void *state, const void *memory) {
     const SortieModel *model = episode->stepper.model;
     size_t memory_size = episode->pilot.planner ? episode->pilot.planner->memory_size : 0;
     memmove(episode->state, state, model->state_size);
@@ -94,21 +94,30 @@ double sortie_episode_advance(SortieEpisode *episode) {
     return advance(episode);
 }
 
-bool sortie_episode_finish(SortieEpisode *episode) {
-    const SortieControl *control = &episode->pilot.planner->setup.control;
-    enum { STEPS_BETWEEN_CHECKS = 256 };
-    while (true) {
-        for (int steps = 0; steps < STEPS_BETWEEN_CHECKS; steps++) {
-            if (sortie_episode_over(episode)) {
-                return true;
-            }
-            if (!decide(episode)) {
-                return false;
-            }
-            advance(episode);
-        }
-        if (!sortie_control_continue(control, NULL, 0, 0, episode->decision.error)) {
+static bool take_steps(SortieEpisode *episode, int32_t steps) {
+    const SortieModel *model = episode->stepper.model;
+    if (model->hurries && !episode->stepper.listen) {
+        return model->kind->hurry(episode, steps);
+    }
+    for (; steps > 0 && !sortie_episode_over(episode); steps--) {
+        if (!decide(episode)) {
             return false;
         }
+        advance(episode);
     }
+    return true;
+}
+
+bool sortie_episode_finish(SortieEpisode *episode) {
+    enum { STEPS_BETWEEN_CHECKS = 256 };
+    do {
+        if (!take_steps(episode, STEPS_BETWEEN_CHECKS)) {
+            return false;
+        }
+        if (sortie_episode_over(episode)) {
+            return true;
+        }
+    } while (sortie_control_continue(&episode->pilot.planner->setup.control, NULL, 0, 0,
+                                     episode->decision.error));
+    return false;
 }

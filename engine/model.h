@@ -15,6 +15,7 @@ SORTIE_BEGIN_PUBLIC
 
 typedef struct SortieModel SortieModel;
 typedef struct SortieStepper SortieStepper;
+struct SortieEpisode;
 struct SortiePlanner;
 struct SortieReader;
 struct cJSON;
@@ -96,6 +97,10 @@ typedef struct SortieKind {
 
     // The rest is optional.
 
+    // Decides and advances up to `steps` times, exactly as an episode itself would, but faster.
+    // Used if the model has `hurries` and nobody listens.
+    bool (*hurry)(struct SortieEpisode *episode, int32_t steps);
+
     // Turns a copy of a state into what planners may see; used if the model has `conceals`.
     void (*conceal)(const SortieModel *model, void *state);
 
@@ -127,7 +132,7 @@ struct SortieModel {
     int32_t agents;
     int32_t horizon; // no episode lasts longer
     double discount; // per step; 1 for none
-    bool conceals;
+    bool conceals, hurries;
     bool endless;  // `horizon` only cuts simulations off: keys leave the tick out, so states recur
     bool averages; // the return is the mean reward per tick, over `horizon` ticks
     const SortieTally *tallies;
@@ -141,7 +146,7 @@ struct SortieStepper {
     int64_t *tallies;    // only ever added to
     void *scratch;
     bool single_ticks; // never skip: the plain path that tests the fast one
-    void (*listen)(void *listener, const SortieEvent *event);
+    SortieListen *listen;
     void *listener;
 };
 
@@ -163,19 +168,6 @@ int32_t sortie_model_find_order(const SortieModel *model, const void *state, int
 // Closing is safe after a failed open, and on a zeroed stepper.
 bool sortie_stepper_open(SortieStepper *stepper, const SortieModel *model, SortieError *error);
 void sortie_stepper_close(SortieStepper *stepper);
-
-// Moves one automaton along its table and tells the listener. `event` comes with all but `from`
-// and `to`. A shared event is one call for each entity in it.
-static inline void sortie_stepper_fire(const SortieStepper *stepper, uint8_t *current,
-                                       SortieEvent event) {
-    event.from = *current;
-    event.to = sortie_automaton_next(event.entity.automaton, *current, event.event, event.outcome);
-    *current = event.to;
-    if (__builtin_expect(stepper->listen != NULL, 0)) {
-        SortieEvent told = event;
-        stepper->listen(stepper->listener, &told);
-    }
-}
 
 static inline const SortieClock *sortie_clock(const void *state) {
     return (const SortieClock *)state;

@@ -60,7 +60,9 @@ void sortie_planner_free(SortiePlanner *planner) {
 }
 
 bool sortie_pilot_open(SortiePilot *pilot, const SortiePlanner *planner, SortieError *error) {
-    *pilot = (SortiePilot){.planner = planner};
+    *pilot = (SortiePilot){.planner = planner,
+                           .last_agent = planner->setup.model->agents - 1,
+                           .decide = planner->type->decide};
     if (!planner->type->open || planner->type->open(pilot, error)) {
         return true;
     }
@@ -79,7 +81,7 @@ void sortie_pilot_close(SortiePilot *pilot) {
 bool sortie_pilot_blame(const SortiePilot *pilot, const SortieDecision *decision, int32_t agent) {
     enum { LISTED = 8 };
     const SortieModel *model = pilot->planner->setup.model;
-    int32_t tick = sortie_clock(decision->state)->tick;
+    int32_t tick = decision->chance.tick;
     if (agent < 0) {
         return decision->error->count == 0 &&
                sortie_fail(decision->error, SORTIE_FAILED, "the planner %s failed at tick %d",

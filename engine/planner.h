@@ -46,6 +46,10 @@ typedef struct SortiePlannerType {
 
     // For missions: the routes that it means to fly from this state. It may update the memory.
     bool (*plan)(SortiePilot *pilot, SortieDecision *decision, struct SortiePlan *plan);
+
+    // For rollout: changes the memory so that deciding again on this state gives another plan worth
+    // trying, and names it in `name` unless that is NULL. False past the last `variant`.
+    bool (*vary)(SortiePilot *pilot, SortieDecision *decision, int32_t variant, SortieText *name);
 } SortiePlannerType;
 
 // A planner with its options, for one model. Threads share it.
@@ -63,7 +67,9 @@ struct SortiePlanner {
 // One thread's use of a planner.
 struct SortiePilot {
     const SortiePlanner *planner;
-    void *workspace; // scratch and caches
+    ptrdiff_t last_agent;
+    bool (*decide)(SortiePilot *pilot, SortieDecision *decision); // the type's, held close
+    void *workspace;                                              // scratch and caches
     int64_t counters[SORTIE_MAX_COUNTERS];
     SortieArena arena; // freed with the pilot
 };
@@ -84,21 +90,28 @@ void sortie_pilot_close(SortiePilot *pilot);
 // Reports an agent's illegal order, or with -1 a failure that gave no reason, and returns false.
 bool sortie_pilot_blame(const SortiePilot *pilot, const SortieDecision *decision, int32_t agent);
 
-// Asks for orders and checks them. It sets `until` and the chance's tick first.
-static inline bool sortie_pilot_decide(SortiePilot *pilot, SortieDecision *decision) {
-    decision->chance.tick = sortie_clock(decision->state)->tick;
-    decision->until = decision->chance.tick + 1;
-    if (!pilot->planner->type->decide(pilot, decision)) {
-        return sortie_pilot_blame(pilot, decision, -1);
-    }
+// Asks for orders, for a caller that checks them itself. It sets `until` and the chance's tick.
+static inline bool sortie_pilot_ask(SortiePilot *pilot, SortieDecision *decision, int32_t tick) {
+    decision->chance.tick = tick;
+    decision->until = tick + 1;
+    return pilot->decide(pilot, decision) || sortie_pilot_blame(pilot, decision, -1);
+}
+
+static inline bool sortie_pilot_check(const SortiePilot *pilot, const SortieDecision *decision) {
     const int32_t *choices = decision->choices;
     const int32_t *orders = decision->orders;
-    for (ptrdiff_t agent = pilot->planner->setup.model->agents - 1; agent >= 0; agent--) {
+    for (ptrdiff_t agent = pilot->last_agent; agent >= 0; agent--) {
         if ((uint32_t)orders[agent] >= (uint32_t)choices[agent] && choices[agent] > 0) {
             return sortie_pilot_blame(pilot, decision, (int32_t)agent);
         }
     }
     return true;
+}
+
+// Asks for orders and checks them.
+static inline bool sortie_pilot_decide(SortiePilot *pilot, SortieDecision *decision) {
+    return sortie_pilot_ask(pilot, decision, sortie_clock(decision->state)->tick) &&
+           sortie_pilot_check(pilot, decision);
 }
 
 SORTIE_END_PUBLIC

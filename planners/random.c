@@ -1,14 +1,27 @@
 // Each agent picks uniformly and independently among its legal orders.
 #include "engine/planner.h"
 
-static bool decide(SortiePilot *pilot, SortieDecision *decision) {
-    const SortieChance chance = decision->chance;
+static inline bool pick_orders(const SortiePilot *pilot, const SortieDecision *decision,
+                               const SortieChance *chance) {
     const int32_t *choices = decision->choices;
     int32_t *orders = decision->orders;
-    for (int32_t agent = 0, count = pilot->planner->setup.model->agents; agent < count; agent++) {
-        orders[agent] = sortie_chance_below(&chance, 0, agent, 0, choices[agent]);
+    for (ptrdiff_t agent = pilot->last_agent; agent >= 0; agent--) {
+        orders[agent] = sortie_chance_below(chance, 0, (int32_t)agent, 0, choices[agent]);
     }
     return true;
+}
+
+__attribute__((noinline)) static bool ask_source(SortiePilot *pilot, SortieDecision *decision) {
+    return pick_orders(pilot, decision, &decision->chance);
+}
+
+// With the source out of the way, sampling is a loop that calls nothing.
+static bool decide(SortiePilot *pilot, SortieDecision *decision) {
+    if (decision->chance.source) {
+        return ask_source(pilot, decision);
+    }
+    const SortieChance sampled = {decision->chance.stream, decision->chance.tick, NULL};
+    return pick_orders(pilot, decision, &sampled);
 }
 
 const SortiePlannerType sortie_planner_random = {

@@ -125,6 +125,48 @@ START_TEST(skipping_idle_ticks_changes_nothing) {
 }
 END_TEST
 
+static void ignore_event(void *listener, const SortieEvent *event) {
+    (void)listener;
+    (void)event;
+}
+
+static const char *const brisk_changes[] = {NULL,
+                                            "slip=0.3",
+                                            "nodes.base.refuel=true",
+                                            "targets.*.decay=0.1",
+                                            "targets.*.at=n1",
+                                            "targets.*.window=[0,0]",
+                                            "must_land=false"};
+
+// A listener keeps a step off the brisk path.
+START_TEST(the_brisk_path_equals_the_full_one) {
+    SortieScenario scenario = load_file("scenarios/ten-targets.json", brisk_changes[_i]);
+    SortiePlanner *planner = make_planner(&scenario, "random");
+    SortieError error = {0};
+    SortieEpisode episodes[2];
+    for (int i = 0; i < 2; i++) {
+        ck_assert(sortie_episode_open(&episodes[i], scenario.world, planner, &error));
+    }
+    episodes[1].stepper.listen = ignore_event;
+    for (int index = 0; index < 1000; index++) {
+        for (int i = 0; i < 2; i++) {
+            sortie_episode_begin(&episodes[i], 1, index);
+            ck_assert(sortie_episode_finish(&episodes[i]));
+        }
+        ck_assert_double_eq(episodes[0].total, episodes[1].total);
+        ck_assert_mem_eq(episodes[0].state, episodes[1].state, scenario.world->state_size);
+    }
+    ck_assert(scenario.world->hurries);
+    ck_assert_int_eq(episodes[0].decisions, episodes[1].decisions);
+    ck_assert_mem_eq(episodes[0].stepper.tallies, episodes[1].stepper.tallies,
+                     (size_t)scenario.world->tally_count * sizeof(int64_t));
+    sortie_episode_close(&episodes[0]);
+    sortie_episode_close(&episodes[1]);
+    sortie_planner_free(planner);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 static void count_shots_at_uavs(void *listener, const SortieEvent *event) {
     if (event->entity.automaton == &sortie_sam_automaton && event->outcome == SORTIE_FIRES) {
         ++*(int *)listener;
@@ -198,6 +240,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, random_orders_earn_the_exact_value, 0, REFERENCE_COUNT);
     tcase_add_test(tests, sampling_agrees_with_enumeration);
     tcase_add_test(tests, skipping_idle_ticks_changes_nothing);
+    tcase_add_loop_test(tests, the_brisk_path_equals_the_full_one, 0, SORTIE_COUNT(brisk_changes));
     tcase_add_test(tests, the_grid_finds_every_uav_in_range);
     tcase_add_test(tests, planners_see_a_pop_up_only_once_it_emerges);
 }
