@@ -99,13 +99,14 @@ void sortie_load_losses(SortieLoad *load) {
     }
     int32_t uav = 0;
     for (SortieValue entry = sortie_first(&load->uavs); entry.json; sortie_next(&entry)) {
-        if (mission->sam_count > 0 && cJSON_IsObject(entry.json) && !sortie_has(&entry, "loss")) {
+        double loss = rewards;
+        if (sortie_has(&entry, "loss")) {
+            double fallback = mission->sam_count > 0 ? SORTIE_REQUIRED : rewards;
+            loss = sortie_read_number(&entry, "loss", SORTIE_NOT_NEGATIVE, fallback);
+        } else if (mission->sam_count > 0 && cJSON_IsObject(entry.json)) {
             sortie_read_fail(&entry, "loss",
                              "is required when there are SAM sites; give the cost of losing it");
         }
-        double loss = sortie_read_number(
-            &entry, "loss", SORTIE_NOT_NEGATIVE,
-            mission->sam_count > 0 && sortie_has(&entry, "loss") ? SORTIE_REQUIRED : rewards);
         for (; uav < mission->uav_count && mission->uavs[uav].entry == entry.index; uav++) {
             mission->uavs[uav].loss = loss;
         }

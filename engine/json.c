@@ -31,10 +31,10 @@ static void report(SortieScan *scan, const char *text, const char *label, int64_
             line += breaks;
             column = breaks ? 1 : column + !continues_character(*text);
         }
-        int shown = fault->quote_length;
-        while (shown > LONGEST_QUOTE || (shown > 0 && shown < fault->quote_length &&
-                                         continues_character(fault->at[shown]))) {
-            shown = shown > LONGEST_QUOTE ? LONGEST_QUOTE : shown - 1;
+        int longest = scan->misencoded ? 0 : LONGEST_QUOTE;
+        int shown = fault->quote_length < longest ? fault->quote_length : longest;
+        while (shown > 0 && shown < fault->quote_length && continues_character(fault->at[shown])) {
+            shown--;
         }
         const char *gap = shown < fault->quote_length ? "... " : shown > 0 ? " " : "";
         sortie_fail(error, SORTIE_BAD_INPUT, "%s:%" PRId64 ":%" PRId64 ": %.*s%s%s", label, line,

@@ -3,6 +3,7 @@
 #include "engine/suggest.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 SortieValue sortie_member(const SortieValue *object, const char *key) {
     if (!key) {
@@ -56,12 +57,31 @@ static void write_path(SortieText *text, const SortieValue *value) {
     }
 }
 
+static bool is_changed(const SortieValue *value) {
+    return value->parent && ((value->json && (value->json->type & SORTIE_JSON_CHANGED)) ||
+                             is_changed(value->parent));
+}
+
+// A --set with a * makes one mistake in many places, and once is enough to hear of it.
+static bool is_repeat(const SortieValue *value, const char *cause) {
+    uint64_t *recent = value->reader->recent;
+    uint64_t key = value->key ? XXH3_64bits(value->key, strlen(value->key)) : 0;
+    uint64_t hash = XXH3_64bits_withSeed(cause, strlen(cause), key);
+    int32_t count = SORTIE_COUNT(value->reader->recent);
+    for (int32_t i = 0; i < count; i++) {
+        if (recent[i] == hash) {
+            return true;
+        }
+    }
+    memmove(recent + 1, recent, (size_t)(count - 1) * sizeof *recent);
+    recent[0] = hash;
+    return false;
+}
+
 // The path, with what helps to find it: the id of its entry, and the option that changed it.
 static void write_place(SortieText *text, const SortieValue *value) {
     const char *id = NULL;
-    bool changed = false;
     for (const SortieValue *at = value; at->parent; at = at->parent) {
-        changed |= at->json && (at->json->type & SORTIE_JSON_CHANGED);
         id = id ? id : cJSON_GetStringValue(sortie_member(at, "id").json);
     }
     write_path(text, value);
@@ -70,7 +90,7 @@ static void write_place(SortieText *text, const SortieValue *value) {
         write_brief(text, id);
         sortie_text_printf(text, "\")");
     }
-    if (changed && value->reader->changed_by) {
+    if (is_changed(value) && value->reader->changed_by) {
         sortie_text_printf(text, ", from %s", value->reader->changed_by);
     }
     sortie_text_append(text, ": ", value->parent ? 2 : 0);
@@ -92,13 +112,14 @@ bool sortie_read_fail(const SortieValue *object, const char *key, const char *fo
     SortieValue value = sortie_member(object, key);
     SortieText message = {0};
     write_place(&message, &value);
+    size_t cause = message.length;
     va_list arguments;
     va_start(arguments, format);
     sortie_text_vprintf(&message, format, arguments);
     va_end(arguments);
     if (message.failed) {
         sortie_out_of_memory(reader->error);
-    } else {
+    } else if (!is_changed(&value) || !is_repeat(&value, sortie_text_string(&message) + cause)) {
         sortie_fail(reader->error, SORTIE_BAD_INPUT, "%s: %s", reader->label,
                     sortie_text_string(&message));
     }

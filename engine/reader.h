@@ -36,6 +36,7 @@ typedef struct SortieReader {
     bool failed;
     const char *changed_by; // the option to name beside a changed value
     int64_t effort;         // spent so far on finding nearest ids
+    uint64_t recent[8];     // hashes of messages about changed values
 } SortieReader;
 
 // A place in the tree. It points to its parent, which must stay where it is.

@@ -22,6 +22,7 @@ typedef struct SortieFault {
 typedef struct SortieScan {
     const char *at, *end;
     SortieHarm harm; // the worst so far
+    bool misencoded; // some of the text is not UTF-8, so none of it may be quoted
     int32_t values;
     int32_t fault_count;
     SortieFault faults[SORTIE_MAX_FAULTS];

@@ -127,6 +127,16 @@ static int32_t take_wide(SortieScan *scan) {
     return code;
 }
 
+static int32_t take_checked_wide(SortieScan *scan) {
+    const char *start = scan->at;
+    int32_t code = take_wide(scan);
+    if (code < 0 && !scan->misencoded) {
+        scan->misencoded = true;
+        flag(scan, SORTIE_UNCLEAR, start, "invalid UTF-8; save the file as UTF-8");
+    }
+    return code;
+}
+
 uint64_t sortie_scan_string(SortieScan *scan) {
     const char *start = scan->at;
     bool curly = at_curly_quote(scan);
@@ -138,9 +148,7 @@ uint64_t sortie_scan_string(SortieScan *scan) {
     }
     scan->at += curly ? 3 : 1;
     uint64_t hash = 1;
-    bool misencoded = false;
     for (int32_t code; (code = sortie_scan_peek(scan, 0)) != quote;) {
-        const char *at = scan->at;
         if (code >= 0x20 && code < 0x80 && code != '\\') {
             scan->at++;
         } else if (code < 0 || code == '\n' || code == '\r' || scan->harm == SORTIE_FATAL) {
@@ -156,9 +164,8 @@ uint64_t sortie_scan_string(SortieScan *scan) {
         } else if (curly && at_curly_quote(scan)) {
             scan->at += 2;
             break;
-        } else if ((code = take_wide(scan)) < 0 && !misencoded) {
-            misencoded = true;
-            flag(scan, SORTIE_UNCLEAR, at, "invalid UTF-8; save the file as UTF-8");
+        } else {
+            code = take_checked_wide(scan);
         }
         hash = (hash ^ hash >> 32 ^ (uint32_t)code) * 0x9e3779b97f4a7c15U;
     }
@@ -176,7 +183,11 @@ bool sortie_scan_at_word(const SortieScan *scan) {
 
 void sortie_scan_skip_word(SortieScan *scan) {
     while (sortie_scan_at_word(scan)) {
-        scan->at++;
+        if (sortie_scan_peek(scan, 0) < 0x80) {
+            scan->at++;
+        } else {
+            take_checked_wide(scan);
+        }
     }
 }
 

@@ -188,6 +188,7 @@ static void write_theatre(Theatre *theatre) {
     SortieWriter *out = theatre->draft.out;
     // Enough to cross a base's share of the map and come back, twice within the horizon.
     double reach = CELL * sqrt((double)theatre->cell_count / (double)settings->bases);
+    reach *= settings->grid ? 1.25 : 1;
     int64_t fuel = 2 * (int64_t)ceil(reach / SPEED) + 4;
     sortie_write_integer(out, "horizon", 2 * fuel);
     sortie_write_integer(out, "fuel_cost", 1);

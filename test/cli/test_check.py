@@ -1,0 +1,182 @@
+"""`check`: the loader's errors, its agreement with the schema, and the warnings."""
+
+import copy
+import json
+
+import jsonschema
+import pytest
+
+HIDING = {"hidden": False, "hide": 0.1, "emerge": 0.5, "known": True, "description": ""}
+EVERY_KEY = {
+    "$schema": "schema/mission.schema.json",
+    "format": 1,
+    "kind": "mission",
+    "name": "all",
+    "description": "",
+    "horizon": 9,
+    "slip": 0.1,
+    "fuel_cost": 1,
+    "must_land": True,
+    "nodes": [
+        {"id": "home", "x": 0, "y": 0, "base": True, "refuel": True, "description": ""},
+        {"id": "hill", "x": 1, "y": 0},
+    ],
+    "edges": [{"from": "home", "to": "hill", "length": 1, "one_way": False, "description": ""}],
+    "uavs": [
+        {"id": "u", "base": "home", "count": 2, "role": "striker", "type": "x", "loss": 5}
+        | {"fuel": 5, "shots": 2, "speed": 1, "description": ""},
+        {"id": "w", "base": "home", "role": "weasel", "loss": 5},
+    ],
+    "targets": [
+        {"id": "t", "at": "hill", "reward": 9, "success": 0.5, "window": [0, 1e9]}
+        | {"duration": 1, "decay": 0, "retry": True, **HIDING}
+    ],
+    "sams": [
+        {"id": "s", "x": 1, "y": 1, "range": 1, "kill": {"weasel": 0.1}, "suppress": 0.5, **HIDING}
+    ],
+}
+GONE = object()
+
+
+def changed(path, value):
+    mission = parent = copy.deepcopy(EVERY_KEY)
+    for step in path[:-1]:
+        parent = parent[step]
+    if value is GONE:
+        del parent[path[-1]]
+    else:
+        parent[path[-1]] = value
+    return mission
+
+
+def paths(tree, path=()):
+    for step, value in tree.items() if isinstance(tree, dict) else enumerate(tree):
+        yield (*path, step)
+        if isinstance(value, dict | list):
+            yield from paths(value, (*path, step))
+
+
+def check(sortie, mission, *words, status=0):
+    text = mission if isinstance(mission, str) else json.dumps(mission)
+    return sortie.json("check", "-", *words, stdin=text, status=status)["files"][0]
+
+
+@pytest.fixture(scope="module")
+def schema(root):
+    schema = json.loads((root / "scenarios/schema/mission.schema.json").read_text())
+    jsonschema.Draft202012Validator.check_schema(schema)
+    return jsonschema.Draft202012Validator(schema)
+
+
+def test_the_schema_and_the_loader_agree(sortie, schema, tmp_path):
+    """Apart from what a schema cannot say: that ids are unique and name something."""
+    beyond = ("there is no node", "there is no UAV type", "after it closes")
+    values = [GONE, None, True, "", "1", -1, 0, 0.5, 2, 2e9, 2e12, [], {}]
+    missions = [changed(path, value) for path in paths(EVERY_KEY) for value in values]
+    missions += [changed((key, 0, "odd"), 1) for key in ("nodes", "edges", "uavs", "targets")]
+    for number, mission in enumerate(missions):
+        (tmp_path / str(number)).write_text(json.dumps(mission))
+    files = sortie.json("check", *range(len(missions)), cwd=tmp_path, status=2)["files"]
+    for mission, file in zip(missions, files, strict=True):
+        if not any(words in error for error in file["errors"] for words in beyond):
+            assert schema.is_valid(mission) == file["valid"], (mission, file)
+    assert 100 < sum(file["valid"] for file in files) < len(files) / 2
+
+
+def test_shipped_missions_pass_both(sortie, schema, root):
+    for path in [*root.glob("scenarios/*.json"), *root.glob("test/reference/small/*.json")]:
+        mission = json.loads(path.read_text())
+        if "uavs" in mission and mission.get("kind", "mission") == "mission":
+            schema.validate(mission)
+            file = sortie.json("check", path)["files"][0]
+            assert not (path.parent.name == "scenarios" and file["warnings"]), file
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (("format",), 2, "format 2 is newer than format 1"),
+        (("kind",), "misson", 'did you mean "mission"?'),
+        (("Slip",), 0, 'letter case matters: did you mean "slip"?'),
+        (("horizon",), "9", "without quotes"),
+        (("horizon",), 2e9, "past the limit"),
+        (("nodes",), GONE, "nodes: this required key is missing"),
+        (("targets", 0, "at"), "hil", 'targets[0].at (id "t"): there is no node "hil"; did you'),
+        (("targets", 0, "at"), "home", "is a base"),
+        (("targets", 0, "success"), 50, "50% is written 0.5"),
+        (("targets", 0, "window"), [3, 2], "after it closes"),
+        (("targets", 0), 7, "must be an object"),
+        (("sams", 0, "kill"), {"striker": 1}, 'there is no UAV type "striker"'),
+        (("uavs", 1, "id"), "u-2", 'two UAVs are "u-2"'),
+        (("uavs", 1, "id"), "u", "duplicate id"),
+        (("uavs", 1, "id"), "w" * 1001, "limit of 1000 bytes"),
+        (("uavs", 1, "base"), "hill", "is not a base"),
+        (("uavs", 1, "loss"), GONE, "required when there are SAM sites"),
+        (("uavs", 1, "count"), 9999, "10001 UAVs, past the limit"),
+        (("edges", 0, "to"), "home", "to itself"),
+        (("edges",), [{"from": "home", "to": "hill"}, {"from": "hill", "to": "home"}], "duplicate"),
+        (("targets",), [0] * 100001, "past the limit of 100000"),
+        (("targets",), [0] * 1000001, "past the limit of 1,000,000"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_one_mistake_gives_one_error(sortie, path, value, message):
+    [error] = check(sortie, changed(path, value), status=2)["errors"]
+    assert message in error
+
+
+def test_errors_of_syntax_and_meaning_come_together(sortie):
+    text = json.dumps(changed(("slip",), 2))[:-1] + ', "name": "again", "horizn": 3,} // done'
+    errors = "\n".join(check(sortie, text, status=2)["errors"])
+    for cause in ("duplicate key", "trailing comma", "comments", "horizn", "from 0 to 1"):
+        assert cause in errors
+
+
+def test_a_file_from_windows_reads_the_same(sortie):
+    text = json.dumps(EVERY_KEY, indent=1)
+    saved = "\ufeff" + text.replace("\n", "\r\n")
+    runs = [sortie.json("run", "-", "--planner", "random", stdin=each) for each in (text, saved)]
+    assert runs[0]["fingerprint"] == runs[1]["fingerprint"]
+
+
+def test_good_files_are_reported_beside_bad_ones(sortie, tmp_path):
+    done = sortie("check", "absent.json", "seven-targets", cwd=tmp_path, status=2)
+    assert "absent.json: cannot read" in done.stderr
+    assert "seven-targets: ok" in done.stdout
+
+
+# In two-targets, `far` is two ticks from home, the horizon is 6 and the fuel 5.
+@pytest.mark.parametrize(
+    ("changes", "warning"),
+    [
+        ("targets.far.window=[0,2] uavs.u.fuel=4", None),
+        ("targets.far.window=[0,1]", "closes at tick 1, and the earliest arrival is at tick 2"),
+        ("targets.far.window=[4,9]", None),
+        ("targets.far.window=[5,9]", "the earliest landing is at tick 7"),
+        ("targets.far.window=[6,9] must_land=false uavs.u.fuel=3", None),
+        ("targets.far.window=[7,9]", "ends at tick 7, past the horizon of 6"),
+        ("uavs.u.fuel=3", "there and back takes 4 fuel"),
+        ("uavs.u.fuel=2", "engaging it takes 3 fuel"),
+        ("uavs.u.fuel=2 targets.near=null nodes.a.base=true nodes.a.refuel=true", None),
+        ("edges.1=null", "no path leads to its node"),
+        ("edges.1.one_way=true", "no path leads from its node"),
+        ("targets.far.success=0", "can never be engaged"),
+        ("targets.far.known=false", "never shows"),
+        ("uavs.u.fuel=0", "can never launch"),
+    ],
+)
+def test_warnings_start_exactly_where_a_target_is_ruled_out(sortie, changes, warning):
+    words = [word for change in changes.split() for word in ("--set", change)]
+    warnings = sortie.json("check", "two-targets", *words)["files"][0]["warnings"]
+    assert any(warning in each for each in warnings) if warning else not warnings
+
+
+def test_no_flight_completes_a_target_called_unreachable(sortie, root):
+    called = 0
+    for path in sorted(root.glob("test/reference/small/*.json")):
+        warnings = sortie.json("check", path)["files"][0]["warnings"]
+        for target in [each.split('"')[1] for each in warnings if "is unreachable" in each]:
+            run = sortie.json("run", path, "--planner", "random", "--episodes", 20000)
+            assert run["completion"][target] == 0
+            called += 1
+    assert called >= 3

@@ -1,0 +1,93 @@
+"""The mission families and the TOPTW importer."""
+
+import json
+
+import pytest
+
+FAMILIES = [["graph"], ["plane"], ["plane", "--fuel", 200], ["air"], ["air", "--grid"]]
+
+TOPTW = """\
+4 1 4 1
+0 200
+  0 0.00 0.00 0.00 0.00 0 0 0 30
+  1 0.30 0.40 2.00 10.00 1 1 1 0 20
+  2 1.00 1.70 1.50 20.00 1 2 1 2 5 9
+  3 1.00 1.70 1.00 5.00 1 1 1 0 25
+  4 0.00 0.01 1.00 1.00 1 1 1 0 25
+"""
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=str)
+@pytest.mark.parametrize(("uavs", "targets", "sams"), [(1, 1, 0), (3, 11, 2), (50, 300, 40)])
+def test_a_family_gives_a_sound_mission_of_the_size_asked(sortie, family, uavs, targets, sams):
+    text = sortie("generate", *family, "--uavs", uavs, "--targets", targets, "--sams", sams).stdout
+    mission = json.loads(text)
+    assert sum(uav.get("count", 1) for uav in mission["uavs"]) == uavs
+    assert (len(mission["targets"]), len(mission.get("sams", []))) == (targets, sams)
+    assert sortie.json("check", "-", stdin=text)["files"][0]["warnings"] == []
+
+
+@pytest.mark.parametrize("family", ["graph", "plane", "air"])
+def test_the_seed_alone_decides(sortie, family):
+    first, again, other = (
+        json.loads(sortie("generate", family, "--seed", seed).stdout) for seed in (5, 5, 6)
+    )
+    assert first == again
+    assert first["targets"] != other["targets"]
+
+
+def test_graph_has_the_size_of_seven_targets(sortie, root):
+    made = json.loads(sortie("generate", "graph").stdout)
+    model = json.loads((root / "scenarios/seven-targets.json").read_text())
+    assert (made["horizon"], made["uavs"]) == (model["horizon"], model["uavs"])
+    assert len(made["nodes"]) == len(model["nodes"])
+
+
+def test_resolution_changes_only_the_ticks(sortie):
+    coarse, fine = (
+        json.loads(sortie("generate", "plane", "--resolution", ticks).stdout) for ticks in (1, 1000)
+    )
+    assert coarse["nodes"] == fine["nodes"]
+    for one, other in zip(coarse["targets"], fine["targets"], strict=True):
+        assert (one["reward"], 1000 * one["duration"]) == (other["reward"], other["duration"])
+
+
+def import_toptw(sortie, text, *words, status=0):
+    return sortie("import", "toptw", "-", "--uavs", 2, *words, stdin=text, status=status)
+
+
+def test_toptw_distances_are_cut_and_times_exact(sortie):
+    text = import_toptw(sortie, TOPTW).stdout
+    mission = json.loads(text)
+    lengths = {(edge["from"], edge["to"]): edge["length"] for edge in mission["edges"]}
+    assert (lengths["n0", "n1"], lengths["n0", "n2"], lengths["n0", "n4"]) == (5, 19, 1)
+    assert (mission["horizon"], len(lengths)) == (300, 6)
+    second, third = mission["targets"][1:3]
+    assert second == {"id": "t2", "at": "n2", "reward": 20, "window": [50, 90], "duration": 15}
+    assert third["at"] == "n2"
+    assert sortie.json("check", "-", stdin=text)["files"][0]["warnings"] == []
+    assert json.loads(import_toptw(sortie, TOPTW, "--decimals", 2).stdout)["horizon"] == 3000
+
+
+def test_toptw_reads_the_same_however_it_was_saved(sortie):
+    saved = "\ufeff" + TOPTW.replace(" ", "\t").replace("\n", " \r\n\r\n").rstrip()
+    assert import_toptw(sortie, saved).stdout == import_toptw(sortie, TOPTW).stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("4 1 4 1", "4 1 5 1", "ends after 5 of its 6 points"),
+        ("4 1 4 1", "4 1 3 1", ":7: there are more customers"),
+        ("4 1 4 1", "4 1 9999 1", "past the limit"),
+        ("0.30", "0,30", ':4: "0,30" is not a number'),
+        ("2 5 9", "2 9 5", ":5: the time window opens after it closes"),
+        ("2 5 9", "2 5", ":5: expected: i x y"),
+        ("1.50", "1.55", "raise --decimals"),
+        ("0 200", "0\x00200", "UTF-16"),
+    ],
+)
+def test_toptw_names_what_is_wrong(sortie, old, new, message):
+    done = import_toptw(sortie, TOPTW.replace(old, new), status=2)
+    assert message in done.stderr
+    assert done.stdout == ""
