@@ -44,11 +44,11 @@ typedef struct SortieAdvice {
     const int32_t *planned; // the planner's orders
     double head_start;      // for those orders, in preference
     double penalty;         // for a rejected order, in preference
-    // With a table, for each joint order: its hoped-for return, NAN if there is no critic to say,
-    // or -INFINITY once it has been rejected. Otherwise NULL.
+    // With a table, for each joint order: -INFINITY once it has been rejected, and otherwise the
+    // return that iCCA's critic hopes for. NULL with features.
     const double *worth;
-    double scale;    // of returns; 0 until a reward has been met
-    bool overridden; // the learner's last proposal was rejected
+    double scale;    // of returns; 0 until a reward has been met, and -1 if there is no critic
+    bool overridden; // for `learn`: the proposal was rejected
 } SortieAdvice;
 
 // A number that a learner has estimated, with its 95% interval (NAN if it has none).

@@ -15,4 +15,14 @@ SortiePlanner *sortie_policy_snapshot(const SortieLearner *learner, SortieError 
 // Appends the file that `policy:file=F` flies.
 bool sortie_policy_write(const SortieLearner *learner, SortieText *text, SortieError *error);
 
+typedef struct SortiePolicySource {
+    const char *path;
+    bool transfer, trust; // as the options of `policy`
+} SortiePolicySource;
+
+// Reads a file into zeroed knowledge, which is to be freed even on failure. Returns a new learner
+// of the sort that made it.
+SortieLearner *sortie_policy_read(const SortieSetup *setup, const SortiePolicySource *source,
+                                  SortieKnowledge *knowledge, SortieError *error);
+
 #endif

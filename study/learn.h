@@ -98,4 +98,10 @@ void sortie_learning_json(SortieWriter *out, const SortieLesson *lesson,
 // Writes one entry of `each_run`: the run's own figures, and its learner's estimates.
 void sortie_training_json(SortieWriter *out, SortieTraining *training);
 
+// The same as tables, and the curve as CSV. A run's text is its estimates, if it has any.
+void sortie_learning_text(SortieText *out, const SortieLesson *lesson,
+                          const SortieLearning *learning, double seconds);
+void sortie_training_text(SortieText *out, SortieTraining *training);
+void sortie_learning_csv(SortieText *out, const SortieLearning *learning);
+
 #endif

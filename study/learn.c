@@ -1,0 +1,177 @@
+// Lessons, and their runs on all cores.
+#include "study/learn.h"
+
+#include <math.h>
+#include <pthread.h>
+
+SortieLesson sortie_lesson_defaults(const SortieModel *world, const SortieSetup *setup,
+                                    const char *learner) {
+    return (SortieLesson){
+        .world = world, .setup = *setup, .learner = learner, .steps = 100000, .episodes = 2000};
+}
+
+int32_t sortie_lesson_points(const SortieLesson *lesson, int64_t steps[SORTIE_MAX_CURVE_POINTS]) {
+    int32_t count = 0;
+    steps[count++] = 0;
+    int32_t even =
+        lesson->points < SORTIE_MAX_CURVE_POINTS ? lesson->points : SORTIE_MAX_CURVE_POINTS - 1;
+    for (int32_t point = 1; point < even; point++) {
+        int64_t step = lesson->steps / even * point + lesson->steps % even * point / even;
+        if (step > steps[count - 1]) {
+            steps[count++] = step;
+        }
+    }
+    for (int64_t step = 100; even <= 0 && step < lesson->steps && step < INT64_MAX / 5;) {
+        steps[count++] = step;
+        step = count % 3 == 0 ? step / 2 * 5 : step * 2;
+    }
+    if (lesson->steps > 0) {
+        steps[count++] = lesson->steps;
+    }
+    return count;
+}
+
+bool sortie_learn_run(const SortieLesson *lesson, int64_t run, SortieLearned *learned,
+                      SortieError *error) {
+    SortieTraining *training = sortie_training_open(lesson, run, error);
+    bool finished = training && sortie_training_finish(training, error);
+    if (finished) {
+        *learned = *sortie_training_result(training);
+    }
+    sortie_training_close(training);
+    return finished;
+}
+
+void sortie_learning_add(SortieLearning *learning, const SortieLearned *learned) {
+    SortieLearned *total = &learning->total;
+    learning->runs++;
+    total->steps += learned->steps;
+    total->episodes += learned->episodes;
+    total->uavs_lost += learned->uavs_lost;
+    total->overrides += learned->overrides;
+    total->states += learned->states;
+    total->point_count = learned->point_count;
+    for (int32_t i = 0; i < learned->point_count; i++) {
+        const SortieCurvePoint *point = &learned->curve[i];
+        sortie_moments_add(&learning->means[i], point->mean);
+        total->curve[i] = (SortieCurvePoint){
+            .step = point->step,
+            .mean = sortie_moments_mean(&learning->means[i]),
+            .standard_error = learning->runs == 1 ? point->standard_error
+                                                  : sortie_moments_stderr(&learning->means[i]),
+            .uavs_lost = total->curve[i].uavs_lost + point->uavs_lost,
+        };
+    }
+}
+
+double sortie_learning_margin(const SortieLearning *learning, int32_t point) {
+    const double normal_point = 1.959963984540054;
+    return learning->runs == 1 ? normal_point * learning->total.curve[point].standard_error
+                               : sortie_moments_margin(&learning->means[point]);
+}
+
+typedef struct Job {
+    const SortieLesson *lesson;
+    int64_t runs;
+    int32_t workers;
+    SortieLearning *learning;
+    SortieRunVisitor *visit;
+    void *context;
+    SortieError *error;
+    pthread_mutex_t lock;
+    pthread_cond_t run_delivered;
+    int64_t claimed, delivered;
+    _Atomic int64_t steps; // of all runs
+    _Atomic bool failed;
+} Job;
+
+typedef struct Worker {
+    Job *job;
+    SortieTraining *training;
+    int64_t steps_reported;
+    SortieError error;
+} Worker;
+
+// Whatever a run reports, the job's progress is the steps of all runs.
+static bool report(void *context, const char *unit, double done, double total) {
+    (void)unit, (void)done, (void)total;
+    Worker *worker = context;
+    Job *job = worker->job;
+    if (worker->training) {
+        int64_t steps = sortie_training_result(worker->training)->steps;
+        if (steps != worker->steps_reported) {
+            job->steps += steps - worker->steps_reported;
+            worker->steps_reported = steps;
+        }
+    }
+    const SortieControl *control = &job->lesson->setup.control;
+    return !job->failed &&
+           (!control->progress || control->progress(control->context, "steps", (double)job->steps,
+                                                    (double)job->runs * job->lesson->steps));
+}
+
+// Waits for the runs before this one.
+static void deliver(Worker *worker, int64_t run, bool finished) {
+    Job *job = worker->job;
+    pthread_mutex_lock(&job->lock);
+    while (finished && job->visit && job->delivered != run && !job->failed) {
+        pthread_cond_wait(&job->run_delivered, &job->lock);
+    }
+    if (!job->failed) {
+        if (finished &&
+            (!job->visit || job->visit(job->context, run, worker->training, &worker->error))) {
+            sortie_learning_add(job->learning, sortie_training_result(worker->training));
+            job->delivered++;
+        } else {
+            job->failed = true;
+            sortie_error_move(job->error, &worker->error);
+        }
+    }
+    pthread_cond_broadcast(&job->run_delivered);
+    pthread_mutex_unlock(&job->lock);
+}
+
+static int64_t claim(Job *job) {
+    pthread_mutex_lock(&job->lock);
+    int64_t run = job->failed ? job->runs : job->claimed++;
+    pthread_mutex_unlock(&job->lock);
+    return run;
+}
+
+static void work(void *context, int32_t index) {
+    (void)index;
+    Job *job = context;
+    Worker worker = {.job = job};
+    SortieLesson lesson = *job->lesson;
+    lesson.setup.control = (SortieControl){
+        .threads = 1,
+        .memory = lesson.setup.control.memory / (size_t)job->workers,
+        .progress = report,
+        .context = &worker,
+    };
+    for (int64_t run = claim(job); run < job->runs; run = claim(job)) {
+        worker.steps_reported = 0;
+        worker.training = sortie_training_open(&lesson, run, &worker.error);
+        deliver(&worker, run,
+                worker.training && sortie_training_finish(worker.training, &worker.error));
+        sortie_training_close(worker.training);
+        worker.training = NULL;
+    }
+    sortie_error_clear(&worker.error);
+}
+
+bool sortie_learn(const SortieLesson *lesson, int64_t runs, SortieLearning *learning,
+                  SortieRunVisitor *visit, void *context, SortieError *error) {
+    int32_t threads = lesson->setup.control.threads;
+    Job job = {.lesson = lesson,
+               .runs = runs,
+               .workers = (int32_t)fmax(1, fmin(threads, (double)runs)),
+               .learning = learning,
+               .visit = visit,
+               .context = context,
+               .error = error,
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .run_delivered = PTHREAD_COND_INITIALIZER};
+    sortie_parallel(job.workers, work, &job);
+    return !job.failed;
+}

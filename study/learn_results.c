@@ -1,0 +1,177 @@
+// The figures of learning, under the names that users see.
+#include "study/learn.h"
+
+#include "engine/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void write_interval(SortieWriter *out, double low, double high) {
+    sortie_write_list(out, "ci95", SORTIE_INLINE);
+    sortie_write_number(out, NULL, low);
+    sortie_write_number(out, NULL, high);
+    sortie_write_end(out);
+}
+
+static void write_point(SortieWriter *out, const char *key, const SortieLearning *learning,
+                        int32_t index) {
+    const SortieCurvePoint *point = &learning->total.curve[index];
+    double margin = sortie_learning_margin(learning, index);
+    sortie_write_object(out, key, SORTIE_INLINE);
+    sortie_write_integer(out, "step", point->step);
+    sortie_write_number(out, "mean", point->mean);
+    sortie_write_number(out, "stderr", point->standard_error);
+    write_interval(out, point->mean - margin, point->mean + margin);
+    sortie_write_integer(out, "uavs_lost", point->uavs_lost);
+    sortie_write_end(out);
+}
+
+static void write_totals(SortieWriter *out, const SortieLearned *learned) {
+    sortie_write_integer(out, "episodes", learned->episodes);
+    sortie_write_integer(out, "uavs_lost", learned->uavs_lost);
+    sortie_write_integer(out, "overrides", learned->overrides);
+    sortie_write_integer(out, "states", learned->states);
+}
+
+void sortie_learning_json(SortieWriter *out, const SortieLesson *lesson,
+                          const SortieLearning *learning) {
+    sortie_write_string(out, "scenario", lesson->world->name);
+    sortie_write_string(out, "learner", lesson->learner);
+    sortie_write_integer(out, "seed", (int64_t)lesson->setup.seed);
+    sortie_write_integer(out, "runs", learning->runs);
+    sortie_write_integer(out, "steps", lesson->steps);
+    write_point(out, "final", learning, learning->total.point_count - 1);
+    sortie_write_list(out, "curve", SORTIE_BLOCK);
+    for (int32_t i = 0; i < learning->total.point_count; i++) {
+        write_point(out, NULL, learning, i);
+    }
+    sortie_write_end(out);
+    write_totals(out, &learning->total);
+}
+
+static int32_t estimates_of(SortieTraining *training, const SortieEstimate **estimates) {
+    SortieLearner *learner = sortie_training_learner(training);
+    return learner->type->estimate ? learner->type->estimate(learner, estimates) : 0;
+}
+
+void sortie_training_json(SortieWriter *out, SortieTraining *training) {
+    const SortieLearned *learned = sortie_training_result(training);
+    sortie_write_object(out, NULL, SORTIE_INLINE);
+    if (learned->point_count > 0) {
+        sortie_write_number(out, "mean", learned->curve[learned->point_count - 1].mean);
+        sortie_write_number(out, "stderr", learned->curve[learned->point_count - 1].standard_error);
+    }
+    write_totals(out, learned);
+    const SortieEstimate *estimates = NULL;
+    int32_t count = estimates_of(training, &estimates);
+    sortie_write_list(out, "estimates", SORTIE_INLINE);
+    for (int32_t i = 0; i < count; i++) {
+        sortie_write_object(out, NULL, SORTIE_INLINE);
+        sortie_write_string(out, "name", estimates[i].name);
+        sortie_write_number(out, "value", estimates[i].value);
+        write_interval(out, estimates[i].low, estimates[i].high);
+        sortie_write_integer(out, "samples", estimates[i].samples);
+        sortie_write_end(out);
+    }
+    sortie_write_end(out);
+    sortie_write_end(out);
+}
+
+static void add_interval(SortieTable *table, double low, double high) {
+    if (isnan(low)) {
+        sortie_table_cell(table, "-");
+    } else {
+        sortie_table_cell(table, "%.6g to %.6g", low, high);
+    }
+}
+
+void sortie_training_text(SortieText *out, SortieTraining *training) {
+    const SortieEstimate *estimates = NULL;
+    int32_t count = estimates_of(training, &estimates);
+    SortieTable table = {.align = "lrlr"};
+    if (count > 0) {
+        sortie_table_heading(&table, "estimate of run 0|value|95% interval|samples");
+        sortie_text_printf(out, "\n");
+    }
+    for (int32_t i = 0; i < count; i++) {
+        sortie_table_cell(&table, "%s", estimates[i].name);
+        sortie_table_cell(&table, "%.6g", estimates[i].value);
+        add_interval(&table, estimates[i].low, estimates[i].high);
+        sortie_table_cell(&table, "%" PRId64, estimates[i].samples);
+        sortie_table_end_row(&table);
+    }
+    sortie_table_finish(&table, out);
+}
+
+static void add_total(SortieTable *table, const char *name, int64_t total) {
+    sortie_table_cell(table, "%s", name);
+    sortie_table_cell(table, "%" PRId64, total);
+    sortie_table_end_row(table);
+}
+
+static void write_curve(SortieText *out, const SortieLearning *learning) {
+    SortieTable table = {.align = "rrlr"};
+    sortie_table_heading(&table, "step|return|95% interval|uavs_lost");
+    for (int32_t i = 0; i < learning->total.point_count; i++) {
+        const SortieCurvePoint *point = &learning->total.curve[i];
+        double margin = sortie_learning_margin(learning, i);
+        sortie_table_cell(&table, "%" PRId64, point->step);
+        sortie_table_cell(&table, "%.6g", point->mean);
+        add_interval(&table, point->mean - margin, point->mean + margin);
+        sortie_table_cell(&table, "%" PRId64, point->uavs_lost);
+        sortie_table_end_row(&table);
+    }
+    sortie_text_printf(out, "\n");
+    sortie_table_finish(&table, out);
+}
+
+void sortie_learning_text(SortieText *out, const SortieLesson *lesson,
+                          const SortieLearning *learning, double seconds) {
+    const SortieLearned *total = &learning->total;
+    const SortieCurvePoint *final = &total->curve[total->point_count - 1];
+    SortieTable table = {0};
+    if (*lesson->world->name) {
+        sortie_table_cell(&table, "scenario");
+        sortie_table_cell(&table, "%s", lesson->world->name);
+        sortie_table_end_row(&table);
+    }
+    sortie_table_cell(&table, "learner");
+    sortie_table_cell(&table, "%s", lesson->learner);
+    sortie_table_end_row(&table);
+    sortie_table_cell(&table, "runs");
+    sortie_table_cell(&table, "%" PRId64 " of %" PRId64 " steps (seed %" PRIu64 "; %.3g s)",
+                      learning->runs, lesson->steps, lesson->setup.seed, seconds);
+    sortie_table_end_row(&table);
+    sortie_table_cell(&table, "final");
+    if (isnan(final->standard_error)) {
+        sortie_table_cell(&table, "%.6g", final->mean);
+    } else {
+        sortie_table_cell(&table, "%.6g (stderr %.3g over %s)", final->mean, final->standard_error,
+                          learning->runs == 1 ? "episodes" : "runs");
+    }
+    sortie_table_end_row(&table);
+    add_total(&table, "episodes", total->episodes);
+    add_total(&table, "uavs_lost", total->uavs_lost);
+    add_total(&table, "overrides", total->overrides);
+    add_total(&table, "states", total->states);
+    sortie_table_finish(&table, out);
+    write_curve(out, learning);
+}
+
+void sortie_learning_csv(SortieText *out, const SortieLearning *learning) {
+    sortie_text_printf(out, "step,mean,stderr,ci95_low,ci95_high,uavs_lost\n");
+    for (int32_t i = 0; i < learning->total.point_count; i++) {
+        const SortieCurvePoint *point = &learning->total.curve[i];
+        double margin = sortie_learning_margin(learning, i);
+        const double figures[] = {point->mean, point->standard_error, point->mean - margin,
+                                  point->mean + margin};
+        sortie_text_printf(out, "%" PRId64 ",", point->step);
+        for (int32_t k = 0; k < SORTIE_COUNT(figures); k++) {
+            if (!isnan(figures[k])) {
+                sortie_text_number(out, figures[k]);
+            }
+            sortie_text_printf(out, ",");
+        }
+        sortie_text_printf(out, "%" PRId64 "\n", point->uavs_lost);
+    }
+}
