@@ -31,9 +31,10 @@ SortieRisk *sortie_risk_open(const SortiePlanner *planner, const SortieRiskSetti
                              SortieError *error);
 void sortie_risk_close(SortieRisk *risk);
 
-// Replaces unsafe orders in `decision->orders`, which must be legal, with the planner's. It reads
-// `state` and `choices`, and adds to `why` if that is not NULL. Returns how many orders it changed,
-// or -1 after a failure, which goes to `decision->error`.
-int32_t sortie_risk_guard(SortieRisk *risk, SortieDecision *decision);
+// Replaces unsafe orders in `decision->orders`, which must be legal, with the `planned` ones, or
+// with NULL those that the planner gives from this state. It reads `state` and `choices`, and adds
+// to `why` if that is not NULL. Returns how many orders it changed, or -1 after a failure, which
+// goes to `decision->error`.
+int32_t sortie_risk_guard(SortieRisk *risk, SortieDecision *decision, const int32_t *planned);
 
 #endif

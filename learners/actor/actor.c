@@ -1,0 +1,67 @@
+// The options of `ac` and `nac`, and the choice between their two forms.
+#include "learners/actor/actor.h"
+
+typedef SortieActorSettings Settings;
+
+// `nac` has all but the first.
+static const SortieOption options[] = {
+    {"rule", SORTIE_CHOICE, offsetof(Settings, rule), "td",
+     "what moves a preference: the temporal difference, or the order's value", .choices = "td|q"},
+    SORTIE_FEATURES_OPTION(Settings),
+    {"alpha", SORTIE_NUMBER, offsetof(Settings, alpha), .max = 1,
+     .help = "the critic's step size; by default it suits the features"},
+    {"beta", SORTIE_NUMBER, offsetof(Settings, beta), .max = 100,
+     .help = "the actor's step size; by default it suits the features"},
+    {"alpha_decay", SORTIE_NUMBER, offsetof(Settings, alpha_decay), .min = 1e-9,
+     .help = "c in alpha*c/(c + t^(2/3)) at step t; by default alpha stays as it is"},
+    {"beta_decay", SORTIE_NUMBER, offsetof(Settings, beta_decay), .min = 1e-9,
+     .help = "c in beta*c/(c + t) at step t; by default beta stays as it is"},
+    SORTIE_GAMMA_OPTION(Settings),
+    {"lambda", SORTIE_NUMBER, offsetof(Settings, lambda), "0.5",
+     "how far a temporal difference looks ahead", .max = 1},
+    {"tau", SORTIE_NUMBER, offsetof(Settings, tau), "1", "the temperature of the softmax",
+     .min = 1e-6, .max = 1e6},
+    {"scale", SORTIE_NUMBER, offsetof(Settings, scale), .min = 1e-12,
+     .help = "divides what moves the actor; by default the running size of the differences"},
+    {"greedy", SORTIE_FLAG, offsetof(Settings, greedy), "true",
+     .help = "false: the learned policy is the softmax itself (with features=linear)"},
+    {0},
+};
+
+void sortie_pace_step(SortiePace *pace) {
+    const Settings *settings = pace->settings;
+    pace->alpha = settings->alpha;
+    pace->beta = settings->beta;
+    if (!isnan(settings->alpha_decay)) {
+        pace->alpha *=
+            settings->alpha_decay / (settings->alpha_decay + cbrt(pace->steps * pace->steps));
+    }
+    if (!isnan(settings->beta_decay)) {
+        pace->beta *= settings->beta_decay / (settings->beta_decay + pace->steps);
+    }
+    pace->steps++;
+}
+
+static bool create(SortieLearner *learner, SortieError *error) {
+    const Settings *settings = learner->settings;
+    return sortie_form_take(
+        learner, settings->features == SORTIE_LINEAR ? &sortie_actor_linear : &sortie_actor_table,
+        error);
+}
+
+static bool create_natural(SortieLearner *learner, SortieError *error) {
+    Settings *settings = learner->settings;
+    settings->rule = SORTIE_RULE_NATURAL;
+    return create(learner, error);
+}
+
+const SortieLearnerType sortie_learner_ac = {
+    .part = {"ac", "actor-critic: a softmax of preferences, moved by a critic", NULL, options,
+             sizeof(Settings)},
+    .create = create,
+};
+
+const SortieLearnerType sortie_learner_nac = {
+    .part = {"nac", "natural actor-critic", NULL, options + 1, sizeof(Settings)},
+    .create = create_natural,
+};

@@ -1,0 +1,34 @@
+// A model that is counted from experience: where each tried order has led, and what it paid.
+#ifndef SORTIE_LEARNERS_COUNTED_COUNTS_H
+#define SORTIE_LEARNERS_COUNTED_COUNTS_H
+
+#include "learners/trail.h"
+
+// Past this many successors of an order, a new one is counted at the value that it has just then.
+enum { SORTIE_MAX_SUCCESSORS = 256 };
+
+// One state that an order has led to.
+typedef struct SortieLink {
+    SortieEntry *next;
+    struct SortieLink *sibling;
+    double weight;  // the sum of the discounts on the way there
+    double rewards; // the sum of the rewards on the way there
+} SortieLink;
+
+// One joint order in one state.
+typedef struct SortieArm {
+    double tries, rewards, squares;
+    SortieLink *links;
+} SortieArm;
+
+// An entry holds its action values, then these, and then whatever its learner adds.
+static inline SortieArm **sortie_entry_arms(const SortieEntry *entry) {
+    return (SortieArm **)(sortie_entry_values(entry) + entry->count);
+}
+
+// Counts a step. `ahead` is the value of the state that it led to. `added` gets the link if that
+// is new, and otherwise NULL.
+bool sortie_counts_add(SortieLearner *learner, const SortieTrailStep *step, double ahead,
+                       SortieLink **added, SortieError *error);
+
+#endif

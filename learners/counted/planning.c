@@ -1,0 +1,282 @@
+// The learners that plan on a counted model. They differ in which states they back up, and when.
+#include "engine/entries.h"
+#include "learners/counted/counts.h"
+
+#include <stdlib.h>
+
+// A change in value below this share of the largest reward is none.
+#define TOLERANCE 1e-7
+
+enum { MOST_SWEEPS = 200 };
+
+typedef struct Settings {
+    int64_t backups;
+    double gamma, epsilon;
+} Settings;
+
+// `histogram` has all but the first.
+static const SortieOption options[] = {
+    {"backups", SORTIE_INTEGER, offsetof(Settings, backups), "10",
+     "the states to back up after each step", .max = 1e6},
+    SORTIE_GAMMA_OPTION(Settings),
+    SORTIE_EPSILON_OPTION(Settings),
+    {0},
+};
+
+// A way into a state.
+typedef struct Cause {
+    SortieEntry *entry;
+    const SortieArm *arm;
+    const SortieLink *link;
+    struct Cause *other;
+} Cause;
+
+typedef struct Node {
+    double value, visits;
+    Cause *causes;
+    double priority;
+    int64_t place; // in the queue, from 1; 0 if it is not there
+} Node;
+
+typedef struct Planning {
+    SortieTrail trail;
+    double tolerance;
+    double steps, next_solve;
+    SortieEntry **queue; // a heap by priority, from place 1
+    int64_t queued, room;
+} Planning;
+
+static Node *node_of(const SortieEntry *entry) {
+    return (Node *)(sortie_entry_arms(entry) + entry->count);
+}
+
+static bool create(SortieLearner *learner, SortieError *error) {
+    const Settings *settings = learner->settings;
+    Planning *planning = learner->workspace =
+        sortie_arena_alloc(&learner->arena, 1, sizeof *planning);
+    if (!planning) {
+        return sortie_out_of_memory(error);
+    }
+    planning->trail.per_order = 2;
+    planning->trail.extra = SORTIE_VALUES_IN(Node);
+    planning->trail.gamma = sortie_gamma_for(learner->setup.model, settings->gamma);
+    return true;
+}
+
+static void destroy(SortieLearner *learner) {
+    Planning *planning = learner->workspace;
+    if (planning) {
+        free(planning->queue);
+    }
+}
+
+static bool act(SortieLearner *learner, SortieDecision *decision) {
+    const Settings *settings = learner->settings;
+    Planning *planning = learner->workspace;
+    SortieEntry *entry = sortie_trail_here(&planning->trail, learner, decision);
+    if (!entry) {
+        return false;
+    }
+    double visits = ++node_of(entry)->visits;
+    if (visits == 1) {
+        sortie_entry_mark_untried(entry);
+    }
+    sortie_explore(learner, entry,
+                   isnan(settings->epsilon) ? sortie_epsilon(entry, visits) : settings->epsilon,
+                   decision);
+    return true;
+}
+
+// Works out the state's action values afresh, and returns how far its value moved.
+static double back_up(SortieEntry *entry) {
+    Node *node = node_of(entry);
+    double *values = sortie_entry_values(entry);
+    double best = -INFINITY;
+    for (int32_t joint = 0; joint < entry->count; joint++) {
+        const SortieArm *arm = sortie_entry_arms(entry)[joint];
+        if (!arm) {
+            continue;
+        }
+        double sum = arm->rewards;
+        for (const SortieLink *link = arm->links; link; link = link->sibling) {
+            sum += link->weight * node_of(link->next)->value;
+        }
+        values[joint] = sum / arm->tries;
+        if (values[joint] > best) {
+            best = values[joint];
+            entry->best = joint;
+        }
+    }
+    double change = entry->best < 0 ? 0 : fabs(best - node->value);
+    node->value = entry->best < 0 ? 0 : best;
+    return change;
+}
+
+static const SortieTrailStep *count(SortieLearner *learner, const SortieExperience *experience,
+                                    SortieLink **added, SortieError *error) {
+    Planning *planning = learner->workspace;
+    const SortieTrailStep *step = sortie_trail_add(&planning->trail, learner, experience, error);
+    planning->trail.length = 0;
+    planning->tolerance = fmax(planning->tolerance, TOLERANCE * fabs(experience->reward));
+    return step && sortie_counts_add(learner, step, step->next ? node_of(step->next)->value : 0,
+                                     added, error)
+               ? step
+               : NULL;
+}
+
+// Value iteration, each time that experience has grown by a twentieth.
+static bool learn_histogram(SortieLearner *learner, const SortieExperience *experience,
+                            SortieError *error) {
+    Planning *planning = learner->workspace;
+    SortieLink *added = NULL;
+    const SortieTrailStep *step = count(learner, experience, &added, error);
+    if (!step) {
+        return false;
+    }
+    back_up(step->entry);
+    if (++planning->steps < planning->next_solve) {
+        return true;
+    }
+    planning->next_solve = 1.05 * planning->steps;
+    const SortieEntries *entries = learner->knowledge->entries;
+    double change = INFINITY;
+    for (int32_t sweep = 0; sweep < MOST_SWEEPS && change > planning->tolerance; sweep++) {
+        change = 0;
+        for (int64_t number = entries->index.count - 1; number >= 0; number--) {
+            change = fmax(change, back_up(sortie_entries_at(entries, number)));
+        }
+        if (!sortie_control_continue(&learner->setup.control, NULL, 0, 0, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool learn_dyna(SortieLearner *learner, const SortieExperience *experience,
+                       SortieError *error) {
+    const Settings *settings = learner->settings;
+    SortieLink *added = NULL;
+    const SortieTrailStep *step = count(learner, experience, &added, error);
+    if (!step) {
+        return false;
+    }
+    back_up(step->entry);
+    const SortieEntries *entries = learner->knowledge->entries;
+    for (int64_t done = 0; done < settings->backups; done++) {
+        uint64_t number = sortie_random_bits(&learner->random) % (uint64_t)entries->index.count;
+        back_up(sortie_entries_at(entries, (int64_t)number));
+    }
+    return true;
+}
+
+static double priority_at(const Planning *planning, int64_t place) {
+    return node_of(planning->queue[place])->priority;
+}
+
+static void put(Planning *planning, SortieEntry *entry, int64_t place) {
+    planning->queue[place] = entry;
+    node_of(entry)->place = place;
+}
+
+static void raise_priority(Planning *planning, SortieEntry *entry, double amount) {
+    Node *node = node_of(entry);
+    node->priority += amount;
+    if (node->priority <= planning->tolerance) {
+        return;
+    }
+    int64_t place = node->place > 0 ? node->place : ++planning->queued;
+    for (; place > 1 && priority_at(planning, place / 2) < node->priority; place /= 2) {
+        put(planning, planning->queue[place / 2], place);
+    }
+    put(planning, entry, place);
+}
+
+static SortieEntry *take_first(Planning *planning) {
+    SortieEntry *first = planning->queue[1];
+    SortieEntry *last = planning->queue[planning->queued--];
+    int64_t place = 1;
+    for (int64_t child = 2; child <= planning->queued; place = child, child *= 2) {
+        child += child < planning->queued &&
+                 priority_at(planning, child + 1) > priority_at(planning, child);
+        if (priority_at(planning, child) <= node_of(last)->priority) {
+            break;
+        }
+        put(planning, planning->queue[child], place);
+    }
+    put(planning, last, place);
+    node_of(first)->place = 0;
+    node_of(first)->priority = 0;
+    return first;
+}
+
+static void sweep_from(Planning *planning, SortieEntry *entry) {
+    double change = back_up(entry);
+    for (const Cause *cause = node_of(entry)->causes; cause && change > 0; cause = cause->other) {
+        raise_priority(planning, cause->entry, change * cause->link->weight / cause->arm->tries);
+    }
+}
+
+// Notes a new way into a state, and keeps room in the queue for every state.
+static bool add_cause(SortieLearner *learner, const SortieTrailStep *step, const SortieLink *link,
+                      SortieError *error) {
+    Planning *planning = learner->workspace;
+    SortieEntries *entries = learner->knowledge->entries;
+    Cause *cause = sortie_entries_alloc(entries, sizeof *cause, error);
+    if (!cause) {
+        return false;
+    }
+    Node *node = node_of(step->next);
+    *cause = (Cause){step->entry, sortie_entry_arms(step->entry)[step->joint], link, node->causes};
+    node->causes = cause;
+    if (planning->room <= entries->index.count) {
+        int64_t room = 2 * entries->index.count;
+        SortieEntry **queue = realloc(planning->queue, (size_t)room * sizeof(SortieEntry *));
+        if (!queue) {
+            return sortie_out_of_memory(error);
+        }
+        planning->queue = queue;
+        planning->room = room;
+    }
+    return true;
+}
+
+static bool learn_sweeping(SortieLearner *learner, const SortieExperience *experience,
+                           SortieError *error) {
+    const Settings *settings = learner->settings;
+    Planning *planning = learner->workspace;
+    SortieLink *added = NULL;
+    const SortieTrailStep *step = count(learner, experience, &added, error);
+    if (!step || (added && !add_cause(learner, step, added, error))) {
+        return false;
+    }
+    sweep_from(planning, step->entry);
+    for (int64_t done = 0; done < settings->backups && planning->queued > 0; done++) {
+        sweep_from(planning, take_first(planning));
+    }
+    return true;
+}
+
+const SortieLearnerType sortie_learner_histogram = {
+    .part = {"histogram", "counts a model from experience and solves it", NULL, options + 1,
+             sizeof(Settings)},
+    .create = create,
+    .act = act,
+    .learn = learn_histogram,
+};
+
+const SortieLearnerType sortie_learner_dyna = {
+    .part = {"dyna", "Dyna: backs up random states of a counted model", NULL, options,
+             sizeof(Settings)},
+    .create = create,
+    .act = act,
+    .learn = learn_dyna,
+};
+
+const SortieLearnerType sortie_learner_sweeping = {
+    .part = {"sweeping", "prioritized sweeping of a counted model", NULL, options,
+             sizeof(Settings)},
+    .create = create,
+    .destroy = destroy,
+    .act = act,
+    .learn = learn_sweeping,
+};

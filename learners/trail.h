@@ -1,0 +1,109 @@
+// What the learners with tables share: their way through the table, and how they explore.
+#ifndef SORTIE_LEARNERS_TRAIL_H
+#define SORTIE_LEARNERS_TRAIL_H
+
+#include "engine/learner.h"
+
+#include <math.h>
+
+#define SORTIE_VALUES_IN(type) ((int32_t)((sizeof(type) + sizeof(double) - 1) / sizeof(double)))
+
+#define SORTIE_GAMMA_OPTION(Settings)                                                              \
+    {                                                                                              \
+        "gamma", SORTIE_NUMBER, offsetof(Settings, gamma),                                         \
+            .max = 1,                                                                              \
+            .help =                                                                                \
+                "the discount of each step; by default the scenario's, which is 1 for missions"    \
+    }
+#define SORTIE_EPSILON_OPTION(Settings)                                                            \
+    {                                                                                              \
+        "epsilon", SORTIE_NUMBER, offsetof(Settings, epsilon),                                     \
+            .max = 1,                                                                              \
+            .help = "the chance of a random order; by default it falls as experience grows"        \
+    }
+
+enum { SORTIE_TRAIL_STEPS = 64 };
+
+typedef struct SortieTrailStep {
+    SortieEntry *entry, *next; // `next` is NULL if nothing follows
+    int32_t joint;
+    double reward, discount;
+} SortieTrailStep;
+
+// The latest steps, which a learner goes over backwards so that news travels up the whole episode.
+typedef struct SortieTrail {
+    int32_t per_order, extra; // the shape of an entry
+    double gamma;             // NAN for the model's discount
+    SortieEntry *here;        // NULL between episodes
+    int32_t length;
+    SortieTrailStep steps[SORTIE_TRAIL_STEPS];
+} SortieTrail;
+
+// The `gamma` for a learner of total returns, which are unbounded where the aim is an average.
+static inline double sortie_gamma_for(const SortieModel *model, double gamma) {
+    return isnan(gamma) && model->averages ? 0.99 : gamma;
+}
+
+static inline double sortie_discount(double gamma, const SortieExperience *experience) {
+    return isnan(gamma) ? experience->discount : gamma;
+}
+
+// The entry of the state to act in.
+static inline SortieEntry *sortie_trail_here(SortieTrail *trail, SortieLearner *learner,
+                                             const SortieDecision *decision) {
+    if (!trail->here) {
+        trail->here = sortie_learner_entry(learner, decision->state, decision->choices,
+                                           trail->per_order, trail->extra, decision->error);
+    }
+    return trail->here;
+}
+
+// Adds the step from `here` to the entry `next`, and moves on.
+static inline SortieTrailStep *sortie_trail_push(SortieTrail *trail, int32_t joint,
+                                                 const SortieExperience *experience,
+                                                 SortieEntry *next) {
+    SortieTrailStep *step = &trail->steps[trail->length++];
+    *step = (SortieTrailStep){trail->here, next, joint, experience->reward,
+                              sortie_discount(trail->gamma, experience)};
+    trail->here = experience->last ? NULL : next;
+    return step;
+}
+
+// The same, finding the entry. NULL if the table is full.
+static inline SortieTrailStep *sortie_trail_add(SortieTrail *trail, SortieLearner *learner,
+                                                const SortieExperience *experience,
+                                                SortieError *error) {
+    SortieEntry *next = NULL;
+    if (experience->next_choices) {
+        next = sortie_learner_entry(learner, experience->next, experience->next_choices,
+                                    trail->per_order, trail->extra, error);
+        if (!next) {
+            return NULL;
+        }
+    }
+    int32_t joint =
+        sortie_joint_pack(learner->setup.model->agents, experience->choices, experience->orders);
+    return sortie_trail_push(trail, joint, experience, next);
+}
+
+// True if the steps are to be gone over now. Doing so takes `length` back to 0.
+static inline bool sortie_trail_due(const SortieTrail *trail) {
+    return !trail->here || trail->length == SORTIE_TRAIL_STEPS;
+}
+
+// The preference of a joint order that has never been tried.
+#define SORTIE_UNTRIED (-INFINITY)
+
+void sortie_entry_mark_untried(SortieEntry *entry);
+
+// The default chance of a random order, for a learner whose values do not suffer from it.
+static inline double sortie_epsilon(const SortieEntry *entry, double visits) {
+    return 0.5 * sqrt(sqrt(entry->count / visits));
+}
+
+// Gives orders for `entry`, whose preferences are action values: one that is untried, or else a
+// random one with chance `epsilon`, or else the best. None that iCCA has rejected comes up again.
+void sortie_explore(SortieLearner *learner, const SortieEntry *entry, double epsilon,
+                    SortieDecision *decision);
+
+#endif
