@@ -13,6 +13,9 @@ SortieModel *sortie_mission_load(struct SortieReader *reader, const struct cJSON
 // out of memory.
 bool sortie_mission_index(SortieMission *mission);
 
+// index.c. Derives again what depends on the chances of hiding, after they have been changed.
+void sortie_mission_index_hiding(SortieMission *mission);
+
 // review.c
 bool sortie_mission_review(const SortieModel *model, SortieText *findings);
 

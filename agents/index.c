@@ -69,7 +69,9 @@ static bool can_change(const SortieHiding *hiding) {
     return hiding->hide > 0 || (hiding->emerge > 0 && (hiding->hidden || !hiding->known));
 }
 
-static void index_hiding(SortieMission *mission) {
+void sortie_mission_index_hiding(SortieMission *mission) {
+    mission->hiding_target_count = 0;
+    mission->sams_hide = false;
     for (int32_t index = 0; index < mission->target_count; index++) {
         if (can_change(&mission->targets[index].hiding)) {
             mission->hiding_targets[mission->hiding_target_count++] = index;
@@ -135,7 +137,7 @@ bool sortie_mission_index(SortieMission *mission) {
     index_edges(mission);
     group_targets_by_node(mission);
     fill_calendar(mission);
-    index_hiding(mission);
+    sortie_mission_index_hiding(mission);
     name_tallies(mission, tallies);
     model->hurries = is_brisk(mission);
 

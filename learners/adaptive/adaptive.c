@@ -1,0 +1,179 @@
+// Estimates a mission's chances from what happens, and has a planner plan on the estimates.
+#include "agents/hooks.h"
+#include "learners/adaptive/chances.h"
+
+#include <math.h>
+
+// In training it plans again each time that its experience has grown by this factor.
+#define GROWTH 1.5
+
+typedef struct Settings {
+    const char *planner;
+    double prior, optimism;
+} Settings;
+
+static const SortieOption options[] = {
+    {"planner", SORTIE_STRING, offsetof(Settings, planner),
+     .help = "the planner to give the estimates to; by default the scenario's"},
+    {"prior", SORTIE_NUMBER, offsetof(Settings, prior), "1",
+     "the observations that a believed chance counts for", .min = 1e-6, .max = 1e12},
+    {"optimism", SORTIE_NUMBER, offsetof(Settings, optimism), "1",
+     "in training, the standard errors added to success and suppress, so that all are tried",
+     .max = 100},
+    {0},
+};
+
+// The learner's weights.
+typedef struct Seen {
+    double steps;
+    SortieEvidence evidence[];
+} Seen;
+
+typedef struct Adaptive {
+    SortieChances chances;
+    SortieEstimate *estimates;
+    SortiePlanner *planner;
+    SortiePilot pilot;
+    double planned_at; // the steps that had been seen when the planner was made
+    bool under_way;    // an episode, in training
+} Adaptive;
+
+static Seen *seen_by(const SortieLearner *learner) {
+    return (Seen *)learner->knowledge->weights;
+}
+
+static void destroy(SortieLearner *learner) {
+    Adaptive *adaptive = learner->workspace;
+    if (adaptive) {
+        sortie_pilot_close(&adaptive->pilot);
+        sortie_planner_free(adaptive->planner);
+        adaptive->planner = NULL;
+    }
+}
+
+static void apply_estimates(SortieLearner *learner, double optimism) {
+    const Settings *settings = learner->settings;
+    SortieChances *chances = &((Adaptive *)learner->workspace)->chances;
+    for (int32_t i = 0; i < chances->count; i++) {
+        const SortieParameter *parameter = &chances->parameters[i];
+        const SortieEvidence *evidence = &seen_by(learner)->evidence[i];
+        double chance = sortie_evidence_likeliest(evidence, parameter->believed, settings->prior);
+        if (parameter->attack && chance > 0) {
+            chance += optimism * 0.5 / sqrt(sortie_evidence_samples(evidence) + settings->prior);
+        }
+        *parameter->place = chance > 0 ? fmin(chance, 1) : 0;
+    }
+    sortie_mission_index_hiding(&chances->mission);
+}
+
+static bool plan(SortieLearner *learner, double optimism, SortieError *error) {
+    const Settings *settings = learner->settings;
+    Adaptive *adaptive = learner->workspace;
+    destroy(learner);
+    apply_estimates(learner, optimism);
+    adaptive->planned_at = seen_by(learner)->steps;
+    SortieSetup setup = learner->setup;
+    setup.model = &adaptive->chances.mission.model;
+    setup.alternative_count = 0;
+    adaptive->planner = sortie_planner_create(&setup, settings->planner, error);
+    if (adaptive->planner && sortie_pilot_open(&adaptive->pilot, adaptive->planner, error)) {
+        return true;
+    }
+    destroy(learner);
+    return false;
+}
+
+static bool create(SortieLearner *learner, SortieError *error) {
+    Adaptive *adaptive = learner->workspace =
+        sortie_arena_alloc(&learner->arena, 1, sizeof *adaptive);
+    if (!adaptive ||
+        !sortie_chances_copy(&adaptive->chances, sortie_mission_of(learner->setup.model),
+                             &learner->arena)) {
+        return sortie_out_of_memory(error);
+    }
+    size_t count = (size_t)adaptive->chances.count;
+    adaptive->estimates = sortie_arena_alloc(&learner->arena, count, sizeof(SortieEstimate));
+    if (!adaptive->estimates) {
+        return sortie_out_of_memory(error);
+    }
+    size_t weights = (sizeof(Seen) + count * sizeof(SortieEvidence)) / sizeof(double);
+    if (!sortie_learner_weights(learner, (int32_t)weights, error) || !plan(learner, 0, error)) {
+        return false;
+    }
+    learner->memory_size = adaptive->planner->memory_size;
+    if (adaptive->planner->not_enumerable) {
+        learner->not_enumerable =
+            sortie_arena_string(&learner->arena, adaptive->planner->not_enumerable);
+    }
+    return !learner->arena.failed || sortie_out_of_memory(error);
+}
+
+static bool fly(SortieLearner *learner, SortieDecision *decision) {
+    Adaptive *adaptive = learner->workspace;
+    if (adaptive->planner->memory_size > learner->memory_size) {
+        return sortie_fail(decision->error, SORTIE_FAILED,
+                           "adaptive: the memory of the planner %s must not grow with the chances",
+                           adaptive->planner->spec);
+    }
+    return sortie_pilot_decide(&adaptive->pilot, decision);
+}
+
+static bool act(SortieLearner *learner, SortieDecision *decision) {
+    const Settings *settings = learner->settings;
+    Adaptive *adaptive = learner->workspace;
+    bool stale = !adaptive->under_way && seen_by(learner)->steps > GROWTH * adaptive->planned_at;
+    if ((stale || !adaptive->planner) && !plan(learner, settings->optimism, decision->error)) {
+        return false;
+    }
+    return fly(learner, decision);
+}
+
+static void observe(SortieLearner *learner, const SortieExperience *step, const SortieEvent *events,
+                    int32_t event_count) {
+    Adaptive *adaptive = learner->workspace;
+    seen_by(learner)->steps++;
+    sortie_chances_observe(&adaptive->chances, seen_by(learner)->evidence, step, events,
+                           event_count);
+}
+
+static bool learn(SortieLearner *learner, const SortieExperience *experience, SortieError *error) {
+    (void)error;
+    Adaptive *adaptive = learner->workspace;
+    adaptive->under_way = !experience->last;
+    return true;
+}
+
+static bool choose(SortieLearner *learner, SortieDecision *decision) {
+    Adaptive *adaptive = learner->workspace;
+    bool current = adaptive->planner && adaptive->planned_at == seen_by(learner)->steps;
+    return (current || plan(learner, 0, decision->error)) && fly(learner, decision);
+}
+
+// It leaves out what was never seen, and what is believed impossible and never happened.
+static int32_t estimate(SortieLearner *learner, const SortieEstimate **estimates) {
+    Adaptive *adaptive = learner->workspace;
+    int32_t count = 0;
+    for (int32_t i = 0; i < adaptive->chances.count; i++) {
+        const SortieParameter *parameter = &adaptive->chances.parameters[i];
+        const SortieEvidence *evidence = &seen_by(learner)->evidence[i];
+        double samples = sortie_evidence_samples(evidence);
+        if (samples > 0 && (parameter->believed > 0 || samples > evidence->failures)) {
+            adaptive->estimates[count].name = parameter->name;
+            sortie_evidence_estimate(evidence, &adaptive->estimates[count++]);
+        }
+    }
+    *estimates = adaptive->estimates;
+    return count;
+}
+
+const SortieLearnerType sortie_learner_adaptive = {
+    .part = {"adaptive", "estimates the scenario's chances, and replans on the estimates",
+             "mission", options, sizeof(Settings)},
+    .create = create,
+    .destroy = destroy,
+    .act = act,
+    .learn = learn,
+    .choose = choose,
+    .observe = observe,
+    .estimate = estimate,
+};
