@@ -110,6 +110,11 @@ Prospect *sortie_flight_prospect(const Flight *flight, int32_t target, int32_t t
     return prospect;
 }
 
+bool sortie_route_touches(const SortieRouter *router, int32_t target) {
+    const Prospect *prospect = &router->outlook->prospects[target];
+    return prospect->flight == router->outlook->flight && prospect->tried >= 0;
+}
+
 static void earn(Flight *flight, Attempt attempt) {
     attempt.reward =
         attempt.hits *
@@ -146,6 +151,7 @@ bool sortie_flight_burn(Flight *flight, int32_t ticks, double hazard) {
     flight->value -= flight->alive * (flight->router->mission->fuel_cost * flown +
                                       (1 - survives) * flight->own->loss);
     flight->alive *= survives;
+    flight->aloft += flown;
     flight->tick = sortie_ticks_add(flight->tick, ticks);
     if (flight->fuel != SORTIE_UNLIMITED) {
         flight->fuel = sortie_most(flight->fuel - ticks, -1);
@@ -196,6 +202,7 @@ bool sortie_flight_wait(Flight *flight, int32_t until) {
                                  : sortie_least(next, next_try(flight, target, flight->tick + 1));
         }
         int32_t ticks = next - flight->tick;
+        flight->waited += ticks;
         double hover = sortie_travel_hover(flight->router->travel, flight->uav, flight->node);
         if (!sortie_flight_burn(flight, ticks, ticks * hover)) {
             return false;

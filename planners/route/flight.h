@@ -40,8 +40,8 @@ typedef struct Flight {
     const SortieUav *own;
     FlightLog *log; // may be NULL
     int32_t uav, node, tick, fuel, shots;
-    int32_t hops;   // whose slips may still delay it
-    int32_t waited; // ticks airborne before the latest start
+    int32_t hops;          // whose slips may still delay it
+    int32_t aloft, waited; // as in SortieStage
     bool landed;
     bool doomed;    // it cannot get home anyway
     bool trial;     // a copy that compares ways: it leaves the prospects alone

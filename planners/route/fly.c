@@ -24,9 +24,7 @@ bool sortie_route_advance(SortieRouter *router, SortieRoute *route) {
     for (int32_t k = 0; k < route->count && now->phase != SORTIE_UAV_DEAD; k++) {
         const SortieVisit *visit = &route->visits[k];
         const SortieTarget *target = &mission->targets[visit->target];
-        if (now->task == SORTIE_ENGAGING && now->goal == visit->target) {
-            holds &= k == 0 && router->state->clock.tick - now->spent <= visit->last;
-        } else if (sortie_target_live(targets[visit->target])) {
+        if (sortie_target_live(targets[visit->target])) {
             route->visits[kept++] = *visit;
         } else {
             // A visit that ran its course leaves the UAV at the target.

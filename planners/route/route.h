@@ -27,13 +27,14 @@ typedef struct SortieRoute {
 
 // What pricing found at one visit. There is one more for the flight home.
 typedef struct SortieStage {
-    double value;   // what it adds to the score, the way there included
-    double reward;  // the part of that which is expected from targets
-    int32_t node;   // where the UAV sets out from,
-    int32_t tick;   // when it is free to,
-    int32_t fuel;   // and with what, at worst
-    int32_t shots;  //
-    int32_t waited; // ticks of waiting before the start
+    double value;  // what it adds to the score, the way there included
+    double reward; // the part of that which is expected from targets
+    int32_t node;  // where the UAV sets out from,
+    int32_t tick;  // when it is free to,
+    int32_t fuel;  // and with what fuel and shots, at worst
+    int32_t shots;
+    int32_t aloft;  // its ticks in the air
+    int32_t waited; // those of them that are spent waiting
 } SortieStage;
 
 // One thread's room for pricing and flying routes.
@@ -61,12 +62,15 @@ void sortie_router_observe(SortieRouter *router, const SortieState *state);
 // or has room for one more than the visits.
 double sortie_route_price(SortieRouter *router, SortieRoute *route, SortieStage *stages);
 
+// True if the route that was priced last tries this target, if only in passing.
+bool sortie_route_touches(const SortieRouter *router, int32_t target);
+
 // Drops the visits that no longer fit, earliest first, and prices the rest.
 double sortie_route_repair(SortieRouter *router, SortieRoute *route, SortieStage *stages);
 
-// Drops the visits to targets that are no longer live, or that the UAV is now engaging. True if the
-// rest can be flown as scheduled; false if the UAV is late, its tries are used up or a target went
-// before its time, and then the route should be priced again.
+// Drops the visits to targets that are no longer live. True if the rest can be flown as scheduled;
+// false if the UAV is late, its tries are used up or a target went before its time, and then the
+// route should be priced again.
 bool sortie_route_advance(SortieRouter *router, SortieRoute *route);
 
 // This tick's order for a ready UAV, which is always legal. With no visits it goes home, if it has
@@ -77,6 +81,9 @@ int32_t sortie_route_order(SortieRouter *router, const SortieRoute *route, int32
 // Adds a route for each UAV to an empty plan, and sets its score, in which a target that several
 // go for pays once, whatever its `share`. It repairs the routes.
 void sortie_routes_to_plan(SortieRouter *router, SortieRoute *routes, SortiePlan *plan);
+
+// Lists the live targets that a plan leaves out, each with the reason. The above includes this.
+void sortie_plan_explain(SortieRouter *router, SortiePlan *plan);
 
 SORTIE_END_PUBLIC
 

@@ -51,7 +51,7 @@ static int32_t earliest_start(const Flight *flight, const SortieVisit *visit, in
     const SortieTarget *target = target_of(flight, visit);
     int32_t start = sortie_ticks_add(flight->tick, ticks);
     if (ticks == 0 && target->duration == 0) {
-        start += sortie_flight_prospect(flight, visit->target, 0)->tried != start;
+        start++;
     } else if (start == router->state->clock.tick) {
         start += sortie_state_targets(router->mission, router->state)[visit->target] !=
                  SORTIE_TARGET_EXPOSED;
@@ -73,11 +73,9 @@ static double chance_on_time(const Flight *flight, const SortieVisit *visit, int
 static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
     SortieTravel *travel = flight->router->travel;
     int32_t end = target_of(flight, &plan)->node;
-    flight->waited = 0;
     while (true) {
         int32_t leave = way.hops > 0 ? sortie_flight_departure(flight, &plan, way) : plan.start;
         if (leave > flight->tick) {
-            flight->waited += flight->landed ? 0 : leave - flight->tick;
             bool absorbs = leave - flight->tick >= sortie_travel_reserve(travel, flight->hops);
             flight->hops = absorbs ? 0 : flight->hops;
             if (!sortie_flight_wait(flight, leave)) {
@@ -102,16 +100,20 @@ static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
     }
 }
 
+static void log_engagement(const Flight *flight, int32_t target, int32_t start) {
+    if (flight->log) {
+        int32_t end = start + flight->router->mission->targets[target].duration;
+        sortie_plan_add_order(flight->log->plan, flight->uav,
+                              (SortiePlanOrder){SORTIE_ENGAGING, flight->node, target, start, end});
+    }
+}
+
 static bool engage(Flight *flight, const SortieVisit *visit) {
     const SortieTarget *target = target_of(flight, visit);
     if (target->duration == 0 && !flight->trial) {
         return sortie_flight_prospect(flight, visit->target, 0)->tried == visit->start;
     }
-    if (flight->log) {
-        sortie_plan_add_order(flight->log->plan, flight->uav,
-                              (SortiePlanOrder){SORTIE_ENGAGING, flight->node, visit->target,
-                                                visit->start, visit->start + target->duration});
-    }
+    log_engagement(flight, visit->target, visit->start);
     double hover = sortie_travel_hover(flight->router->travel, flight->uav, flight->node);
     if (flight->shots == 0 ||
         !sortie_flight_burn(flight, target->duration, target->duration * hover)) {
@@ -143,6 +145,7 @@ static void consider(Choice *best, const Flight *flight, SortieVisit visit) {
     trial.trial = true;
     trial.log = NULL;
     trial.value = 0;
+    trial.waited = 0;
     if (!fly_visit(&trial, &visit)) {
         return;
     }
@@ -235,7 +238,11 @@ static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t la
         flight->value += later ? 0 : flight->alive * fuel * (1 - needed);
         sortie_flight_burn(flight, step, -log1p(-lost * needed));
         sortie_flight_try(flight, visit->target, start);
+        flight->waited += step;
         visit->last = start;
+        if (step == target->duration && target->retry) {
+            log_engagement(flight, visit->target, start);
+        }
     }
 }
 
@@ -252,8 +259,13 @@ static bool walk_visit(Flight *flight, SortieRoute *route, int32_t index) {
     SortieVisit *visit = &route->visits[index];
     *visit = (SortieVisit){.target = visit->target, .bases = {-1, -1}};
     const Prospect *prospect = sortie_flight_prospect(flight, visit->target, 0);
+    if (prospect->tried == flight->tick) {
+        // Arriving here was enough.
+        visit->start = visit->last = flight->tick;
+        return sortie_flight_spare(flight) >= 0;
+    }
     if (!sortie_uav_can_strike(flight->own, target_of(flight, visit)) ||
-        (prospect->exposed + prospect->hidden <= 0 && prospect->tried != flight->tick)) {
+        prospect->exposed + prospect->hidden <= 0) {
         return false;
     }
     bool lingers = index > 0 && may_linger(flight, visit - 1);
@@ -273,12 +285,13 @@ static void open_stage(Flight *flight, SortieStage *stage) {
     *stage = (SortieStage){
         .node = flight->node, .tick = flight->tick, .fuel = flight->fuel, .shots = flight->shots};
     flight->value = flight->reward = 0;
-    flight->waited = 0;
+    flight->aloft = flight->waited = 0;
 }
 
 static double close_stage(const Flight *flight, SortieStage *stage) {
     stage->value = flight->value;
     stage->reward = flight->reward;
+    stage->aloft = flight->aloft;
     stage->waited = flight->waited;
     return flight->value;
 }

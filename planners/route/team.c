@@ -65,4 +65,5 @@ void sortie_routes_to_plan(SortieRouter *router, SortieRoute *routes, SortiePlan
         plan->score += shared_reward(attempts + first, end - first, ended, seen);
     }
     sortie_text_free(&log.attempts);
+    sortie_plan_explain(router, plan);
 }

@@ -1,0 +1,194 @@
+// What the files of cbba share.
+#ifndef SORTIE_PLANNERS_CBBA_AUCTION_H
+#define SORTIE_PLANNERS_CBBA_AUCTION_H
+
+#include "planners/cbba/cbba.h"
+
+enum { COUNT_MESSAGES, COUNT_CONFLICTS, COUNT_REPLANS, COUNTERS };
+enum { NOBODY = 0 };
+
+// The planner's memory starts with this. Bytes past `used` are zero.
+typedef struct Header {
+    uint64_t digest; // of the rest, for the cache
+    uint32_t used;
+    int32_t decided; // one more than the tick of the latest decision
+    uint64_t threats;
+} Header;
+
+// Kept only where an auction can outlast a tick or leave UAVs at odds.
+typedef struct Talk {
+    uint64_t links;  // a digest of those of the latest round
+    int32_t clock;   // the latest round's stamp
+    int32_t still;   // rounds since anything changed
+    int32_t next;    // one more than the next tick with something to say, or 0
+    int32_t bidding; // some UAV had more to bid when the rounds ran out
+} Talk;
+
+typedef struct Entry {
+    SortieVisit visit;
+    SortieCbbaBid bid;
+} Entry;
+
+typedef struct Cbba {
+    const SortieMission *mission;
+    SortieCbbaSettings settings;
+    SortieCbbaVariant variant;
+    int32_t capacity; // of a bundle
+    bool refuels;     // some base does
+    bool moves;       // the network changes as UAVs fly
+    bool talks;       // memory holds the Talk, the places and every UAV's tables
+    // Where each part of the memory starts. Per UAV: its count of entries, and the node at which
+    // its latest order leaves it. Per target: its state as last seen.
+    struct {
+        size_t counts, headings, seen, talk, places, bids, winners, stamps, entries;
+    } at;
+} Cbba;
+
+// How much of the market a UAV has to look at when it next builds its bundle.
+typedef enum Review { REVIEW_REOPENED, REVIEW_EVERYTHING } Review;
+
+typedef struct Auction {
+    const Cbba *cbba;
+    const SortieMission *mission;
+    const SortieControl *control;
+    SortieRouter *router;
+    SortieCbbaBidder *bidders;
+    struct Builder *builder;
+    struct Exchange *exchange;
+    struct Cache *cache;
+    SortieCbbaListener *listen;
+    void *listener;
+
+    // The decision at hand.
+    const SortieState *state;
+    char *memory;
+    SortieChance chance;
+    SortieError *error;
+    Talk *talk, own_talk;
+    int64_t counts[COUNTERS];
+    int32_t rounds;
+    bool converged;
+    bool drew; // its outcome depended on chance
+
+    // The network.
+    SortieCbbaTeam team;
+    int32_t *living;
+    SortiePoint *places;
+    uint8_t *links; // as `messages` in SortieCbbaRound
+
+    // Per target.
+    bool *on_sale;
+    uint8_t *holders;  // for counting conflicts
+    int32_t *reopened; // the latest moment at which some UAV's winning bid for it fell
+    bool *disputed;    // UAVs may disagree about it
+    int32_t *disputes, dispute_count;
+
+    // Per UAV.
+    uint8_t *reviews; // Review
+    bool *strayed;    // from its schedule
+
+    int32_t moment;        // counts the times that bundles were built
+    int32_t last_reopened; // the latest of `reopened`
+} Auction;
+
+static inline void *cbba_memory(const Auction *auction, size_t at) {
+    return auction->memory + at;
+}
+
+// The node at which a UAV will next be ready, or -1.
+static inline int32_t cbba_heading(const SortieUavState *uav) {
+    return uav->phase == SORTIE_UAV_DEAD ? -1 : uav->task == SORTIE_FLYING ? uav->goal : uav->node;
+}
+
+static inline void cbba_dispute(Auction *auction, int32_t target) {
+    if (!auction->disputed[target]) {
+        auction->disputed[target] = true;
+        auction->disputes[auction->dispute_count++] = target;
+    }
+}
+
+static inline void cbba_reopen(Auction *auction, int32_t target) {
+    auction->reopened[target] = auction->last_reopened = auction->moment;
+}
+
+// A higher bid wins, and then the lower UAV. `winner` is NOBODY for none.
+static inline bool cbba_outbids(double bid, int32_t bidder, double other, int32_t winner) {
+    return bid > other || (bid == other && bidder < winner);
+}
+
+// bundle.c
+
+struct Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena);
+
+// Adds to the UAV's bundle by best marginal insertion. True if it changed.
+bool sortie_cbba_build(Auction *auction, int32_t uav);
+
+// Drops the bundle's entries from `first` on, and withdraws the bids on them that stand.
+void sortie_cbba_release(Auction *auction, int32_t uav, int32_t first);
+
+// Drops those of the `before` entries whose visits are gone, leaving the tables alone.
+void sortie_cbba_trim(Auction *auction, int32_t uav, int32_t before);
+
+// Schedules the route afresh. If it no longer fits or pays, its bundle is released: then false.
+bool sortie_cbba_reschedule(Auction *auction, int32_t uav);
+
+// The same, and it is released too if it would be better without its first visit.
+void sortie_cbba_reconsider(Auction *auction, int32_t uav);
+
+// consensus.c
+
+struct Exchange *sortie_cbba_exchange_room(const Cbba *cbba, SortieArena *arena);
+
+// Narrows the disputes to the real ones. True if all linked UAVs agree.
+bool sortie_cbba_agreed(Auction *auction);
+
+typedef struct Exchanged {
+    bool changed; // some table
+    bool steady;  // no message was lost, and no stamp shows that news is still on its way
+} Exchanged;
+
+// Sends a message over each link, and merges those that arrive. Follows sortie_cbba_agreed.
+Exchanged sortie_cbba_exchange(Auction *auction, int32_t round);
+
+// network.c
+
+// Lists the living UAVs.
+void sortie_cbba_muster(Auction *auction);
+
+// Sets the links of this tick or of an earlier one since the last decision, and returns a digest.
+uint64_t sortie_cbba_link(Auction *auction, int32_t tick);
+
+// The fewest ticks after that one before a new link can appear, or SORTIE_NEVER.
+int32_t sortie_cbba_ticks_to_contact(const Auction *auction);
+
+// rounds.c
+
+// Holds the rounds of one tick, and notes when there will be more to say.
+bool sortie_cbba_hold(Auction *auction, int32_t tick);
+
+// replan.c
+
+// Brings the bundles up to date with the state, holding whatever auctions are due.
+bool sortie_cbba_update(Auction *auction);
+
+// How many targets more than one UAV holds, of those that at most one held at the last count.
+int32_t sortie_cbba_count_conflicts(Auction *auction);
+
+// memory.c
+
+// Sets where the parts start, and returns the size.
+size_t sortie_cbba_lay_out(Cbba *cbba);
+void sortie_cbba_load(Auction *auction);
+void sortie_cbba_store(Auction *auction);
+
+// cache.c
+
+struct Cache *sortie_cbba_cache(const SortiePlanner *planner, SortieArena *arena);
+
+// True if the decision was made before; it is then made again, counters and all.
+bool sortie_cbba_recall(struct Cache *cache, SortieDecision *decision, int64_t *counters);
+
+// Keeps the decision that the latest recall missed.
+void sortie_cbba_keep(struct Cache *cache, const SortieDecision *decision, const int64_t *counts);
+
+#endif

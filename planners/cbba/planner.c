@@ -1,0 +1,291 @@
+// cbba as a planner: its options, its room, and orders from the bundles.
+#include "agents/orders.h"
+#include "planners/cbba/auction.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Up to this many UAVs times targets, a whole new auction is quick enough to hold at any surprise.
+enum { SMALL_AUCTION = 400 };
+
+const SortieOption sortie_cbba_options[] = {
+    {"bundle", SORTIE_INTEGER, offsetof(SortieCbbaSettings, bundle),
+     .help = "most targets that a UAV holds; by default no limit", .min = 1, .max = 1e9},
+    {"model", SORTIE_CHOICE, offsetof(SortieCbbaSettings, model), "expected",
+     "price success, threats and hiding, or plan as if nothing were uncertain",
+     .choices = "expected|nominal"},
+    {"times", SORTIE_CHOICE, offsetof(SortieCbbaSettings, times), "shift",
+     "whether an insertion may delay later visits inside their windows", .choices = "shift|frozen"},
+    {"risk", SORTIE_NUMBER, offsetof(SortieCbbaSettings, risk), "0.01",
+     "the chance allowed that slip keeps a UAV from home", .max = 1},
+    {"network", SORTIE_CHOICE, offsetof(SortieCbbaSettings, network), "full", "who hears whom",
+     .choices = "full|line|ring|star|radio"},
+    {"range", SORTIE_NUMBER, offsetof(SortieCbbaSettings, range),
+     .help = "how far a message carries; needed with network=radio"},
+    {"drop", SORTIE_NUMBER, offsetof(SortieCbbaSettings, drop), "0",
+     "the chance that a message is lost", .max = 1},
+    {"rounds", SORTIE_INTEGER, offsetof(SortieCbbaSettings, rounds),
+     .help = "auction rounds in a tick; by default until all agree", .min = 1, .max = 1e9},
+    {"replan", SORTIE_CHOICE, offsetof(SortieCbbaSettings, replan),
+     .help = "which bundles a surprise reopens; by default all, if the auction is small and quick",
+     .choices = "all|affected"},
+    {0},
+};
+
+static bool check_settings(const SortiePlanner *planner, const Cbba *cbba, SortieError *error) {
+    const char *name = planner->type->part.name;
+    bool radio = cbba->settings.network == SORTIE_CBBA_RADIO;
+    if (cbba->variant.network || radio != (bool)isnan(cbba->settings.range)) {
+        return true;
+    }
+    return radio ? sortie_fail(error, SORTIE_BAD_INPUT,
+                               "%s: network=radio needs a range, as in %s:network=radio,range=10",
+                               name, name)
+                 : sortie_fail(error, SORTIE_BAD_INPUT,
+                               "%s: range applies only to a radio; add network=radio", name);
+}
+
+// Each UAV's tables and messages, mostly.
+static bool check_size(const SortiePlanner *planner, const Cbba *cbba, SortieError *error) {
+    double uavs = cbba->mission->uav_count;
+    double bytes =
+        uavs * (cbba->mission->target_count * 20.0 + uavs * 9) + (double)planner->memory_size;
+    double allowed = fmin((double)planner->setup.control.memory, UINT32_MAX);
+    return bytes <= allowed ||
+           sortie_fail(
+               error, SORTIE_FAILED,
+               "%s needs %.0f MB a thread for the bids of %d UAVs on %d targets, and may use "
+               "%.0f MB; try a smaller scenario%s",
+               planner->type->part.name, bytes / 1e6, cbba->mission->uav_count,
+               cbba->mission->target_count, allowed / 1e6,
+               allowed < UINT32_MAX ? " or more --memory" : "");
+}
+
+static int32_t bundle_capacity(const Cbba *cbba) {
+    const SortieMission *mission = cbba->mission;
+    int64_t most = 0;
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        int32_t shots = cbba->refuels ? SORTIE_UNLIMITED : mission->uavs[uav].shots;
+        most = mission->uavs[uav].role == SORTIE_STRIKER && shots > most ? shots : most;
+    }
+    most = cbba->settings.bundle > 0 && cbba->settings.bundle < most ? cbba->settings.bundle : most;
+    return most < mission->target_count ? (int32_t)most : mission->target_count;
+}
+
+bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant,
+                        SortieError *error) {
+    Cbba *cbba = sortie_arena_alloc(&planner->arena, 1, sizeof *cbba);
+    if (!cbba) {
+        return sortie_out_of_memory(error);
+    }
+    const SortieMission *mission = sortie_mission_of(planner->setup.model);
+    SortieCbbaSettings *settings = &cbba->settings;
+    *cbba =
+        (Cbba){mission, *(const SortieCbbaSettings *)planner->settings, *variant, .capacity = 0};
+    for (int32_t node = 0; node < mission->node_count; node++) {
+        cbba->refuels |= mission->nodes[node].refuel;
+    }
+    cbba->capacity = bundle_capacity(cbba);
+    cbba->moves = variant->network || settings->network == SORTIE_CBBA_RADIO;
+    cbba->talks = cbba->moves || settings->network != SORTIE_CBBA_FULL || settings->drop > 0 ||
+                  settings->rounds > 0;
+    if (settings->replan < 0) {
+        bool quick = (int64_t)mission->uav_count * mission->target_count <= SMALL_AUCTION &&
+                     !cbba->moves && settings->rounds < 0;
+        settings->replan = quick ? SORTIE_CBBA_ALL : SORTIE_CBBA_AFFECTED;
+    }
+    planner->shared = cbba;
+    planner->memory_size = sortie_cbba_lay_out(cbba);
+    if (settings->drop > 0 && settings->drop < 1) {
+        planner->not_enumerable = "every message may be lost, which gives too many outcomes";
+    }
+    return check_settings(planner, cbba, error) && check_size(planner, cbba, error);
+}
+
+static void seat_bidders(Auction *auction, SortieArena *arena) {
+    size_t uavs = (size_t)auction->mission->uav_count;
+    size_t room = (size_t)auction->cbba->capacity;
+    // Otherwise the tables are in the planner's memory.
+    size_t targets = auction->cbba->talks ? 0 : (size_t)auction->mission->target_count;
+    size_t others = auction->cbba->talks ? 0 : uavs;
+    SortieVisit *visits = sortie_arena_alloc(arena, uavs * room, sizeof *visits);
+    SortieCbbaBid *bundles = sortie_arena_alloc(arena, uavs * room, sizeof *bundles);
+    double *bids = sortie_arena_alloc(arena, uavs * targets, sizeof *bids);
+    uint16_t *winners = sortie_arena_alloc(arena, uavs * targets, sizeof *winners);
+    int32_t *stamps = sortie_arena_alloc(arena, uavs * others, sizeof *stamps);
+    for (size_t uav = 0; uav < uavs && !arena->failed; uav++) {
+        auction->bidders[uav] = (SortieCbbaBidder){
+            .route = {(int32_t)uav, 0, visits + uav * room},
+            .bundle = bundles + uav * room,
+            .bids = bids + uav * targets,
+            .winners = winners + uav * targets,
+            .stamps = stamps + uav * others,
+        };
+    }
+}
+
+bool sortie_cbba_open(SortiePilot *pilot, SortieError *error) {
+    const Cbba *cbba = pilot->planner->shared;
+    SortieArena *arena = &pilot->arena;
+    size_t uavs = (size_t)cbba->mission->uav_count;
+    size_t targets = (size_t)cbba->mission->target_count;
+    SortieTravelRules rules = {.nominal = cbba->settings.model == SORTIE_CBBA_NOMINAL,
+                               .risk = cbba->settings.risk};
+    Auction *auction = sortie_arena_alloc(arena, 1, sizeof *auction);
+    if (!auction) {
+        return sortie_out_of_memory(error);
+    }
+    *auction = (Auction){
+        .cbba = cbba,
+        .mission = cbba->mission,
+        .control = &pilot->planner->setup.control,
+        .router = sortie_router_create(cbba->mission, rules, arena),
+        .bidders = sortie_arena_alloc(arena, uavs, sizeof(SortieCbbaBidder)),
+        .builder = sortie_cbba_builder(cbba, arena),
+        .exchange = sortie_cbba_exchange_room(cbba, arena),
+        .cache = sortie_cbba_cache(pilot->planner, arena),
+        .living = sortie_arena_alloc(arena, uavs, sizeof(int32_t)),
+        .places = sortie_arena_alloc(arena, uavs, sizeof(SortiePoint)),
+        .links = sortie_arena_alloc(arena, uavs, uavs),
+        .on_sale = sortie_arena_alloc(arena, targets, sizeof(bool)),
+        .holders = sortie_arena_alloc(arena, targets, sizeof(uint8_t)),
+        .reopened = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
+        .disputed = sortie_arena_alloc(arena, targets, sizeof(bool)),
+        .disputes = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
+        .reviews = sortie_arena_alloc(arena, uavs, sizeof(uint8_t)),
+        .strayed = sortie_arena_alloc(arena, uavs, sizeof(bool)),
+    };
+    seat_bidders(auction, arena);
+    pilot->workspace = auction;
+    return !arena->failed || sortie_out_of_memory(error);
+}
+
+static bool update(Auction *auction, const SortieDecision *decision) {
+    auction->state = decision->state;
+    auction->memory = decision->memory;
+    auction->chance = decision->chance;
+    auction->error = decision->error;
+    auction->rounds = 0;
+    auction->drew = false;
+    memset(auction->counts, 0, sizeof auction->counts);
+    sortie_router_observe(auction->router, auction->state);
+    sortie_cbba_load(auction);
+    return sortie_cbba_update(auction);
+}
+
+static void explain(const Auction *auction, int32_t uav, SortieText *why) {
+    const SortieMission *mission = auction->mission;
+    const SortieCbbaBidder *bidder = &auction->bidders[uav];
+    if (bidder->route.count == 0) {
+        sortie_text_printf(why, mission->uavs[uav].role == SORTIE_WEASEL ? "weasels do not bid"
+                                                                         : "holds no target");
+    }
+    for (int32_t k = 0; k < bidder->route.count; k++) {
+        const SortieVisit *visit = &bidder->route.visits[k];
+        const SortieCbbaBid *bid = bidder->bundle;
+        while (bid->target != visit->target) {
+            bid++;
+        }
+        sortie_text_printf(why, "%s%s at tick %d, won with a bid of %.4g", k ? "\nthen " : "",
+                           mission->targets[visit->target].id, visit->start, bid->bid);
+    }
+}
+
+static void give_orders(Auction *auction, SortieDecision *decision) {
+    const SortieMission *mission = auction->mission;
+    int32_t *headings = cbba_memory(auction, auction->cbba->at.headings);
+    decision->until = auction->talk->next > 0 ? auction->talk->next - 1 : mission->model.horizon;
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        headings[uav] = cbba_heading(&sortie_state_uavs(auction->state)[uav]);
+        decision->orders[uav] = SORTIE_ORDER_WAIT;
+        if (decision->choices[uav] > 0) {
+            decision->orders[uav] =
+                sortie_route_order(auction->router, &auction->bidders[uav].route, &decision->until);
+            SortieOrder order =
+                sortie_order_meaning(mission, auction->state, uav, decision->orders[uav]);
+            headings[uav] = order.task == SORTIE_FLYING ? order.goal : headings[uav];
+            if (decision->why) {
+                explain(auction, uav, &decision->why[uav]);
+            }
+        }
+    }
+}
+
+bool sortie_cbba_decide(SortiePilot *pilot, SortieDecision *decision) {
+    Auction *auction = pilot->workspace;
+    struct Cache *cache = decision->why ? NULL : auction->cache;
+    if (cache && sortie_cbba_recall(cache, decision, pilot->counters)) {
+        return true;
+    }
+    if (!update(auction, decision)) {
+        return false;
+    }
+    give_orders(auction, decision);
+    sortie_cbba_store(auction);
+    for (int32_t k = 0; k < COUNTERS; k++) {
+        pilot->counters[k] += auction->counts[k];
+    }
+    if (cache && !auction->drew) {
+        sortie_cbba_keep(cache, decision, auction->counts);
+    }
+    return true;
+}
+
+bool sortie_cbba_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *plan) {
+    Auction *auction = pilot->workspace;
+    const SortieMission *mission = auction->mission;
+    SortieRoute *routes =
+        sortie_arena_alloc(&plan->arena, (size_t)mission->uav_count, sizeof *routes);
+    if (!routes) {
+        return sortie_out_of_memory(decision->error);
+    }
+    if (!update(auction, decision)) {
+        return false;
+    }
+    int32_t *headings = cbba_memory(auction, auction->cbba->at.headings);
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        routes[uav] = auction->bidders[uav].route;
+        headings[uav] = cbba_heading(&sortie_state_uavs(auction->state)[uav]);
+    }
+    sortie_cbba_store(auction);
+    for (int32_t target = 0; target < mission->target_count; target++) {
+        auction->router->share[target] = 1;
+        auction->holders[target] = 0;
+    }
+    sortie_plan_add_figure(plan, "rounds", auction->rounds, false);
+    sortie_plan_add_figure(plan, "messages", (double)auction->counts[COUNT_MESSAGES], false);
+    sortie_plan_add_figure(plan, "converged", auction->converged, true);
+    sortie_plan_add_figure(plan, "conflicts", sortie_cbba_count_conflicts(auction), false);
+    sortie_routes_to_plan(auction->router, routes, plan);
+    return true;
+}
+
+bool sortie_is_cbba(const SortiePlanner *planner) {
+    return planner->type->decide == sortie_cbba_decide;
+}
+
+bool sortie_cbba_watch(SortiePilot *pilot, const SortieState *state, uint64_t stream,
+                       SortieCbbaListener *listen, void *context, SortieError *error) {
+    if (!sortie_is_cbba(pilot->planner)) {
+        return sortie_fail(error, SORTIE_BAD_INPUT, "the planner %s holds no auction",
+                           pilot->planner->spec);
+    }
+    Auction *auction = pilot->workspace;
+    SortieDecision decision = {.state = state,
+                               .memory = sortie_alloc(1, pilot->planner->memory_size, error),
+                               .chance = {.stream = stream},
+                               .error = error};
+    auction->listen = listen;
+    auction->listener = context;
+    bool held = decision.memory && update(auction, &decision);
+    auction->listen = NULL;
+    free(decision.memory);
+    return held;
+}
+
+static bool create(SortiePlanner *planner, SortieError *error) {
+    return sortie_cbba_create(planner, &(SortieCbbaVariant){0}, error);
+}
+
+const SortiePlannerType sortie_planner_cbba = SORTIE_CBBA_PLANNER(
+    "cbba", "the Consensus-Based Bundle Algorithm: UAVs bid for targets by messages", create);

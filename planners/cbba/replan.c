@@ -1,0 +1,259 @@
+// Notices when the world has departed from the plan, and opens the auction again.
+#include "planners/cbba/auction.h"
+
+#include <string.h>
+
+// In `seen`: the target was left out of an auction because a UAV was engaging it.
+enum { SEEN_ENGAGED = SORTIE_TARGET_EXPIRED + 1 };
+
+static bool known_live(uint8_t target) {
+    return target == SORTIE_TARGET_EXPOSED || target == SORTIE_TARGET_HIDDEN;
+}
+
+int32_t sortie_cbba_count_conflicts(Auction *auction) {
+    enum { HELD = 1, CONTESTED = 2, BEFORE = 4 };
+    uint8_t *holders = auction->holders;
+    for (int32_t target = 0; target < auction->mission->target_count; target++) {
+        holders[target] = holders[target] & CONTESTED ? BEFORE : 0;
+    }
+    int32_t conflicts = 0;
+    for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
+        const SortieRoute *route = &auction->bidders[uav].route;
+        for (int32_t k = 0; k < route->count; k++) {
+            uint8_t *held = &holders[route->visits[k].target];
+            conflicts += *held == HELD;
+            *held |= *held & HELD ? CONTESTED : HELD;
+        }
+    }
+    return conflicts;
+}
+
+// True if some UAV has been lost, has slipped or was given another order, or can no longer keep to
+// its schedule.
+static bool check_uavs(Auction *auction, bool moved_on) {
+    const int32_t *headings = cbba_memory(auction, auction->cbba->at.headings);
+    bool departed = false;
+    for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
+        SortieRoute *route = &auction->bidders[uav].route;
+        int32_t count = route->count;
+        bool holds = sortie_route_advance(auction->router, route);
+        if (route->count != count) {
+            sortie_cbba_trim(auction, uav, count);
+        }
+        bool astray =
+            moved_on && headings[uav] != cbba_heading(&sortie_state_uavs(auction->state)[uav]);
+        auction->strayed[uav] = !holds || astray;
+        departed |= auction->strayed[uav];
+    }
+    return departed;
+}
+
+static void find_what_is_on_sale(Auction *auction) {
+    const SortieMission *mission = auction->mission;
+    const uint8_t *targets = sortie_state_targets(mission, auction->state);
+    const SortieUavState *uavs = sortie_state_uavs(auction->state);
+    for (int32_t target = 0; target < mission->target_count; target++) {
+        auction->on_sale[target] = known_live(targets[target]);
+    }
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        if (uavs[uav].task == SORTIE_ENGAGING && sortie_uav_airborne(&uavs[uav])) {
+            auction->on_sale[uavs[uav].goal] = false;
+        }
+    }
+}
+
+static bool is_held(const Auction *auction, int32_t target) {
+    for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
+        const SortieRoute *route = &auction->bidders[uav].route;
+        for (int32_t k = 0; k < route->count; k++) {
+            if (route->visits[k].target == target) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// True if a target that nobody holds has popped up, emerged, or outlived an engagement.
+static bool check_targets(Auction *auction) {
+    const uint8_t *targets = sortie_state_targets(auction->mission, auction->state);
+    uint8_t *seen = cbba_memory(auction, auction->cbba->at.seen);
+    bool departed = false;
+    for (int32_t target = 0; target < auction->mission->target_count; target++) {
+        uint8_t now = known_live(targets[target]) ? targets[target] : SORTIE_TARGET_EXPIRED;
+        if (now == seen[target] ||
+            (seen[target] == SEEN_ENGAGED && known_live(now) && !auction->on_sale[target])) {
+            continue;
+        }
+        if (now < seen[target] && known_live(now) && !is_held(auction, target)) {
+            cbba_reopen(auction, target);
+            departed = true;
+        }
+        seen[target] = now;
+    }
+    return departed;
+}
+
+// Where the UAVs always end a tick in agreement, their tables follow from the bundles.
+static void rebuild_tables(Auction *auction) {
+    size_t targets = (size_t)auction->mission->target_count;
+    SortieCbbaBidder *first = &auction->bidders[0];
+    memset(first->bids, 0, targets * sizeof *first->bids);
+    memset(first->winners, 0, targets * sizeof *first->winners);
+    for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
+        const SortieCbbaBidder *bidder = &auction->bidders[uav];
+        for (int32_t k = 0; k < bidder->route.count; k++) {
+            first->bids[bidder->bundle[k].target] = bidder->bundle[k].bid;
+            first->winners[bidder->bundle[k].target] = (uint16_t)(uav + 1);
+        }
+    }
+    for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
+        SortieCbbaBidder *bidder = &auction->bidders[uav];
+        memmove(bidder->bids, first->bids, targets * sizeof *first->bids);
+        memmove(bidder->winners, first->winners, targets * sizeof *first->winners);
+        memset(bidder->stamps, 0, (size_t)auction->mission->uav_count * sizeof(int32_t));
+    }
+}
+
+// Every UAV sees the state, so each strikes out by itself what is gone and whoever is lost.
+static void strike_out(Auction *auction) {
+    const SortieUavState *uavs = sortie_state_uavs(auction->state);
+    for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
+        SortieCbbaBidder *bidder = &auction->bidders[uav];
+        for (int32_t target = 0; target < auction->mission->target_count; target++) {
+            int32_t winner = bidder->winners[target];
+            if (winner != NOBODY &&
+                (!auction->on_sale[target] || uavs[uav].phase == SORTIE_UAV_DEAD ||
+                 uavs[winner - 1].phase == SORTIE_UAV_DEAD)) {
+                bidder->winners[target] = NOBODY;
+                bidder->bids[target] = 0;
+            } else if (winner != NOBODY) {
+                cbba_dispute(auction, target);
+            }
+        }
+    }
+}
+
+static void drop_what_is_engaged(Auction *auction, int32_t uav) {
+    SortieRoute *route = &auction->bidders[uav].route;
+    int32_t count = route->count;
+    route->count = 0;
+    for (int32_t k = 0; k < count; k++) {
+        if (auction->on_sale[route->visits[k].target]) {
+            route->visits[route->count++] = route->visits[k];
+        }
+    }
+    if (route->count != count) {
+        sortie_cbba_trim(auction, uav, count);
+    }
+}
+
+static void open_market(Auction *auction) {
+    const SortieMission *mission = auction->mission;
+    const uint8_t *targets = sortie_state_targets(mission, auction->state);
+    uint8_t *seen = cbba_memory(auction, auction->cbba->at.seen);
+    size_t uavs = (size_t)mission->uav_count;
+    for (int32_t target = 0; target < mission->target_count; target++) {
+        bool engaged = known_live(targets[target]) && !auction->on_sale[target];
+        seen[target] = engaged ? SEEN_ENGAGED : seen[target];
+        auction->disputed[target] = false;
+    }
+    auction->dispute_count = 0;
+    memset(auction->links, 0, uavs * uavs);
+    sortie_cbba_muster(auction);
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        drop_what_is_engaged(auction, uav);
+    }
+    if (auction->cbba->talks) {
+        strike_out(auction);
+        sortie_cbba_count_conflicts(auction);
+    } else {
+        rebuild_tables(auction);
+    }
+}
+
+static void start_over(Auction *auction) {
+    for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
+        auction->bidders[uav].route.count = 0;
+        auction->reviews[uav] = REVIEW_EVERYTHING;
+    }
+    *auction->talk = (Talk){0};
+    rebuild_tables(auction);
+}
+
+// Those that strayed keep their bundles if they can, and look for more. A lost UAV's targets and a
+// change in the threats concern everybody.
+static void mend(Auction *auction, bool threats_changed) {
+    const SortieUavState *uavs = sortie_state_uavs(auction->state);
+    bool lost = false;
+    for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
+        lost |= auction->strayed[uav] && uavs[uav].phase == SORTIE_UAV_DEAD;
+    }
+    for (int32_t member = 0; member < auction->team.count; member++) {
+        int32_t uav = auction->living[member];
+        if (auction->strayed[uav] || threats_changed) {
+            sortie_cbba_reconsider(auction, uav);
+        }
+        if (auction->strayed[uav] || threats_changed || lost) {
+            auction->reviews[uav] = REVIEW_EVERYTHING;
+        }
+    }
+    auction->talk->still = 0;
+}
+
+// Holds the rounds that are due before `end`.
+static bool catch_up(Auction *auction, int32_t end) {
+    while (auction->talk->next > 0 && auction->talk->next - 1 < end) {
+        if (!sortie_cbba_hold(auction, auction->talk->next - 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool hold_auctions(Auction *auction, bool departed, bool anew, bool threats_changed) {
+    int32_t tick = auction->state->clock.tick;
+    open_market(auction);
+    // What each UAV had looked at is not kept from one decision to the next.
+    memset(auction->reviews, auction->talk->bidding ? REVIEW_EVERYTHING : REVIEW_REOPENED,
+           (size_t)auction->mission->uav_count);
+    if (anew) {
+        start_over(auction);
+    } else if (!catch_up(auction, tick)) {
+        return false;
+    } else if (departed) {
+        mend(auction, threats_changed);
+    }
+    if (departed ? !sortie_cbba_hold(auction, tick) : !catch_up(auction, tick + 1)) {
+        return false;
+    }
+    // A release in the last round leaves a route with its old times.
+    for (int32_t member = 0; member < auction->team.count; member++) {
+        if (auction->reviews[auction->living[member]] == REVIEW_EVERYTHING) {
+            sortie_cbba_reschedule(auction, auction->living[member]);
+        }
+    }
+    auction->counts[COUNT_CONFLICTS] +=
+        auction->cbba->talks ? sortie_cbba_count_conflicts(auction) : 0;
+    return true;
+}
+
+bool sortie_cbba_update(Auction *auction) {
+    const Header *header = cbba_memory(auction, 0);
+    int32_t tick = auction->state->clock.tick;
+    bool empty = header->decided == 0 || header->decided > tick + 1;
+    memset(auction->reopened, 0, (size_t)auction->mission->target_count * sizeof(int32_t));
+    auction->last_reopened = 0;
+    auction->moment = 1;
+    auction->converged = auction->talk->next == 0;
+    find_what_is_on_sale(auction);
+    bool threats_changed = header->threats != sortie_travel_threats(auction->router->travel);
+    bool departed = check_uavs(auction, header->decided <= tick);
+    departed = check_targets(auction) || departed || threats_changed || empty;
+    auction->counts[COUNT_REPLANS] = departed && !empty;
+    if (!departed && (auction->talk->next == 0 || auction->talk->next - 1 > tick)) {
+        return true;
+    }
+    bool anew = empty || (departed && auction->cbba->settings.replan == SORTIE_CBBA_ALL);
+    return hold_auctions(auction, departed, anew, threats_changed);
+}

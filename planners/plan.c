@@ -1,0 +1,189 @@
+#include "planners/plan.h"
+
+#include "agents/orders.h"
+#include "engine/episode.h"
+#include "planners/route/route.h"
+
+#include <string.h>
+
+bool sortie_plan_open(SortiePlan *plan, const SortieMission *mission, SortieError *error) {
+    *plan = (SortiePlan){.mission = mission};
+    plan->routes =
+        sortie_arena_alloc(&plan->arena, (size_t)mission->uav_count, sizeof *plan->routes);
+    return plan->routes || sortie_out_of_memory(error);
+}
+
+void sortie_plan_free(SortiePlan *plan) {
+    sortie_arena_free(&plan->arena);
+    *plan = (SortiePlan){0};
+}
+
+// The array with room for one more, or NULL. It moves whenever its count is a power of two.
+static void *grow(SortiePlan *plan, void *items, int32_t count, size_t size) {
+    if ((count & (count - 1)) != 0) {
+        return items;
+    }
+    void *larger = sortie_arena_alloc(&plan->arena, count > 0 ? 2 * (size_t)count : 1, size);
+    return larger && count > 0 ? memcpy(larger, items, (size_t)count * size) : larger;
+}
+
+void sortie_plan_add_order(SortiePlan *plan, int32_t uav, SortiePlanOrder order) {
+    SortiePlanRoute *route = &plan->routes[uav];
+    SortiePlanOrder *orders = grow(plan, route->orders, route->order_count, sizeof order);
+    if (orders) {
+        route->orders = orders;
+        orders[route->order_count++] = order;
+    }
+}
+
+void sortie_plan_add_target(SortiePlan *plan, int32_t uav, int32_t target, int32_t start) {
+    SortiePlanRoute *route = &plan->routes[uav];
+    SortiePlanTarget *targets = grow(plan, route->targets, route->target_count, sizeof *targets);
+    if (targets) {
+        route->targets = targets;
+        targets[route->target_count++] = (SortiePlanTarget){target, start};
+    }
+}
+
+void sortie_plan_add_figure(SortiePlan *plan, const char *name, double value, bool is_flag) {
+    if (plan->figure_count < SORTIE_PLAN_FIGURES) {
+        plan->figures[plan->figure_count++] = (SortiePlanFigure){name, value, is_flag};
+    }
+}
+
+int32_t sortie_plan_order_ticks(const SortieMission *mission, int32_t uav, SortiePlanOrder order) {
+    if (order.task == SORTIE_ENGAGING) {
+        return mission->targets[order.goal].duration;
+    }
+    int32_t edge = sortie_map_find_edge(mission, order.node, order.goal);
+    return sortie_leg_ticks(sortie_map_edge(mission, order.node, edge).length,
+                            mission->uavs[uav].speed);
+}
+
+void sortie_plan_record(SortiePlan *plan, const SortieState *state, int32_t uav, int32_t order) {
+    SortiePlanRoute *route = &plan->routes[uav];
+    int32_t node = sortie_state_uavs(state)[uav].node;
+    if (route->order_count > 0) {
+        const SortiePlanOrder *last = &route->orders[route->order_count - 1];
+        route->order_count -= last->task == SORTIE_FLYING && last->node == node;
+    }
+    SortieOrder meaning = sortie_order_meaning(plan->mission, state, uav, order);
+    if (meaning.task != SORTIE_IDLE) {
+        SortiePlanOrder timed = {meaning.task, node, meaning.goal, state->clock.tick, 0};
+        timed.end =
+            sortie_ticks_add(timed.tick, sortie_plan_order_ticks(plan->mission, uav, timed));
+        sortie_plan_add_order(plan, uav, timed);
+    }
+}
+
+// The world's draws are all yes or no, and yes wins a tie.
+static double likeliest(SortieChanceSource *source, const SortieChance *chance,
+                        const SortieDraw *draw) {
+    (void)source;
+    (void)chance;
+    return draw->cumulative && draw->cumulative[0] < 0.5;
+}
+
+static void note_engagement(void *listener, const SortieEvent *event) {
+    SortiePlan *plan = listener;
+    if (event->event != SORTIE_TARGET_ENGAGE || event->entity.automaton != &sortie_uav_automaton) {
+        return;
+    }
+    const SortiePlanRoute *route = &plan->routes[event->entity.index];
+    int32_t target = event->partner.index;
+    if (route->target_count == 0 || route->targets[route->target_count - 1].target != target) {
+        sortie_plan_add_target(plan, event->entity.index, target,
+                               event->tick - plan->mission->targets[target].duration);
+    }
+}
+
+static bool fly_likeliest(SortiePlan *plan, SortiePilot *pilot, SortieEpisode *episode,
+                          const SortieDecision *first) {
+    const SortieMission *mission = plan->mission;
+    SortieChanceSource source = {likeliest, true};
+    SortieDecision *decision = &episode->decision;
+    episode->stepper.chance.source = &source;
+    episode->stepper.listen = note_engagement;
+    episode->stepper.listener = plan;
+    decision->memory = first->memory;
+    decision->chance = first->chance;
+    plan->likeliest = true;
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        const SortieUavState *now = &sortie_state_uavs(first->state)[uav];
+        if (now->task != SORTIE_IDLE && sortie_uav_airborne(now)) {
+            sortie_plan_add_order(plan, uav,
+                                  (SortiePlanOrder){now->task, now->node, now->goal,
+                                                    plan->tick - now->spent,
+                                                    sortie_ticks_add(plan->tick, now->left)});
+        }
+    }
+    bool going = true;
+    while (going && !sortie_episode_over(episode) && !plan->arena.failed) {
+        going = (episode->due == 0 || sortie_pilot_decide(pilot, decision)) &&
+                sortie_control_continue(&pilot->planner->setup.control, "ticks",
+                                        sortie_clock(episode->state)->tick, mission->model.horizon,
+                                        decision->error);
+        for (int32_t uav = 0; going && uav < mission->uav_count; uav++) {
+            if (decision->choices[uav] > 0) {
+                sortie_plan_record(plan, episode->state, uav, decision->orders[uav]);
+            }
+        }
+        plan->score += going ? sortie_episode_advance(episode) : 0;
+    }
+    episode->stepper.chance.source = NULL;
+    return going;
+}
+
+static bool explain(SortiePlan *plan, const SortieState *state, SortieError *error) {
+    SortieArena arena = {0};
+    SortieRouter *router = sortie_router_create(
+        plan->mission, (SortieTravelRules){.risk = SORTIE_DEFAULT_RISK}, &arena);
+    if (router) {
+        sortie_router_observe(router, state);
+        sortie_plan_explain(router, plan);
+    }
+    sortie_arena_free(&arena);
+    return router || sortie_out_of_memory(error);
+}
+
+static bool ask(SortiePlan *plan, SortiePilot *pilot, SortieEpisode *episode,
+                SortieDecision *decision) {
+    const SortiePlannerType *type = pilot->planner->type;
+    if (!type->plan) {
+        return fly_likeliest(plan, pilot, episode, decision);
+    }
+    return type->plan(pilot, decision, plan) || sortie_pilot_blame(pilot, decision, -1);
+}
+
+bool sortie_plan_make(SortiePlan *plan, SortiePilot *pilot, const void *state, const void *memory,
+                      uint64_t stream, SortieError *error) {
+    const SortiePlanner *planner = pilot->planner;
+    const SortieMission *mission = sortie_mission_of(planner->setup.model);
+    *plan = (SortiePlan){0};
+    if (!mission) {
+        return sortie_fail(
+            error, SORTIE_BAD_INPUT,
+            "only a mission has routes to plan, and this scenario's kind is %s; try solve or run",
+            planner->setup.model->kind->name);
+    }
+    int64_t counters[SORTIE_MAX_COUNTERS];
+    memcpy(counters, pilot->counters, sizeof counters);
+    SortieEpisode episode = {0};
+    bool made = sortie_plan_open(plan, mission, error) &&
+                sortie_episode_open(&episode, &mission->model, NULL, error);
+    void *copy = made ? sortie_arena_alloc(&episode.arena, 1, planner->memory_size) : NULL;
+    if (made && (copy || sortie_out_of_memory(error))) {
+        plan->tick = sortie_clock(state)->tick;
+        sortie_episode_resume(&episode, state, NULL, 0);
+        SortieDecision decision = episode.decision;
+        decision.state = state;
+        decision.memory = memory && copy ? memcpy(copy, memory, planner->memory_size) : copy;
+        decision.chance = (SortieChance){.stream = stream, .tick = plan->tick};
+        decision.until = plan->tick + 1;
+        made = ask(plan, pilot, &episode, &decision) &&
+               (plan->unassigned || explain(plan, state, error));
+    }
+    sortie_episode_close(&episode);
+    memcpy(pilot->counters, counters, sizeof counters);
+    return made && copy && (!plan->arena.failed || sortie_out_of_memory(error));
+}

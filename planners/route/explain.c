@@ -1,0 +1,73 @@
+// Why a plan leaves a target out.
+#include "planners/route/flight.h"
+
+// How far the UAV that gets furthest comes.
+enum { CANNOT_ENGAGE, NO_WAY, TOO_LATE, OUT_OF_RANGE, NOT_WORTH, CROWDED_OUT };
+
+static const char *const reasons[] = {
+    [CANNOT_ENGAGE] = "no UAV can engage it",
+    [NO_WAY] = "no way leads to it",
+    [TOO_LATE] = "no UAV can reach it before its window closes or time runs out",
+    [OUT_OF_RANGE] = "no UAV has the shots, fuel and time to engage it and get home",
+    [NOT_WORTH] = "it is expected to pay no more than it costs in fuel and risk",
+    [CROWDED_OUT] = "the UAVs that could take it are taken up with other targets",
+};
+
+static int32_t obstacle(SortieRouter *router, int32_t uav, int32_t index) {
+    const SortieMission *mission = router->mission;
+    const SortieTarget *target = &mission->targets[index];
+    if (sortie_state_uavs(router->state)[uav].phase == SORTIE_UAV_DEAD ||
+        !sortie_uav_can_strike(&mission->uavs[uav], target)) {
+        return CANNOT_ENGAGE;
+    }
+    Flight flight = sortie_flight_of(router, uav);
+    sortie_flight_begin(&flight);
+    SortieReach reach = sortie_travel_reach(router->travel, uav, flight.node, true);
+    int32_t ticks = sortie_reach_ticks(&reach, target->node);
+    if (ticks == SORTIE_NEVER && !mission->complete) {
+        return NO_WAY;
+    }
+    int32_t start = sortie_most(sortie_ticks_add(flight.tick, ticks), target->open);
+    if (start > sortie_least(target->close, mission->model.horizon - target->duration)) {
+        return TOO_LATE;
+    }
+    SortieVisit visit = {.target = index};
+    double share = router->share[index];
+    router->share[index] = 0;
+    double without = sortie_route_price(router, &(SortieRoute){uav, 0, &visit}, NULL);
+    router->share[index] = 1;
+    double with = sortie_route_price(router, &(SortieRoute){uav, 1, &visit}, NULL);
+    router->share[index] = share;
+    return with == -INFINITY ? OUT_OF_RANGE : with > without ? CROWDED_OUT : NOT_WORTH;
+}
+
+void sortie_plan_explain(SortieRouter *router, SortiePlan *plan) {
+    const SortieMission *mission = router->mission;
+    const uint8_t *seen = sortie_state_targets(mission, router->state);
+    size_t targets = (size_t)mission->target_count;
+    bool *assigned = sortie_arena_alloc(&plan->arena, targets, sizeof *assigned);
+    plan->unassigned = sortie_arena_alloc(&plan->arena, targets, sizeof *plan->unassigned);
+    plan->unassigned_count = 0;
+    if (plan->arena.failed) {
+        return;
+    }
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        for (int32_t k = 0; k < plan->routes[uav].target_count; k++) {
+            assigned[plan->routes[uav].targets[k].target] = true;
+        }
+    }
+    for (int32_t target = 0; target < mission->target_count; target++) {
+        bool known = seen[target] == SORTIE_TARGET_EXPOSED || seen[target] == SORTIE_TARGET_HIDDEN;
+        if (assigned[target] || !known || router->outlook->engaged[target] > 0) {
+            continue;
+        }
+        int32_t furthest = CANNOT_ENGAGE;
+        for (int32_t uav = 0; uav < mission->uav_count && furthest < CROWDED_OUT; uav++) {
+            furthest = sortie_most(furthest, obstacle(router, uav, target));
+        }
+        bool stays_hidden =
+            seen[target] == SORTIE_TARGET_HIDDEN && mission->targets[target].hiding.emerge <= 0;
+        plan->unassigned[plan->unassigned_count++] = (SortieUnassigned){
+            target, stays_hidden ? "it is hidden and never emerges" : reasons[furthest]};
+    }
+}

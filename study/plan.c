@@ -1,0 +1,161 @@
+#include "study/plan.h"
+
+#include "engine/episode.h"
+#include "engine/table.h"
+
+bool sortie_plan_from_start(SortiePlan *plan, const SortiePlanner *planner, SortieError *error) {
+    SortieEpisode episode;
+    *plan = (SortiePlan){0};
+    bool made = sortie_episode_open(&episode, planner->setup.model, planner, error);
+    if (made) {
+        sortie_episode_begin(&episode, planner->setup.seed, 0);
+        made = sortie_plan_make(plan, &episode.pilot, episode.decision.state, NULL,
+                                episode.decision.chance.stream, error);
+    }
+    sortie_episode_close(&episode);
+    return made;
+}
+
+static bool is_idle(const SortiePlanRoute *route) {
+    return route->target_count == 0 && route->order_count == 0;
+}
+
+static void write_route(SortieWriter *out, const SortieMission *mission, int32_t uav,
+                        const SortiePlanRoute *route) {
+    sortie_write_object(out, NULL, SORTIE_INLINE);
+    sortie_write_string(out, "uav", mission->uavs[uav].id);
+    sortie_write_list(out, "targets", SORTIE_INLINE);
+    for (int32_t k = 0; k < route->target_count; k++) {
+        sortie_write_string(out, NULL, mission->targets[route->targets[k].target].id);
+    }
+    sortie_write_end(out);
+    sortie_write_list(out, "starts", SORTIE_INLINE);
+    for (int32_t k = 0; k < route->target_count; k++) {
+        sortie_write_integer(out, NULL, route->targets[k].start);
+    }
+    sortie_write_end(out);
+    sortie_write_list(out, "nodes", SORTIE_INLINE);
+    for (int32_t k = 0; k < route->order_count; k++) {
+        if (route->orders[k].task == SORTIE_FLYING) {
+            sortie_write_string(out, NULL, mission->nodes[route->orders[k].goal].id);
+        }
+    }
+    sortie_write_end(out);
+    sortie_write_end(out);
+}
+
+void sortie_plan_json(SortieWriter *out, const SortiePlan *plan, const SortiePlanner *planner) {
+    const SortieMission *mission = plan->mission;
+    sortie_write_string(out, "scenario", mission->model.name);
+    sortie_write_string(out, "planner", planner->spec);
+    sortie_write_number(out, "score", plan->score);
+    sortie_write_bool(out, "likeliest", plan->likeliest);
+    sortie_write_list(out, "routes", SORTIE_BLOCK);
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        write_route(out, mission, uav, &plan->routes[uav]);
+    }
+    sortie_write_end(out);
+    sortie_write_list(out, "idle", SORTIE_INLINE);
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        if (is_idle(&plan->routes[uav])) {
+            sortie_write_string(out, NULL, mission->uavs[uav].id);
+        }
+    }
+    sortie_write_end(out);
+    sortie_write_list(out, "unassigned", SORTIE_BLOCK);
+    for (int32_t k = 0; k < plan->unassigned_count; k++) {
+        sortie_write_object(out, NULL, SORTIE_INLINE);
+        sortie_write_string(out, "target", mission->targets[plan->unassigned[k].target].id);
+        sortie_write_string(out, "reason", plan->unassigned[k].reason);
+        sortie_write_end(out);
+    }
+    sortie_write_end(out);
+    for (const SortiePlanFigure *figure = plan->figures;
+         figure < plan->figures + plan->figure_count; figure++) {
+        if (figure->is_flag) {
+            sortie_write_bool(out, figure->name, figure->value != 0);
+        } else {
+            sortie_write_number(out, figure->name, figure->value);
+        }
+    }
+}
+
+static void print_figures(SortieText *out, const SortiePlan *plan, const SortiePlanner *planner,
+                          double seconds) {
+    SortieTable table = {0};
+    sortie_table_cell(&table, "planner");
+    sortie_table_cell(&table, "%s", planner->spec);
+    sortie_table_end_row(&table);
+    sortie_table_cell(&table, "score");
+    sortie_table_cell(&table, "%.7g", plan->score);
+    sortie_table_end_row(&table);
+    for (const SortiePlanFigure *figure = plan->figures;
+         figure < plan->figures + plan->figure_count; figure++) {
+        sortie_table_cell(&table, "%s", figure->name);
+        if (figure->is_flag) {
+            sortie_table_cell(&table, "%s", figure->value != 0 ? "yes" : "no");
+        } else {
+            sortie_table_cell(&table, "%.10g", figure->value);
+        }
+        sortie_table_end_row(&table);
+    }
+    sortie_table_cell(&table, "seconds");
+    sortie_table_cell(&table, "%.3g", seconds);
+    sortie_table_end_row(&table);
+    sortie_table_finish(&table, out);
+}
+
+static void print_routes(SortieText *out, const SortiePlan *plan) {
+    const SortieMission *mission = plan->mission;
+    SortieTable table = {0};
+    SortieText visits = {0};
+    sortie_table_heading(&table, "UAV|ends|targets, and the ticks at which they start");
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        const SortiePlanRoute *route = &plan->routes[uav];
+        sortie_text_clear(&visits);
+        for (int32_t k = 0; k < route->target_count; k++) {
+            sortie_text_printf(&visits, "%s%s (%d)", k ? ", " : "",
+                               mission->targets[route->targets[k].target].id,
+                               route->targets[k].start);
+        }
+        sortie_table_cell(&table, "%s", mission->uavs[uav].id);
+        if (route->order_count > 0) {
+            const SortiePlanOrder *last = &route->orders[route->order_count - 1];
+            int32_t node = last->task == SORTIE_FLYING ? last->goal : last->node;
+            sortie_table_cell(&table, "%s (%d)", mission->nodes[node].id, last->end);
+        } else {
+            sortie_table_cell(&table, "%s", is_idle(route) ? "idle" : "");
+        }
+        sortie_table_cell(&table, "%s",
+                          route->target_count > 0 ? sortie_text_string(&visits) : "none");
+        sortie_table_end_row(&table);
+    }
+    out->failed |= visits.failed;
+    sortie_text_free(&visits);
+    sortie_table_finish(&table, out);
+}
+
+void sortie_plan_text(SortieText *out, const SortiePlan *plan, const SortiePlanner *planner,
+                      double seconds) {
+    print_figures(out, plan, planner, seconds);
+    if (plan->likeliest) {
+        sortie_text_printf(out,
+                           "\nThis planner lays out no routes ahead. Below is what it flies when "
+                           "each draw has its\n"
+                           "likeliest outcome, and the score is the return of that one flight.\n");
+    }
+    sortie_text_printf(out, "\n");
+    print_routes(out, plan);
+    if (plan->unassigned_count == 0) {
+        return;
+    }
+    SortieTable table = {0};
+    sortie_table_heading(&table, "unassigned|why");
+    for (int32_t k = 0; k < plan->unassigned_count; k++) {
+        sortie_table_cell(&table, "%s", plan->mission->targets[plan->unassigned[k].target].id);
+        sortie_table_cell(&table, "%s", plan->unassigned[k].reason);
+        sortie_table_end_row(&table);
+    }
+    sortie_text_printf(out, "\n");
+    sortie_table_finish(&table, out);
+}
