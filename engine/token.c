@@ -48,6 +48,9 @@ void sortie_scan_space(SortieScan *scan) {
         if (byte == '#' || (byte == '/' && (looking_at(scan, "//") || looking_at(scan, "/*")))) {
             skip_comment(scan);
             cause = "JSON has no comments; remove this one, or make it a \"description\"";
+        } else if (byte == '`' && looking_at(scan, "```")) {
+            skip_comment(scan);
+            cause = "a Markdown code fence; remove this line";
         } else if (byte >= 0x80 && odd_space(scan)) {
             scan->at += odd_space(scan);
             cause = "a non-breaking space or other invisible character; type a plain space";

@@ -9,6 +9,7 @@ static const struct {
 } refusals[] = {
     {"", "f:1:1: there is no JSON here"},
     {"{\r\n  \"a\": 1, // why\r\n  \"b\": 2}", "f:2:11: JSON has no comments"},
+    {"```json\n{}", "f:1:1: a Markdown code fence"},
     {"/* x */ {}", "f:1:1: JSON has no comments"},
     {"{\"a\": [1, 2,]}", "f:1:12: a trailing comma"},
     {"{\"\u00e9\": 1,}", "f:1:8: a trailing comma"},

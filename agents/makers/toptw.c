@@ -4,12 +4,13 @@
 //     D Q
 //     i x y service score f a <a numbers> open close      N + 1 lines, the depot first
 #include "agents/makers/family.h"
+#include "engine/words.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 // Every two points get an edge, and edges are limited.
-enum { MAX_CUSTOMERS = 1413, FIXED_FIELDS = 9 };
+enum { MAX_CUSTOMERS = 1413 };
 
 typedef struct Settings {
     int64_t uavs, decimals;
@@ -30,135 +31,90 @@ typedef struct Point {
 } Point;
 
 typedef struct Instance {
-    const char *path;
-    SortieError *error;
-    const char *at, *end;
-    int32_t line;
+    SortieWords words;
     double scale;  // ticks in a unit of time
     int32_t count; // of points, the depot included
     Point *points;
 } Instance;
 
-// The first and the last fields of a line.
-typedef struct Fields {
-    double first[FIXED_FIELDS - 2], last[2];
-    int64_t count;
-} Fields;
-
-static bool refuse(const Instance *instance, const char *cause) {
-    return sortie_fail(instance->error, SORTIE_BAD_INPUT, "%s:%d: %s", instance->path,
-                       instance->line, cause);
+static bool skip_numbers(SortieWords *words, int32_t count, const char *what) {
+    double unused = 0;
+    while (count > 0 && sortie_words_number(words, what, SORTIE_ANY, &unused)) {
+        count--;
+    }
+    return count == 0;
 }
 
-static bool read_field(Instance *instance, Fields *fields) {
-    size_t length = strcspn(instance->at, " \t\r\n");
-    char word[64] = "";
-    memcpy(word, instance->at, length < sizeof word ? length : sizeof word - 1);
-    instance->at += length;
-    double number = 0;
-    if (length >= sizeof word || !sortie_parse_number(word, &number) ||
-        fabs(number) > SORTIE_MAX_NUMBER) {
-        return sortie_fail(
-            instance->error, SORTIE_BAD_INPUT,
-            "%s:%d: \"%s\" is not a number up to 1e12; a TOPTW file has only numbers "
-            "with decimal points, separated by spaces",
-            instance->path, instance->line, word);
-    }
-    if (fields->count < SORTIE_COUNT(fields->first)) {
-        fields->first[fields->count] = number;
-    }
-    fields->last[0] = fields->last[1];
-    fields->last[1] = number;
-    fields->count++;
-    return true;
+static bool end_line(SortieWords *words, const char *layout) {
+    return !sortie_words_more(words) ||
+           sortie_words_fail(words, "too many numbers on this line; expected: %s", layout);
 }
 
-// The next line that is not blank. At the end of the file it has no fields.
-static bool read_line(Instance *instance, Fields *fields) {
-    *fields = (Fields){0};
-    bool numbers = true;
-    while (fields->count == 0 && numbers && instance->at < instance->end) {
-        instance->line++;
-        while (numbers && !strchr("\r\n", *(instance->at += strspn(instance->at, " \t")))) {
-            numbers = read_field(instance, fields);
-        }
-        instance->at += strcspn(instance->at, "\r\n");
-        instance->at += *instance->at == '\r';
-        instance->at += *instance->at == '\n';
+static bool read_time(Instance *instance, const char *what, int64_t *ticks) {
+    double time = 0;
+    SortieRange range = {0, SORTIE_MAX_WHOLE / instance->scale, false};
+    if (!sortie_words_number(&instance->words, what, range, &time)) {
+        return false;
     }
-    return numbers;
+    *ticks = llround(time * instance->scale);
+    return fabs(time * instance->scale - (double)*ticks) < 1e-6 ||
+           sortie_words_fail(&instance->words,
+                             "%s has more decimals than the distances; raise --decimals", what);
 }
 
-static bool to_ticks(const Instance *instance, double time, int64_t *ticks) {
-    double exact = time * instance->scale;
-    if (exact < 0 || exact > SORTIE_MAX_WHOLE) {
-        return refuse(instance, exact < 0
-                                    ? "a time is negative"
-                                    : "a time is past the limit of 1e9 ticks; lower --decimals");
-    }
-    *ticks = llround(exact);
-    return fabs(exact - (double)*ticks) < 1e-6 ||
-           refuse(instance, "a time has more decimals than the distances; raise --decimals");
-}
-
-static void read_point(const Instance *instance, const Fields *fields, int32_t index) {
+static void read_point(Instance *instance, int32_t index) {
+    SortieWords *words = &instance->words;
     Point *point = &instance->points[index];
-    *point = (Point){.x = fields->first[1], .y = fields->first[2], .score = fields->first[4]};
-    if ((double)fields->count != FIXED_FIELDS + fields->first[6] || fields->count < FIXED_FIELDS) {
-        refuse(instance, "expected: i x y service score f a, then a numbers, then open close");
-    } else if (!to_ticks(instance, fields->first[3], &point->service) ||
-               !to_ticks(instance, fields->last[0], &point->open) ||
-               !to_ticks(instance, fields->last[1], &point->close)) {
-        return;
-    } else if (point->open > point->close) {
-        refuse(instance, "the time window opens after it closes");
-    } else if (point->score < 0) {
-        refuse(instance, "the score is negative");
-    } else if (index == 0 && (fields->first[0] != 0 || point->open != 0 || point->close == 0)) {
-        refuse(instance, "the first point must be the depot: number 0, open from 0 to the horizon");
+    int32_t number = 0;
+    int32_t listed = 0;
+    bool read = sortie_words_whole(words, "the point's number", 0, SORTIE_MAX_WHOLE, &number) &&
+                sortie_words_number(words, "x", SORTIE_ANY, &point->x) &&
+                sortie_words_number(words, "y", SORTIE_ANY, &point->y) &&
+                read_time(instance, "the service time", &point->service) &&
+                sortie_words_number(words, "the score", SORTIE_NOT_NEGATIVE, &point->score) &&
+                skip_numbers(words, 1, "the frequency") &&
+                sortie_words_whole(words, "the list's length", 0, SORTIE_MAX_WHOLE, &listed) &&
+                skip_numbers(words, listed, "an entry of the list") &&
+                read_time(instance, "the opening time", &point->open) &&
+                read_time(instance, "the closing time", &point->close) &&
+                end_line(words, "i x y service score f a, then a numbers, then open close");
+    if (read && point->open > point->close) {
+        sortie_words_fail(words, "the time window opens after it closes");
+    } else if (read && index == 0 && (number != 0 || point->open != 0 || point->close == 0)) {
+        sortie_words_fail(words, "the first point must be the depot: number 0, open from time 0");
     }
 }
 
 static bool read_heading(Instance *instance) {
-    Fields fields;
-    if (memchr(instance->at, '\0', (size_t)(instance->end - instance->at))) {
-        instance->line = 1;
-        return refuse(instance, "this is UTF-16 or binary; save it as plain UTF-8 text");
+    SortieWords *words = &instance->words;
+    int32_t customers = 0;
+    if (!sortie_words_line(words)) {
+        return sortie_words_fail(words, "the file is empty");
     }
-    instance->at += strncmp(instance->at, "\ufeff", 3) == 0 ? 3 : 0;
-    if (!read_line(instance, &fields)) {
-        return false;
-    }
-    double customers = fields.first[2];
-    if (fields.count != 4 || customers < 0 || customers != floor(customers)) {
-        return refuse(instance, "expected four numbers, the third being the number of customers");
-    }
-    if (customers > MAX_CUSTOMERS) {
-        return refuse(instance, "the number of customers is past the limit of 1,413");
-    }
-    instance->count = (int32_t)customers + 1;
-    return read_line(instance, &fields) &&
-           (fields.count <= 2 || refuse(instance, "expected a second line of two numbers"));
+    bool read =
+        skip_numbers(words, 2, "each of k and v, in the heading \"k v N t\",") &&
+        sortie_words_whole(words, "the number of customers", 0, MAX_CUSTOMERS, &customers) &&
+        skip_numbers(words, 1, "the heading's fourth number") && end_line(words, "k v N t");
+    instance->count = customers + 1;
+    // The second line plays no part.
+    return read && (sortie_words_line(words) || sortie_words_fail(words, "only a heading is here"));
 }
 
 static bool read_points(Instance *instance) {
-    int64_t earlier = instance->error->count;
-    Fields fields;
+    SortieWords *words = &instance->words;
+    int64_t earlier = words->error->count;
     for (int32_t index = 0; index < instance->count; index++) {
-        if (!read_line(instance, &fields)) {
-            continue;
+        if (!sortie_words_line(words)) {
+            return sortie_words_fail(words,
+                                     "the file ends after %d of its %d points; is it cut short?",
+                                     index, instance->count);
         }
-        if (fields.count == 0) {
-            return sortie_fail(instance->error, SORTIE_BAD_INPUT,
-                               "%s:%d: the file ends after %d of its %d points; is it cut short?",
-                               instance->path, instance->line, index, instance->count);
-        }
-        read_point(instance, &fields, index);
+        read_point(instance, index);
     }
-    if (read_line(instance, &fields) && fields.count > 0) {
-        refuse(instance, "there are more customers than the first line says");
+    if (sortie_words_line(words)) {
+        sortie_words_fail(words, "there are more customers than the first line says");
     }
-    return instance->error->count == earlier;
+    return words->error->count == earlier;
 }
 
 // Customers in one place share a node, since crossing any edge takes at least a tick.
@@ -221,8 +177,8 @@ static void write_targets(const Instance *instance, SortieWriter *out) {
 }
 
 static void write_names(const Instance *instance, SortieWriter *out) {
-    const char *slash = strrchr(instance->path, '/');
-    const char *name = slash ? slash + 1 : instance->path;
+    const char *slash = strrchr(instance->words.label, '/');
+    const char *name = slash ? slash + 1 : instance->words.label;
     SortieText text = {0};
     sortie_text_append(&text, name,
                        strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-"
@@ -262,10 +218,8 @@ static bool import(const void *given, const char *path, const SortieText *conten
             error, SORTIE_BAD_INPUT,
             "toptw: give --uavs, the number of vehicles, which the file does not hold");
     }
-    const char *text = sortie_text_string(content);
-    Instance instance = {path, error, text, text + content->length,
-                         .scale = pow(10, (double)settings->decimals)};
-    if (!read_heading(&instance)) {
+    Instance instance = {.scale = pow(10, (double)settings->decimals)};
+    if (!sortie_words_open(&instance.words, path, content, error) || !read_heading(&instance)) {
         return false;
     }
     instance.points = sortie_alloc((size_t)instance.count, sizeof(Point), error);

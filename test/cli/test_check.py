@@ -2,6 +2,7 @@
 
 import copy
 import json
+import shutil
 
 import jsonschema
 import pytest
@@ -140,9 +141,21 @@ def test_a_file_from_windows_reads_the_same(sortie):
 
 
 def test_good_files_are_reported_beside_bad_ones(sortie, tmp_path):
-    done = sortie("check", "absent.json", "seven-targets", cwd=tmp_path, status=2)
+    done = sortie("check", tmp_path / "absent.json", "scenarios/seven-targets.json", status=2)
     assert "absent.json: cannot read" in done.stderr
-    assert "seven-targets: ok" in done.stdout
+    assert "seven-targets.json: ok" in done.stdout
+
+
+def test_a_bare_name_finds_a_shipped_scenario_unless_it_is_a_file(sortie, tmp_path):
+    shipped = tmp_path / "share/sortie/scenarios"
+    shipped.mkdir(parents=True)
+    (shipped / "mine.json").write_text(json.dumps(EVERY_KEY))
+    (tmp_path / "bin").mkdir()
+    installed = copy.copy(sortie)
+    installed.path = shutil.copy(sortie.path, tmp_path / "bin")
+    installed("check", "mine", "mine.json", cwd=tmp_path)
+    (tmp_path / "mine").write_text("")
+    assert "empty" in installed("check", "mine", cwd=tmp_path, status=2).stderr
 
 
 # In two-targets, `far` is two ticks from home, the horizon is 6 and the fuel 5.
@@ -167,7 +180,7 @@ def test_good_files_are_reported_beside_bad_ones(sortie, tmp_path):
 )
 def test_warnings_start_exactly_where_a_target_is_ruled_out(sortie, changes, warning):
     words = [word for change in changes.split() for word in ("--set", change)]
-    warnings = sortie.json("check", "two-targets", *words)["files"][0]["warnings"]
+    warnings = sortie.json("check", "scenarios/two-targets.json", *words)["files"][0]["warnings"]
     assert any(warning in each for each in warnings) if warning else not warnings
 
 
