@@ -1,0 +1,131 @@
+// Greedy air packages: strikers and weasels that share a target and reach it together.
+#include "agents/orders.h"
+#include "planners/packages/errand.h"
+
+enum { FORMED, DISSOLVED };
+
+typedef struct Settings {
+    int64_t strikers, weasels;
+} Settings;
+
+static const SortieOption options[] = {
+    {"strikers", SORTIE_INTEGER, offsetof(Settings, strikers),
+     .help = "strikers in every package; by default as many as pay", .min = 1, .max = 10000},
+    {"weasels", SORTIE_INTEGER, offsetof(Settings, weasels),
+     .help = "weasels in every package; by default as many as pay", .max = 10000},
+    {0},
+};
+
+static bool has_enough(const SortieMission *mission, SortieRole role, const char *option,
+                       int64_t wanted, SortieError *error) {
+    int32_t count = 0;
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        count += mission->uavs[uav].role == role;
+    }
+    return wanted <= count ||
+           sortie_fail(error, SORTIE_BAD_INPUT,
+                       "packages: %s=%d, but the scenario has %d, so no package could form; lower "
+                       "it or leave it out",
+                       option, (int)wanted, count);
+}
+
+static bool create(SortiePlanner *planner, SortieError *error) {
+    const Settings *settings = planner->settings;
+    const SortieMission *mission = sortie_mission_of(planner->setup.model);
+    planner->memory_size = sizeof(Tasking) + (size_t)mission->uav_count * sizeof(int32_t);
+    return has_enough(mission, SORTIE_STRIKER, "strikers", settings->strikers, error) &&
+           has_enough(mission, SORTIE_WEASEL, "weasels", settings->weasels, error);
+}
+
+static bool open_pilot(SortiePilot *pilot, SortieError *error) {
+    const Settings *settings = pilot->planner->settings;
+    Muster *muster = pilot->workspace = sortie_arena_alloc(&pilot->arena, 1, sizeof *muster);
+    if (!muster || !sortie_muster_open(muster, sortie_mission_of(pilot->planner->setup.model),
+                                       &pilot->arena)) {
+        return sortie_out_of_memory(error);
+    }
+    muster->fixed_strikers = (int32_t)settings->strikers;
+    muster->fixed_weasels = (int32_t)settings->weasels;
+    return true;
+}
+
+// For a wait, `until` is lowered to its end.
+static int32_t order_for(Muster *muster, int32_t uav, const Errand *errand, int32_t *until) {
+    const SortieMission *mission = muster->mission;
+    const SortieState *state = muster->state;
+    int32_t now = state->clock.tick;
+    int32_t node = sortie_state_uavs(state)[uav].node;
+    int32_t next = sortie_errand_next(muster, uav, node, errand);
+    int32_t order = SORTIE_ORDER_ILLEGAL;
+    int32_t wakes = errand->raid ? now + 1 : *until;
+    if (next != node) {
+        wakes = errand->leave;
+        order = now >= wakes ? sortie_order_go(mission, state, uav, next) : order;
+    } else if (errand->raid && !errand->raid->engaging) {
+        wakes = errand->raid->quote.strike;
+        order = now >= wakes
+                    ? sortie_order_engage(mission, state, uav, errand->raid->package.target)
+                    : order;
+    }
+    if (order != SORTIE_ORDER_ILLEGAL) {
+        return order;
+    }
+    *until = sortie_least(*until, sortie_most(wakes, now + 1));
+    return SORTIE_ORDER_WAIT;
+}
+
+static void explain(const Muster *muster, int32_t uav, const Errand *errand, SortieText *why) {
+    const SortieUavState *current = &sortie_state_uavs(muster->state)[uav];
+    if (!errand->raid) {
+        const char *reason = current->shots == 0 ? "no shots left" : "no package gains by it";
+        const char *action = errand->to == SORTIE_REFUELLING_BASE ? "flying back to refuel"
+                             : errand->to == SORTIE_ANY_BASE      ? "flying home"
+                                                                  : "staying where it is";
+        sortie_text_printf(why, "%s: %s", reason, action);
+        return;
+    }
+    const Package *package = &errand->raid->package;
+    const Quote *quote = &errand->raid->quote;
+    sortie_text_printf(why, "package for %s: %d striker%s and %d weasel%s",
+                       muster->mission->targets[package->target].id, package->strikers,
+                       package->strikers == 1 ? "" : "s", package->weasels,
+                       package->weasels == 1 ? "" : "s");
+    if (errand->raid->engaging) {
+        sortie_text_printf(why, ", covering the strike");
+        return;
+    }
+    if (errand->leave > muster->state->clock.tick) {
+        sortie_text_printf(why, ", setting out at tick %d", errand->leave);
+    }
+    sortie_text_printf(why, ", striking at tick %d; expected gain %.1f, after losses of %.1f",
+                       quote->strike, quote->gain, quote->losses);
+}
+
+static bool decide(SortiePilot *pilot, SortieDecision *decision) {
+    Muster *muster = pilot->workspace;
+    sortie_muster_review(muster, decision->state, decision->memory);
+    sortie_muster_form(muster);
+    pilot->counters[FORMED] += muster->formed;
+    pilot->counters[DISSOLVED] += muster->dissolved;
+    decision->until = muster->mission->model.horizon;
+    for (int32_t uav = 0; uav < muster->mission->uav_count; uav++) {
+        if (decision->choices[uav] > 0) {
+            Errand errand = sortie_errand_of(muster, uav);
+            decision->orders[uav] = order_for(muster, uav, &errand, &decision->until);
+            if (decision->why) {
+                explain(muster, uav, &errand, &decision->why[uav]);
+            }
+        }
+    }
+    return true;
+}
+
+const SortiePlannerType sortie_planner_packages = {
+    .part = {"packages", "greedy packages of strikers and weasels, by marginal expected gain",
+             "mission", options, sizeof(Settings)},
+    .counters = {[FORMED] = "packages", [DISSOLVED] = "aborts"},
+    .create = create,
+    .open = open_pilot,
+    .decide = decide,
+    .plan = sortie_packages_plan,
+};

@@ -1,0 +1,77 @@
+// What a package is expected to gain, over sending its members straight home.
+//
+// Its members leave so as to reach the target together, weasels no later than strikers. They stay
+// while another try, or another tick of waiting for a hidden target, pays, and then go home.
+#ifndef SORTIE_PLANNERS_PACKAGES_PRICE_H
+#define SORTIE_PLANNERS_PACKAGES_PRICE_H
+
+#include "planners/packages/danger.h"
+
+enum { MOST_FLIGHTS = 12 };
+
+// `count` UAVs that are alike, and in the same state as `uav`.
+typedef struct Flight {
+    int32_t uav, count;
+} Flight;
+
+typedef struct Package {
+    int32_t target;
+    int32_t strikers, weasels;
+    int32_t flight_count;
+    Flight flights[MOST_FLIGHTS];
+} Package;
+
+typedef struct Quote {
+    double gain;     // -INFINITY if it cannot be flown
+    double reward;   // the part of that which the target pays
+    double cleared;  // how many sites its weasels are expected to destroy
+    double losses;   // the expected cost of UAVs lost on the way there and at the target
+    bool threatened; // a site may fire on a striker
+    bool one_way;    // a member will not come back
+    int32_t strike;  // the tick of the first try
+    Manner manner;
+    int32_t leaves[MOST_FLIGHTS]; // when each flight sets out
+} Quote;
+
+typedef struct Remembered {
+    uint64_t key;
+    Quote quote;
+} Remembered;
+
+typedef struct Pricer {
+    const SortieMission *mission;
+    Danger danger;
+    bool refuels; // some base does
+    bool stages;  // and there is another base, so that a UAV may have to go there first
+    bool passes;  // a striker may spend its last shot on a target that it only passes
+    // Per UAV: its cheapest exit from the observed state, once its stamp is the current one.
+    Exit *retreats;
+    int64_t *stamps;
+    int64_t stamp;
+    // A cache of quotes, under a hash of all that they depend on.
+    Remembered *remembered;
+    uint64_t remembered_mask;
+    uint64_t situation; // the part of that hash which every package of this state shares
+} Pricer;
+
+static inline int32_t sortie_burn(int32_t fuel, int32_t ticks) {
+    return fuel == SORTIE_UNLIMITED ? fuel : fuel - ticks;
+}
+
+// False if out of memory.
+bool sortie_pricer_open(Pricer *pricer, const SortieMission *mission, SortieArena *arena);
+void sortie_pricer_observe(Pricer *pricer, const SortieState *state);
+
+// Where a living UAV is once its task ends.
+Position sortie_pricer_position(const Pricer *pricer, int32_t uav);
+const Exit *sortie_pricer_retreat(Pricer *pricer, int32_t uav);
+
+bool sortie_pricer_alike(const Pricer *pricer, int32_t uav, int32_t other);
+
+// Adds UAVs like `uav` to the last flight, or as a new one. False if there is no room.
+bool sortie_package_add(Package *package, const Pricer *pricer, int32_t uav, int32_t count);
+
+// Prices each manner of getting there that may be best, and keeps the best.
+void sortie_package_price(const Package *package, Pricer *pricer, Quote *quote);
+
+#endif
