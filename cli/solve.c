@@ -1,0 +1,69 @@
+#include "study/solve.h"
+#include "cli/cli.h"
+
+#include <math.h>
+
+typedef struct Settings {
+    const char *planner, *method, *out;
+} Settings;
+
+static const SortieOption options[] = {
+    {"planner", SORTIE_STRING, offsetof(Settings, planner),
+     .help = "find this planner's exact expected return, in place of the optimum"},
+    {"method", SORTIE_STRING, offsetof(Settings, method),
+     .help = "NAME:option=value,...; by default the best for the kind of scenario"},
+    {"out", SORTIE_STRING, offsetof(Settings, out), .help = "save the whole solution here, as JSON"},
+    {0},
+};
+
+static void write_json(SortieText *text, const SortieSolving *solving, const SortieSolved *solved) {
+    SortieWriter out = {.text = text};
+    sortie_write_object(&out, NULL, SORTIE_BLOCK);
+    sortie_write_integer(&out, "format", SORTIE_SOLUTION_FORMAT);
+    sortie_solved_json(&out, solving, solved);
+    sortie_write_end(&out);
+}
+
+static bool save(Cli *cli, const char *path, const SortieSolving *solving,
+                 const SortieSolved *solved) {
+    SortieText text = {0};
+    write_json(&text, solving, solved);
+    bool saved = sortie_file_write(path, &text, &cli->error);
+    sortie_text_free(&text);
+    return saved;
+}
+
+static bool solve_command(Cli *cli, const void *given) {
+    const Settings *settings = given;
+    cli_protect_spec(cli, settings->planner);
+    cli_protect_spec(cli, settings->method);
+    if (!cli_load(cli, cli->arguments.items[0]) || !cli_claim_output(cli, settings->out)) {
+        return false;
+    }
+    if (cli->believe.count > 0 && !settings->planner) {
+        cli_note("--believe does not change the optimum; add `--planner optimal` for the true "
+                 "return of the plan that is best under those beliefs");
+    }
+    SortieSolving solving = {cli->scenario.world, cli->setup, settings->method, settings->planner,
+                             settings->out ? SORTIE_TO_SAVE : SORTIE_TO_PRINT};
+    SortieSolved solved;
+    bool done = sortie_solve(&solving, &solved, &cli->error);
+    if (!isnan(solved.value) && cli->json) {
+        write_json(&cli->out, &solving, &solved);
+    } else if (!isnan(solved.value)) {
+        sortie_solved_text(&cli->out, &solving, &solved);
+    }
+    done = done && (!settings->out || save(cli, settings->out, &solving, &solved));
+    sortie_solved_free(&solved);
+    return done;
+}
+
+const CliCommand cli_solve = {
+    .part = {"solve", "find the exact optimum of a scenario, or a planner's exact return", NULL,
+             options, sizeof(Settings)},
+    .usage = "FILE [options]",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .shared = CLI_SIMULATES,
+    .run = solve_command,
+};

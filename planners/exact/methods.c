@@ -1,0 +1,43 @@
+// The two methods of `solve` that serve any kind with a horizon.
+#include "planners/exact/policy.h"
+
+static bool solve(const SortieSetup *setup, bool plain, SortieSolution *solution,
+                  SortieError *error) {
+    SortieSolverOptions options = {.control = setup->control, .plain = plain};
+    SortieSolver *solver = sortie_solver_create(setup->model, &options, error);
+    double value;
+    bool solved = solver && sortie_solver_value(solver, NULL, &value, error);
+    if (solved) {
+        solution->value = value;
+        solution->states = sortie_solver_states(solver);
+        solved = (!solution->json && !solution->text) ||
+                 sortie_exact_describe(solver, setup, solution, error);
+    }
+    sortie_solver_free(solver);
+    return solved;
+}
+
+static bool solve_pruned(const SortieSetup *setup, const void *settings, SortieSolution *solution,
+                         SortieError *error) {
+    (void)settings;
+    return solve(setup, false, solution, error);
+}
+
+static bool solve_plain(const SortieSetup *setup, const void *settings, SortieSolution *solution,
+                        SortieError *error) {
+    (void)settings;
+    return solve(setup, true, solution, error);
+}
+
+const SortieMethod sortie_method_pruned = {
+    .part = {.name = "pruned",
+             .summary = "dynamic programming over reachable states, merged and pruned by bounds"},
+    .is_default = true,
+    .solve = solve_pruned,
+};
+
+const SortieMethod sortie_method_plain = {
+    .part = {.name = "plain",
+             .summary = "the same with nothing but like agents sorted: the cross-check"},
+    .solve = solve_plain,
+};

@@ -1,0 +1,260 @@
+#include "planners/exact/walk.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { WIDEST_WAVE = 64, FIRST_STACK_BYTES = 4096 };
+
+// The question's own state lies at the bottom of the stack, and its frame next.
+static size_t first_frame(const SortieWalk *walk) {
+    return walk->solver->node_size;
+}
+
+SortieWalk *sortie_walk_create(SortieSolver *solver, SortieError *error) {
+    SortieWalk *walk = sortie_alloc(1, sizeof *walk, error);
+    if (!walk) {
+        return NULL;
+    }
+    size_t agents = (size_t)solver->model->agents;
+    SortieArena *arena = &walk->arena;
+    walk->solver = solver;
+    walk->candidate_size = (offsetof(SortieCandidate, orders) + agents * sizeof(int32_t) + 7) & ~7U;
+    walk->recent = sortie_arena_alloc(arena, SORTIE_RECENT_CELLS, sizeof *walk->recent);
+    walk->next = sortie_arena_alloc(arena, 1, solver->node_size);
+    walk->decided = sortie_arena_alloc(arena, 1, solver->node_size);
+    walk->seen = sortie_arena_alloc(arena, 1, solver->model->state_size);
+    walk->key = sortie_arena_alloc(arena, 1, solver->memo.key_size);
+    walk->room = sortie_arena_alloc(arena, 1, solver->room);
+    walk->choices = sortie_arena_alloc(arena, agents, sizeof(int32_t));
+    walk->twins = sortie_arena_alloc(arena, agents, sizeof(int32_t));
+    walk->ranks = sortie_arena_alloc(arena, agents, sizeof(int32_t));
+    walk->orders = sortie_arena_alloc(arena, agents, sizeof(int32_t));
+    const SortiePlanner *planner = solver->options.planner;
+    if ((arena->failed && !sortie_out_of_memory(error)) ||
+        !sortie_stepper_open(&walk->stepper, solver->model, error) ||
+        (planner && !sortie_pilot_open(&walk->pilot, planner, error))) {
+        sortie_walk_free(walk);
+        return NULL;
+    }
+    return walk;
+}
+
+void sortie_walk_free(SortieWalk *walk) {
+    sortie_pilot_close(&walk->pilot);
+    sortie_stepper_close(&walk->stepper);
+    sortie_error_clear(&walk->error);
+    sortie_arena_free(&walk->arena);
+    free(walk->stack);
+    free(walk);
+}
+
+bool sortie_walk_grow(SortieWalk *walk, size_t bytes) {
+    size_t capacity = walk->used + bytes + walk->capacity / 2 + FIRST_STACK_BYTES;
+    char *stack = sortie_memo_reserve(&walk->solver->memo, capacity - walk->capacity)
+                      ? realloc(walk->stack, capacity)
+                      : NULL;
+    if (!stack) {
+        return sortie_walk_out_of_memory(walk);
+    }
+    walk->stack = stack;
+    walk->capacity = capacity;
+    return true;
+}
+
+// Values that differ by rounding alone are a tie, which the candidate tried first wins.
+static bool beats(double value, double best) {
+    return value - 1e-14 * fabs(best) > best;
+}
+
+static void swap_candidates(SortieWalk *walk, uint32_t first, uint32_t second) {
+    char *one = (char *)sortie_walk_candidate(walk, first);
+    char *other = (char *)sortie_walk_candidate(walk, second);
+    for (size_t at = 0; at < walk->candidate_size && first != second; at += 8) {
+        uint64_t word;
+        memcpy(&word, one + at, 8);
+        memcpy(one + at, other + at, 8);
+        memcpy(other + at, &word, 8);
+    }
+}
+
+static int by_promise(const void *first, const void *second) {
+    const SortieCandidate *one = first;
+    const SortieCandidate *other = second;
+    return one->value != other->value ? (one->value < other->value ? 1 : -1)
+                                      : one->serial - other->serial;
+}
+
+static void put_most_promising_first(SortieWalk *walk) {
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < sortie_walk_frame(walk)->count; i++) {
+        if (sortie_walk_candidate(walk, i)->value > sortie_walk_candidate(walk, best)->value) {
+            best = i;
+        }
+    }
+    swap_candidates(walk, 0, best);
+}
+
+// The first value rules most of the others out, so they are sorted only now.
+static void sort_the_rest(SortieWalk *walk) {
+    SortieFrame *frame = sortie_walk_frame(walk);
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < frame->count; i++) {
+        if (beats(sortie_walk_candidate(walk, i)->value, frame->best)) {
+            swap_candidates(walk, kept++, i);
+        }
+    }
+    frame->count = kept;
+    frame->branches = (size_t)((char *)sortie_walk_candidate(walk, kept) - walk->stack);
+    if (kept > 2) {
+        qsort(sortie_walk_candidate(walk, 1), kept - 1, walk->candidate_size, by_promise);
+    }
+}
+
+// Waves widen as they go, so that threads have work to share where nothing is left to chance.
+static bool begin_wave(SortieWalk *walk) {
+    SortieFrame *frame = sortie_walk_frame(walk);
+    uint32_t first = frame->wave_end;
+    uint32_t limit = first + 1 + (first / 2 < WIDEST_WAVE ? first / 2 : WIDEST_WAVE);
+    uint32_t end = first + 1;
+    while (end < limit && end < frame->count &&
+           beats(sortie_walk_candidate(walk, end)->value, frame->best)) {
+        end++;
+    }
+    frame->wave = first;
+    frame->wave_end = end;
+    frame->cursor = frame->branches;
+    frame->helping = false;
+    walk->used = frame->branches;
+    for (uint32_t i = first; i < end; i++) {
+        if (!sortie_walk_list_branches(walk, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void end_wave(SortieWalk *walk) {
+    SortieFrame *frame = sortie_walk_frame(walk);
+    for (size_t at = frame->branches; at < walk->used;) {
+        const SortieBranch *branch = (const SortieBranch *)(walk->stack + at);
+        sortie_walk_candidate(walk, branch->candidate)->value +=
+            branch->weight * sortie_cell_value(branch->cell);
+        at += branch->size;
+    }
+    for (uint32_t i = frame->wave; i < frame->wave_end; i++) {
+        if (i == 0 || beats(sortie_walk_candidate(walk, i)->value, frame->best)) {
+            frame->best = sortie_walk_candidate(walk, i)->value;
+            frame->chosen = i;
+        }
+    }
+    if (frame->wave == 0 && walk->solver->prunes) {
+        sort_the_rest(walk);
+    }
+}
+
+static void leave(SortieWalk *walk) {
+    const SortieFrame *frame = sortie_walk_frame(walk);
+    if (frame->cell && sortie_cell_solve(frame->cell, frame->best)) {
+        walk->states++;
+        walk->work += frame->work > SORTIE_WORK_OF_STATE ? frame->work : SORTIE_WORK_OF_STATE;
+    }
+    walk->open_work -= frame->work;
+    walk->used = walk->top;
+    walk->top = frame->parent;
+}
+
+static bool enter(SortieWalk *walk, size_t node, SortieCell *cell) {
+    SortieFrame *frame = sortie_walk_push(walk, sizeof *frame);
+    if (!frame) {
+        return false;
+    }
+    *frame = (SortieFrame){.parent = walk->top, .node = node, .cell = cell};
+    walk->top = walk->used - sizeof *frame;
+    if (sortie_clock(walk->stack + node)->over) {
+        leave(walk);
+        return true;
+    }
+    if (!sortie_walk_list_candidates(walk)) {
+        return false;
+    }
+    sortie_walk_frame(walk)->branches = walk->used;
+    put_most_promising_first(walk);
+    return begin_wave(walk);
+}
+
+// The place of a branch to solve, or 0 when the wave is over. Those that another thread has claimed
+// come last, and are then joined rather than waited for.
+static size_t next_branch(SortieWalk *walk) {
+    SortieFrame *frame = sortie_walk_frame(walk);
+    while (true) {
+        while (frame->cursor < walk->used) {
+            size_t at = frame->cursor;
+            const SortieBranch *branch = (const SortieBranch *)(walk->stack + at);
+            frame->cursor += branch->size;
+            if (frame->helping ? !sortie_cell_solved(branch->cell)
+                               : sortie_cell_claim(branch->cell)) {
+                return at;
+            }
+        }
+        if (frame->helping) {
+            return 0;
+        }
+        frame->helping = true;
+        frame->cursor = frame->branches;
+    }
+}
+
+static bool advance(SortieWalk *walk) {
+    size_t at = next_branch(walk);
+    if (at > 0) {
+        return enter(walk, at + sizeof(SortieBranch), ((SortieBranch *)(walk->stack + at))->cell);
+    }
+    end_wave(walk);
+    const SortieFrame *frame = sortie_walk_frame(walk);
+    if (frame->wave_end < frame->count &&
+        beats(sortie_walk_candidate(walk, frame->wave_end)->value, frame->best)) {
+        return begin_wave(walk);
+    }
+    leave(walk);
+    return true;
+}
+
+bool sortie_walk_begin(SortieWalk *walk, const void *state, const int32_t *given) {
+    const SortieSolver *solver = walk->solver;
+    walk->used = 0;
+    walk->top = 0;
+    walk->open_work = 0;
+    walk->given = given;
+    memset(walk->next, 0, solver->node_size);
+    if (state) {
+        memcpy(walk->next, state, solver->model->state_size);
+    } else {
+        sortie_model_start(solver->model, walk->next);
+    }
+    SortieCell *cell = given ? NULL : sortie_walk_cell(walk);
+    char *node = given || cell ? sortie_walk_push(walk, solver->node_size) : NULL;
+    if (!node) {
+        return false;
+    }
+    memcpy(node, walk->next, solver->node_size);
+    return enter(walk, 0, cell);
+}
+
+bool sortie_walk_run(SortieWalk *walk, int64_t until_work) {
+    while (walk->top > 0 && walk->done < until_work) {
+        if (!advance(walk)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+double sortie_walk_answer(const SortieWalk *walk, int32_t *orders) {
+    const SortieFrame *frame = (const SortieFrame *)(walk->stack + first_frame(walk));
+    const SortieCandidate *chosen =
+        (const SortieCandidate *)((const char *)(frame + 1) + frame->chosen * walk->candidate_size);
+    for (int32_t agent = 0; orders && agent < walk->solver->model->agents; agent++) {
+        orders[agent] = frame->count > 0 ? chosen->orders[agent] : 0;
+    }
+    return frame->best;
+}

@@ -1,0 +1,136 @@
+// One thread's depth-first walk through the states, on a stack of its own making.
+//
+// A state's joint orders are tried in waves, highest bound first, until no bound left beats the
+// best value found. What a wave holds depends on the state alone, and all its successors are
+// needed. So threads can share them out, and still solve the very states that one thread would.
+#ifndef SORTIE_PLANNERS_EXACT_WALK_H
+#define SORTIE_PLANNERS_EXACT_WALK_H
+
+#include "planners/exact/memo.h"
+#include "planners/exact/solver.h"
+
+// The most joint orders of one state, and the most outcomes of one step.
+enum { SORTIE_MAX_BRANCHES = 1 << 24 };
+
+// Work is counted in bounds on a small state. A state of the budget stands for this much.
+enum { SORTIE_WORK_OF_STEP = 8, SORTIE_WORK_OF_STATE = 192 };
+
+struct SortieSolver {
+    const SortieModel *model;
+    SortieSolverOptions options;
+    SortieKeyer keyer;
+    const SortieBounds *bounds; // NULL if nothing is merged
+    const void *prepared;
+    bool prunes;
+    size_t room;
+    size_t node_size; // a state, and then any planner's memory
+    int64_t work_scale;
+    SortieArena arena;
+    SortieMemo memo;
+    _Atomic int64_t states, work;
+    atomic_bool gave_up;
+    pthread_mutex_t lock;
+    struct SortieWalk *idle;
+};
+
+// A joint order.
+typedef struct SortieCandidate {
+    double value; // its bound, until its wave begins
+    int32_t serial;
+    int32_t orders[];
+} SortieCandidate;
+
+// An outcome of a candidate. The successor follows it, unless that was solved already.
+typedef struct SortieBranch {
+    SortieCell *cell;
+    double weight;
+    uint32_t candidate;
+    uint32_t size;
+} SortieBranch;
+
+// A state being solved. Its candidates follow it, and then the branches of the present wave.
+// Places in the stack are offsets, since the stack moves as it grows.
+typedef struct SortieFrame {
+    size_t parent, node, branches, cursor;
+    SortieCell *cell; // NULL for a question about orders
+    double best;
+    int64_t work;
+    uint32_t count, chosen;
+    uint32_t wave, wave_end; // the candidates in hand
+    bool helping;            // every branch has been claimed
+} SortieFrame;
+
+typedef struct SortieWalk {
+    SortieSolver *solver;
+    struct SortieWalk *next_idle;
+    atomic_bool *stop;
+    SortieError error;
+
+    char *stack;
+    size_t used, capacity;
+    size_t top; // the frame in hand, or 0 when the question is answered
+    size_t candidate_size;
+    const int32_t *given; // the orders that the question fixes, or NULL
+
+    int64_t states, work; // solved, and not yet added to the solver's
+    int64_t open_work;    // of the frames on the stack
+    int64_t done, next_check;
+    const char *unit; // for progress
+
+    SortieStepper stepper;
+    SortiePilot pilot;
+    SortieRecent *recent;
+    char *next, *decided, *key;
+    void *seen, *room;
+    int32_t *choices, *twins, *ranks, *orders;
+    SortieArena arena;
+} SortieWalk;
+
+// walk.c. `given` is NULL to ask for the state's value. The answer is in the first frame.
+SortieWalk *sortie_walk_create(SortieSolver *solver, SortieError *error);
+void sortie_walk_free(SortieWalk *walk);
+bool sortie_walk_begin(SortieWalk *walk, const void *state, const int32_t *given);
+bool sortie_walk_run(SortieWalk *walk, int64_t until_work);
+double sortie_walk_answer(const SortieWalk *walk, int32_t *orders);
+bool sortie_walk_grow(SortieWalk *walk, size_t bytes);
+
+// expand.c. These push onto the frame in hand.
+bool sortie_walk_list_candidates(SortieWalk *walk);
+bool sortie_walk_list_branches(SortieWalk *walk, uint32_t candidate);
+
+// The cell of the node in `next`, which this merges. NULL on failure.
+SortieCell *sortie_walk_cell(SortieWalk *walk);
+
+// limits.c. A check reports progress, and is false if the walk must end. The others always are.
+bool sortie_walk_check(SortieWalk *walk);
+bool sortie_walk_out_of_memory(SortieWalk *walk);
+bool sortie_walk_too_wide(SortieWalk *walk, const char *what);
+
+static inline SortieFrame *sortie_walk_frame(const SortieWalk *walk) {
+    return (SortieFrame *)(walk->stack + walk->top);
+}
+
+static inline SortieCandidate *sortie_walk_candidate(const SortieWalk *walk, uint32_t index) {
+    return (SortieCandidate *)(walk->stack + walk->top + sizeof(SortieFrame) +
+                               index * walk->candidate_size);
+}
+
+// Room on top of the stack, or NULL. Earlier pointers into the stack no longer hold.
+static inline void *sortie_walk_push(SortieWalk *walk, size_t bytes) {
+    if (walk->used + bytes > walk->capacity && !sortie_walk_grow(walk, bytes)) {
+        return NULL;
+    }
+    walk->used += bytes;
+    return walk->stack + walk->used - bytes;
+}
+
+// Counts work for the frame in hand. False if the walk must end.
+static inline bool sortie_walk_spend(SortieWalk *walk, int64_t work) {
+    work *= walk->solver->work_scale;
+    sortie_walk_frame(walk)->work += work;
+    walk->open_work += work;
+    walk->done += work;
+    return walk->done < walk->next_check || sortie_walk_check(walk);
+}
+
+#endif

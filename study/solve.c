@@ -1,0 +1,167 @@
+#include "study/solve.h"
+
+#include "engine/table.h"
+#include "planners/exact/solver.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static const SortiePart *default_method(const SortieCatalog *catalog, const SortieKind *kind) {
+    const SortiePart *general = NULL;
+    for (const SortiePart *const *part = catalog->methods; *part; part++) {
+        if (!((const SortieMethod *)*part)->is_default) {
+            continue;
+        }
+        if (!(*part)->kind) {
+            general = *part;
+        } else if (strcmp((*part)->kind, kind->name) == 0) {
+            return *part;
+        }
+    }
+    return general;
+}
+
+static bool apply_method(const SortieSolving *solving, SortieSolved *solved, SortieError *error) {
+    SortieSetup setup = solving->setup;
+    setup.model = solving->world;
+    setup.alternative_count = 0;
+    const SortieKind *kind = setup.model->kind;
+    const char *spec = solving->method ? solving->method : default_method(setup.catalog, kind)->name;
+    SortieArena arena = {0};
+    void *settings = NULL;
+    const SortieMethod *method = (const SortieMethod *)sortie_part_resolve(
+        setup.catalog->methods, "method", spec, kind, &settings, &arena, error);
+
+    // The decision is written first and shown last, so it goes on from the middle of an object.
+    SortieWriter json = {.text = &solved->json, .depth = 1, .has_members = true};
+    bool wanted = solving->detail != SORTIE_VALUE_ONLY;
+    SortieSolution solution = {.value = NAN,
+                               .bound = NAN,
+                               .json = wanted ? &json : NULL,
+                               .text = wanted ? &solved->text : NULL,
+                               .whole = solving->detail == SORTIE_TO_SAVE};
+    bool done = method && settings && method->solve(&setup, settings, &solution, error);
+    sortie_arena_free(&arena);
+    solved->method = spec;
+    solved->value = solution.value;
+    solved->sees_all = setup.model->conceals;
+    solved->bound = solved->sees_all && isnan(solution.bound) ? solution.value : solution.bound;
+    solved->states = solution.states;
+    if (solved->json.failed || solved->text.failed) {
+        solved->value = NAN;
+        return sortie_out_of_memory(error);
+    }
+    return done;
+}
+
+static bool evaluate(const SortieSolving *solving, const SortiePlanner *planner,
+                     SortieSolved *solved, SortieError *error) {
+    const SortieModel *world = solving->world;
+    if (world->endless && world->kind->evaluate && !planner->not_enumerable) {
+        return world->kind->evaluate(world, planner, &solved->value, error);
+    }
+    SortieSolverOptions options = {.control = solving->setup.control, .planner = planner};
+    SortieSolver *solver = sortie_solver_create(world, &options, error);
+    bool done = solver && sortie_solver_value(solver, NULL, &solved->value, error);
+    solved->states = done ? sortie_solver_states(solver) : 0;
+    sortie_solver_free(solver);
+    return done;
+}
+
+bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieError *error) {
+    *solved = (SortieSolved){.value = NAN, .bound = NAN};
+    if (solving->planner && solving->method) {
+        return sortie_fail(error, SORTIE_BAD_INPUT,
+                           "a method finds the optimum and a planner has its own value; give "
+                           "--method or --planner, not both");
+    }
+    double began = sortie_seconds();
+    bool done;
+    if (solving->planner) {
+        SortiePlanner *planner = sortie_planner_create(&solving->setup, solving->planner, error);
+        done = planner && evaluate(solving, planner, solved, error);
+        solved->value = done ? solved->value : NAN;
+        sortie_planner_free(planner);
+    } else {
+        done = apply_method(solving, solved, error);
+    }
+    solved->seconds = sortie_seconds() - began;
+    return done;
+}
+
+void sortie_solved_free(SortieSolved *solved) {
+    sortie_text_free(&solved->json);
+    sortie_text_free(&solved->text);
+}
+
+static bool proved(const SortieSolved *solved) {
+    return isnan(solved->bound) || fabs(solved->bound - solved->value) <= 1e-9 * fabs(solved->bound);
+}
+
+void sortie_solved_json(SortieWriter *out, const SortieSolving *solving, const SortieSolved *solved) {
+    sortie_write_string(out, "scenario", solving->world->name);
+    sortie_write_string(out, solved->method ? "method" : "planner",
+                        solved->method ? solved->method : solving->planner);
+    sortie_write_number(out, "value", solved->value);
+    if (!isnan(solved->bound)) {
+        sortie_write_number(out, "bound", solved->bound);
+    }
+    if (solved->sees_all) {
+        sortie_write_bool(out, "upper_bound", true);
+    }
+    sortie_write_integer(out, "states", solved->states);
+    sortie_write_number(out, "seconds", solved->seconds);
+    sortie_text_append(out->text, sortie_text_string(&solved->json), solved->json.length);
+}
+
+void sortie_solved_text(SortieText *out, const SortieSolving *solving, const SortieSolved *solved) {
+    SortieTable table = {0};
+    if (*solving->world->name) {
+        sortie_table_cell(&table, "scenario");
+        sortie_table_cell(&table, "%s", solving->world->name);
+        sortie_table_end_row(&table);
+    }
+    sortie_table_cell(&table, "%s", solved->method ? "method" : "planner");
+    sortie_table_cell(&table, "%s", solved->method ? solved->method : solving->planner);
+    sortie_table_end_row(&table);
+    sortie_table_cell(&table, "value");
+    sortie_table_cell(&table, "%.11g%s", solved->value,
+                      solved->sees_all ? " (an upper bound: it sees what has `known: false`)" : "");
+    sortie_table_end_row(&table);
+    if (!isnan(solved->bound) && !solved->sees_all) {
+        sortie_table_cell(&table, "bound");
+        sortie_table_cell(&table, "%.11g%s", solved->bound, proved(solved) ? " (proved best)" : "");
+        sortie_table_end_row(&table);
+    }
+    if (solved->states > 0) {
+        sortie_table_cell(&table, "states");
+        sortie_table_cell(&table, "%" PRId64, solved->states);
+        sortie_table_end_row(&table);
+    }
+    sortie_table_cell(&table, "seconds");
+    sortie_table_cell(&table, "%.3g", solved->seconds);
+    sortie_table_end_row(&table);
+    sortie_table_finish(&table, out);
+    if (solved->text.length > 0) {
+        sortie_text_printf(out, "\n");
+        sortie_text_append(out, solved->text.data, solved->text.length);
+    }
+}
+
+bool sortie_optimum(const SortieModel *world, const SortieSetup *setup, bool quick, double *value,
+                    SortieError *error) {
+    if (quick && !default_method(setup->catalog, world->kind)->kind) {
+        return sortie_quick_optimum(world, &setup->control, value, error);
+    }
+    SortieSolving solving = {.world = world, .setup = *setup};
+    SortieSolved solved;
+    SortieError reason = {0};
+    bool done = sortie_solve(&solving, &solved, &reason);
+    *value = done && proved(&solved) ? solved.value : NAN;
+    bool fine = done || (quick && reason.status != SORTIE_INTERRUPTED) ||
+                sortie_error_move(error, &reason);
+    sortie_error_clear(&reason);
+    sortie_solved_free(&solved);
+    return fine;
+}

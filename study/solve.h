@@ -1,0 +1,43 @@
+// Solves a scenario of any kind, or finds a planner's exact expected return on it.
+#ifndef SORTIE_STUDY_SOLVE_H
+#define SORTIE_STUDY_SOLVE_H
+
+#include "engine/method.h"
+
+enum { SORTIE_SOLUTION_FORMAT = 1 };
+
+// How much of the decision (the orders, the policy, the assignment) to keep beside the value.
+typedef enum SortieDetail { SORTIE_VALUE_ONLY, SORTIE_TO_PRINT, SORTIE_TO_SAVE } SortieDetail;
+
+typedef struct SortieSolving {
+    const SortieModel *world;
+    SortieSetup setup;   // its believed model goes to the planner alone
+    const char *method;  // a spec, or NULL for the kind's default
+    const char *planner; // a spec, or NULL for the optimum
+    SortieDetail detail;
+} SortieSolving;
+
+typedef struct SortieSolved {
+    const char *method; // NULL for a planner's value
+    double value;       // NAN if there is none
+    double bound;       // NAN, or the most that the optimum can be
+    bool sees_all;      // the value takes knowledge that no planner has, so it is an upper bound
+    int64_t states;
+    double seconds;
+    SortieText json, text; // the decision
+} SortieSolved;
+
+// An interrupted method may leave its best so far. Free `solved` even after a failure.
+bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieError *error);
+void sortie_solved_free(SortieSolved *solved);
+
+// Adds the fields of `solve --json` to an open object.
+void sortie_solved_json(SortieWriter *out, const SortieSolving *solving, const SortieSolved *solved);
+void sortie_solved_text(SortieText *out, const SortieSolving *solving, const SortieSolved *solved);
+
+// The world's proved optimum, or NAN, which is no failure, if its default method proves none. With
+// `quick` it is also NAN where dynamic programming would take more than seconds.
+bool sortie_optimum(const SortieModel *world, const SortieSetup *setup, bool quick, double *value,
+                    SortieError *error);
+
+#endif
