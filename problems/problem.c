@@ -33,6 +33,15 @@ SortieModel *sortie_problem_finish(SortieModel *model, SortieReader *reader) {
     return model;
 }
 
+void sortie_problem_start_zeroed(const SortieModel *model, void *state) {
+    (void)model, (void)state;
+}
+
+const char *sortie_problem_agent_name(const SortieModel *model, int32_t agent) {
+    (void)model, (void)agent;
+    return "agent";
+}
+
 bool sortie_problem_check_sum(const SortieValue *place, double sum, const char *what) {
     const double slack = 1e-5; // room for thirds and sevenths typed to six decimals
     return fabs(sum - 1) <= slack ||

@@ -13,6 +13,23 @@ void *sortie_problem_create(const SortieKind *kind, const SortieValue *top, size
 // The model, or NULL after freeing it if anything went wrong while it was read.
 SortieModel *sortie_problem_finish(SortieModel *model, SortieReader *reader);
 
+// The `start` of a kind whose first state is all zeros.
+void sortie_problem_start_zeroed(const SortieModel *model, void *state);
+
+// The `agent_name` of a kind with one agent.
+const char *sortie_problem_agent_name(const SortieModel *model, int32_t agent);
+
+// Defines a method's solve_NAME and a planner's create_NAME, which hand `way` to the file's own
+// `solve` and `create`.
+#define SORTIE_PROBLEM_WAY(name, way)                                                              \
+    static bool solve_##name(const SortieSetup *setup, const void *settings,                       \
+                             SortieSolution *solution, SortieError *error) {                       \
+        return solve(setup, settings, way, solution, error);                                       \
+    }                                                                                              \
+    static bool create_##name(SortiePlanner *planner, SortieError *error) {                        \
+        return create(planner, way, error);                                                        \
+    }
+
 // Reports chances that do not add up to 1, with `what` naming them.
 bool sortie_problem_check_sum(const SortieValue *place, double sum, const char *what);
 

@@ -68,11 +68,6 @@ void sortie_mdp_action_name(const SortieMdp *mdp, int32_t state, int32_t row, So
     }
 }
 
-static const char *agent_name(const SortieModel *model, int32_t agent) {
-    (void)model, (void)agent;
-    return "agent";
-}
-
 static void order_name(const SortieModel *model, const void *state, int32_t agent, int32_t order,
                        SortieText *name) {
     (void)agent;
@@ -157,7 +152,7 @@ const SortieKind sortie_kind_mdp = {
     .start = start,
     .choices = count_choices,
     .step = step,
-    .agent_name = agent_name,
+    .agent_name = sortie_problem_agent_name,
     .order_name = order_name,
     .review = review,
     .evaluate = sortie_mdp_evaluate,

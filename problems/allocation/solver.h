@@ -1,0 +1,62 @@
+// Chooses a first stage. The second is always solved exactly, by one resource at a time.
+#ifndef SORTIE_PROBLEMS_ALLOCATION_SOLVER_H
+#define SORTIE_PROBLEMS_ALLOCATION_SOLVER_H
+
+#include "problems/allocation/allocation.h"
+
+// One more resource for a task in the second stage. Gains fall from each to the next, so the best
+// second stage takes the highest rungs of the tasks that are still open.
+typedef struct SortieRung {
+    double gain; // net of its cost, and above 0
+    int32_t task;
+    int32_t earlier; // rungs of the task above this one
+} SortieRung;
+
+typedef struct SortieAllocator {
+    const SortieAllocation *problem;
+    const SortieControl *control;
+    SortieArena *arena;
+    SortieError *error;
+    uint64_t stream;
+
+    SortieRung *ladder; // highest first
+    int32_t rungs;
+    double *open; // per task: the chance that the first stage leaves it open
+    struct SortieExpectation *expectation;
+
+    int32_t *first; // per task: its resources in the first stage
+    double value;   // of that first stage
+    double doubt;   // the standard error of `value`; 0 if it is exact
+    double price;   // the relaxed problem's, on top of the cost
+    double bound;
+} SortieAllocator;
+
+// Builds the ladder and makes room.
+bool sortie_allocator_open(SortieAllocator *solver);
+
+// True if the expected return of a first stage can be worked out exactly in about a second or less.
+bool sortie_allocator_is_small(const SortieAllocator *solver);
+
+// The expected return of a first stage, which must fit. In a problem that is not small it is
+// sampled, with a standard error in `*doubt`.
+double sortie_allocator_evaluate(SortieAllocator *solver, const int32_t *first, double *doubt);
+
+// Sets `price` and `bound`, and `first` and its value to the relaxed controller's.
+bool sortie_allocator_relax(SortieAllocator *solver);
+
+// The relaxed return of a task that gets `first` resources, each at the cost plus `price`.
+double sortie_allocator_task_worth(const SortieAllocator *solver, int32_t task, int32_t first);
+
+// These follow sortie_allocator_relax, and replace its first stage.
+bool sortie_allocator_enumerate(SortieAllocator *solver, double budget);
+bool sortie_allocator_increment(SortieAllocator *solver);
+bool sortie_allocator_sample(SortieAllocator *solver, int64_t samples);
+
+// Whether a task is open in one sampled outcome.
+static inline bool sortie_allocator_is_open(const SortieAllocator *solver, int32_t purpose,
+                                            int32_t sample, int32_t task) {
+    const SortieChance chance = {.stream = solver->stream};
+    return sortie_chance_holds(&chance, purpose, sample, task, solver->open[task]);
+}
+
+#endif

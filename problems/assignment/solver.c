@@ -1,0 +1,160 @@
+// Puts the parts together: a greedy start, exchanges, prices, and branch and bound.
+#include "problems/assignment/solver.h"
+
+#include <string.h>
+
+enum { ROUNDS = 24, STEPS_IN_ROUND = 50, STEPS_IN_BRANCH = 30, UNDERCUT_PASSES = 50 };
+
+bool sortie_assigner_spend(SortieAssigner *solver, int64_t work) {
+    enum { WORK_BETWEEN_CHECKS = 1 << 18 };
+    solver->work += work;
+    if (solver->work >= solver->next_check && !solver->interrupted) {
+        solver->next_check = solver->work + WORK_BETWEEN_CHECKS;
+        solver->interrupted = !sortie_control_continue(solver->control, "steps",
+                                                       (double)solver->work, 0, solver->error);
+    }
+    return solver->work < solver->budget && !solver->interrupted;
+}
+
+static bool open_solver(SortieAssigner *solver) {
+    const double least_miss = 1e-18; // as good as none, beside any value
+    const SortieAssignment *problem = solver->problem;
+    SortieArena *arena = solver->arena;
+    size_t weapons = (size_t)(solver->weapons = problem->model.agents);
+    size_t types = (size_t)(solver->types = problem->types);
+    size_t targets = (size_t)(solver->targets = problem->targets);
+    solver->pairs = sortie_arena_alloc(arena, types * targets, sizeof(SortiePair));
+    solver->fixed = sortie_arena_alloc(arena, weapons, sizeof(int32_t));
+    solver->left = sortie_arena_alloc(arena, types, sizeof(int32_t));
+    solver->standing = sortie_arena_alloc(arena, targets, sizeof(double));
+    solver->after = sortie_arena_alloc(arena, targets, sizeof(double));
+    solver->prices = sortie_arena_alloc(arena, types, sizeof(double));
+    if (arena->failed) {
+        return false;
+    }
+    memcpy(solver->standing, problem->values, targets * sizeof(double));
+    for (int32_t type = 0; type < solver->types; type++) {
+        solver->left[type] = problem->first_weapon[type + 1] - problem->first_weapon[type];
+        for (int32_t target = 0; target < solver->targets; target++) {
+            double miss = fmax(1 - sortie_assignment_success(problem, type, target), least_miss);
+            sortie_pairs_of(solver, target)[type] =
+                (SortiePair){.miss = miss, .weakness = miss < 1 ? -1 / log(miss) : 0};
+        }
+    }
+    sortie_filling_open(solver);
+    sortie_chains_open(solver);
+    sortie_pricing_open(solver);
+    solver->surviving = INFINITY;
+    solver->best = arena->failed ? NULL : sortie_arena_alloc(arena, weapons, sizeof(int32_t));
+    return !arena->failed;
+}
+
+// Makes an assignment from what the targets last bought, and keeps it if it is the best so far.
+static void try_assignment(SortieAssigner *solver, bool exchange) {
+    int32_t *assignment = sortie_assigner_fill(solver);
+    if (exchange) {
+        sortie_assigner_exchange(solver, assignment);
+    }
+    double surviving = sortie_assignment_surviving(solver->problem, assignment, solver->after);
+    if (surviving < solver->surviving) {
+        solver->surviving = surviving;
+        memcpy(solver->best, assignment, (size_t)solver->weapons * sizeof(int32_t));
+    }
+}
+
+// Undercut prices prove at once an optimum of one weapon a target; plain ones suit the rest better.
+static void start_prices(SortieAssigner *solver) {
+    sortie_assigner_guess_prices(solver, UNDERCUT_PASSES);
+    solver->floor = fmax(0, sortie_assigner_price(solver, solver->prices));
+    sortie_assigner_guess_prices(solver, 0);
+}
+
+static void raise_floor(SortieAssigner *solver, bool search) {
+    double pace = 0.1;
+    for (int round = 0; round < ROUNDS && !sortie_assigner_beaten(solver, solver->floor) &&
+                        pace > 1e-5 && (round == 0 || sortie_assigner_spend(solver, 0));
+         round++) {
+        solver->floor = fmax(solver->floor, sortie_assigner_ascend(solver, STEPS_IN_ROUND, &pace));
+        if (search) {
+            try_assignment(solver, true);
+        }
+    }
+}
+
+// The pair to branch on: of the type whose excess is worth most, where it does most. NULL if no
+// weapon can be placed.
+static SortiePair *choose_pair(const SortieAssigner *solver) {
+    const double *excess = sortie_assigner_excess(solver);
+    SortiePair *best = NULL;
+    double best_score = -1;
+    for (int32_t target = 0; target < solver->targets; target++) {
+        SortiePair *pairs = sortie_pairs_of(solver, target);
+        for (int32_t type = 0; type < solver->types; type++) {
+            double score = solver->standing[target] * (1 - pairs[type].miss);
+            score += solver->problem->total * (pairs[type].taken > 0) * (1 + (excess[type] > 0));
+            if (solver->left[type] > 0 && !pairs[type].banned && score > best_score) {
+                best_score = score;
+                best = &pairs[type];
+            }
+        }
+    }
+    return best;
+}
+
+// Either one more weapon of a type goes to a target, or no more do. Gives the floor of whatever it
+// had to leave unexplored, or INFINITY.
+static double branch(SortieAssigner *solver, int32_t depth, double floor) {
+    double unexplored = INFINITY;
+    while (!sortie_assigner_beaten(solver, floor)) {
+        if (!sortie_assigner_spend(solver, 0)) {
+            unexplored = floor;
+            break;
+        }
+        double pace = 0.5;
+        floor = fmax(floor, sortie_assigner_ascend(solver, STEPS_IN_BRANCH, &pace));
+        if (sortie_assigner_beaten(solver, floor)) {
+            break;
+        }
+        sortie_assigner_price(solver, solver->prices);
+        try_assignment(solver, true);
+        SortiePair *pair = choose_pair(solver);
+        if (!pair) {
+            break;
+        }
+        int32_t type = (int32_t)((pair - solver->pairs) % solver->types);
+        int32_t target = (int32_t)((pair - solver->pairs) / solver->types);
+        double standing = solver->standing[target];
+        solver->fixed[solver->problem->first_weapon[type + 1] - solver->left[type]--] = target;
+        solver->standing[target] *= pair->miss;
+        bool finished = branch(solver, depth + 1, floor) == INFINITY;
+        solver->standing[target] = standing;
+        solver->left[type]++;
+        pair->banned = finished ? depth + 1 : 0;
+    }
+    for (SortiePair *pair = solver->pairs; pair < sortie_pairs_of(solver, solver->targets);
+         pair++) {
+        pair->banned = pair->banned == depth + 1 ? 0 : pair->banned;
+    }
+    return unexplored;
+}
+
+bool sortie_assigner_solve(SortieAssigner *solver, SortieAssignerReach reach) {
+    if (!open_solver(solver)) {
+        return sortie_out_of_memory(solver->error);
+    }
+    // The first exchanges must leave work for the bound.
+    int64_t budget = solver->budget;
+    solver->budget = budget / 2;
+    try_assignment(solver, reach != SORTIE_ASSIGN_GREEDY);
+    solver->budget = solver->work + budget / 8;
+    start_prices(solver);
+    solver->budget = solver->work > budget / 2 ? solver->work + budget / 2 : budget;
+    raise_floor(solver, reach != SORTIE_ASSIGN_GREEDY);
+    if (reach == SORTIE_ASSIGN_BRANCH) {
+        solver->floor = branch(solver, 0, solver->floor);
+    }
+    if (sortie_assigner_beaten(solver, solver->floor)) {
+        solver->floor = solver->surviving;
+    }
+    return !solver->interrupted;
+}

@@ -1,0 +1,90 @@
+// The parts of the assignment solver. They all minimise the surviving value.
+#ifndef SORTIE_PROBLEMS_ASSIGNMENT_SOLVER_H
+#define SORTIE_PROBLEMS_ASSIGNMENT_SOLVER_H
+
+#include "problems/assignment/assignment.h"
+
+// A type of weapon against a target.
+typedef struct SortiePair {
+    double miss;     // above 0, so that it can be divided by
+    double weakness; // 1 / -log(miss)
+    int32_t banned;  // 0, or the depth of the branch that bans more such weapons, plus one
+    int32_t taken;   // by the target, at the prices that were tried last
+} SortiePair;
+
+typedef struct SortieAssigner {
+    const SortieAssignment *problem;
+    int32_t weapons, types, targets;
+    SortiePair *pairs; // per target, per type
+
+    int32_t *best; // per weapon: its target
+    double surviving;
+    double floor;  // no assignment leaves less
+    double *after; // per target: room for sortie_assignment_surviving
+
+    // The branch at hand. The first weapons of each type are fixed, at their targets in `fixed`.
+    int32_t *fixed;
+    int32_t *left;    // per type: weapons that are not fixed
+    double *standing; // per target: what the fixed weapons leave of it
+    double *prices;   // per type
+
+    int64_t work, budget; // in steps of a few nanoseconds
+    int64_t next_check;
+    const SortieControl *control;
+    SortieArena *arena;
+    SortieError *error;
+    bool interrupted;
+
+    struct SortieFilling *filling;
+    struct SortieChains *chains;
+    struct SortiePricing *pricing;
+} SortieAssigner;
+
+typedef enum SortieAssignerReach {
+    SORTIE_ASSIGN_GREEDY,
+    SORTIE_ASSIGN_SEARCH,
+    SORTIE_ASSIGN_BRANCH,
+} SortieAssignerReach;
+
+// Set `problem`, `budget`, `control`, `arena` and `error` first. An interrupted solver fails, and
+// leaves its best so far; `best` is NULL if it has none.
+bool sortie_assigner_solve(SortieAssigner *solver, SortieAssignerReach reach);
+
+static inline SortiePair *sortie_pairs_of(const SortieAssigner *solver, int32_t target) {
+    return solver->pairs + (size_t)target * (size_t)solver->types;
+}
+
+// Counts work, and is false once the budget is spent or the job is interrupted.
+bool sortie_assigner_spend(SortieAssigner *solver, int64_t work);
+
+// True if nothing above this floor is worth finding.
+static inline bool sortie_assigner_beaten(const SortieAssigner *solver, double floor) {
+    return floor >= solver->surviving * (1 - 1e-10) - solver->problem->total * 1e-14;
+}
+
+// Each of these makes its own room, or sets the arena's `failed`.
+void sortie_filling_open(SortieAssigner *solver);
+void sortie_chains_open(SortieAssigner *solver);
+void sortie_pricing_open(SortieAssigner *solver);
+
+// An assignment of the fixed weapons, then those that are `taken`, then the rest by greatest gain.
+// It holds until the next call.
+int32_t *sortie_assigner_fill(SortieAssigner *solver);
+
+// Improves an assignment by chains of exchanges.
+void sortie_assigner_exchange(SortieAssigner *solver, int32_t *assignment);
+
+// Sets prices from the best assignment: what each weapon is worth where it is and elsewhere, evened
+// out along at most `passes` exchanges.
+void sortie_assigner_guess_prices(SortieAssigner *solver, int32_t passes);
+
+// The floor of the branch at these prices. It sets each pair's `taken`.
+double sortie_assigner_price(SortieAssigner *solver, const double *prices);
+
+// Moves the prices to raise the floor, and gives it. `pace` carries over from call to call.
+double sortie_assigner_ascend(SortieAssigner *solver, int32_t steps, double *pace);
+
+// Per type: how many more were taken than are left, at the prices that were tried last.
+const double *sortie_assigner_excess(const SortieAssigner *solver);
+
+#endif
