@@ -1,0 +1,189 @@
+#include "cli/watched.h"
+#include "render/needs.h"
+
+typedef struct Settings {
+    const char *out, *planner, *replay;
+    int64_t tick, first, frames, width, height;
+    double scale;
+} Settings;
+
+static const SortieOption options[] = {
+    {"out", SORTIE_STRING, offsetof(Settings, out), .help = "the picture: a .png or .svg file"},
+    {"planner", SORTIE_STRING, offsetof(Settings, planner),
+     .help = "show this planner's routes; without it, --tick or --frames, the scenario alone"},
+    {"tick", SORTIE_INTEGER, offsetof(Settings, tick), .help = "fly the episode up to this tick",
+     .max = 1e9},
+    {"first", SORTIE_INTEGER, offsetof(Settings, first),
+     .help = "the number of the episode, as in run; 0 by default", .max = 1e15},
+    {"replay", SORTIE_STRING, offsetof(Settings, replay), .help = "draw from this trace"},
+    {"frames", SORTIE_INTEGER, offsetof(Settings, frames),
+     .help = "write this many numbered pictures for each tick, for a video", .min = 1, .max = 1000},
+    {"width", SORTIE_INTEGER, offsetof(Settings, width), "1000", "in points", .min = 200,
+     .max = 8192},
+    {"height", SORTIE_INTEGER, offsetof(Settings, height), "700", "in points", .min = 200,
+     .max = 8192},
+    {"scale", SORTIE_NUMBER, offsetof(Settings, scale), "1", "pixels for each point", .min = 0.25,
+     .max = 8},
+    {0},
+};
+
+#if SORTIE_CAIRO
+#include "render/recording/recorder.h"
+#include "render/label.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_FRAMES = 100000 };
+
+typedef struct Drawing {
+    Cli *cli;
+    const Settings *settings;
+    const char *flown_by;
+    SortieRecorder recorder;
+    SortieRecording flight;
+    SortieText caption, path;
+} Drawing;
+
+static bool save(Cli *cli, const Settings *settings, const SortieScene *scene, const char *path) {
+    SortiePicture picture =
+        sortie_scene_picture(scene, (double)settings->width, (double)settings->height);
+    picture.scale = settings->scale;
+    return sortie_picture_save(&picture, path, &cli->error);
+}
+
+// Flies past `last`, or to the end. Only the strides that will be drawn are given plans.
+static bool fly(Drawing *drawing, int32_t last) {
+    SortieRecording *flight = &drawing->flight;
+    SortieEpisode *episode = &drawing->recorder.episode;
+    bool all = drawing->settings->frames > 0;
+    Cli *cli = drawing->cli;
+    bool flown = sortie_recorder_begin(&drawing->recorder, cli->seed, drawing->settings->first);
+    while (flown && !sortie_recording_over(flight) && sortie_recording_end(flight) <= last) {
+        SortieStride *stride = sortie_recorder_step(&drawing->recorder, all ? 0 : last);
+        flown = stride && sortie_recording_add(flight, stride, &cli->error) &&
+                sortie_control_continue(&cli->control, "ticks", sortie_clock(episode->state)->tick,
+                                        last, &cli->error);
+    }
+    return flown;
+}
+
+static bool save_moment(Drawing *drawing, double time, const char *path) {
+    SortieScene scene = sortie_recording_scene(&drawing->flight, time, 1);
+    SortieText *caption = &drawing->caption;
+    sortie_text_clear(caption);
+    sortie_text_printf(caption, "%s · episode %" PRId64 " · tick %d%s · return %s",
+                       drawing->flown_by, drawing->recorder.index, (int32_t)time,
+                       sortie_clock(scene.state)->over ? " (the end)" : "",
+                       sortie_figure(sortie_recording_total(&drawing->flight, (int32_t)time)).text);
+    if (time == 0 && scene.plan && !scene.plan->likeliest) {
+        sortie_text_printf(caption, ", expects %s", sortie_figure(scene.plan->score).text);
+    }
+    scene.caption = sortie_text_string(caption);
+    return save(drawing->cli, drawing->settings, &scene, path);
+}
+
+// "map.png" gives "map-00000.png", "map-00001.png" and so on.
+static const char *frame_path(Drawing *drawing, int64_t frame) {
+    const char *out = drawing->settings->out;
+    const char *ending = strrchr(out, '.');
+    sortie_text_clear(&drawing->path);
+    sortie_text_printf(&drawing->path, "%.*s-%05" PRId64 "%s", (int)(ending - out), out, frame,
+                       ending);
+    return sortie_text_string(&drawing->path);
+}
+
+static bool save_frames(Drawing *drawing, int32_t last) {
+    Cli *cli = drawing->cli;
+    int64_t each = drawing->settings->frames, count = last * each + 1;
+    if (count > MAX_FRAMES) {
+        return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
+                           "that makes %" PRId64 " frames, and the limit is %d; lower --frames or "
+                           "--tick",
+                           count, MAX_FRAMES);
+    }
+    for (int64_t frame = 0; frame < count; frame++) {
+        cli->outputs.count = 0; // frames cannot clash with each other
+        if (!cli_claim_output(cli, frame_path(drawing, frame))) {
+            return false;
+        }
+    }
+    for (int64_t frame = 0; frame < count; frame++) {
+        if (!sortie_control_continue(&cli->control, "frames", (double)frame, (double)count,
+                                     &cli->error) ||
+            !save_moment(drawing, (double)frame / (double)each, frame_path(drawing, frame))) {
+            return false;
+        }
+    }
+    sortie_text_printf(&cli->out, "%" PRId64 " frames, up to ", count);
+    sortie_text_printable(&cli->out, sortie_text_string(&drawing->path));
+    sortie_text_printf(&cli->out, "\n");
+    return true;
+}
+
+static bool draw_flight(Cli *cli, const Settings *settings, const char *flown_by) {
+    const SortieModel *world = cli->scenario.world;
+    if (settings->tick > world->horizon) {
+        return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
+                           "--tick %" PRId64 " is past the horizon, which is %d", settings->tick,
+                           world->horizon);
+    }
+    SortieSetup setup = sortie_scenario_setup(&cli->scenario);
+    setup.seed = cli->seed;
+    setup.control = cli->control;
+    SortiePlanner *planner =
+        settings->replay ? NULL : sortie_planner_create(&setup, settings->planner, &cli->error);
+    Drawing drawing = {cli, settings, .flown_by = planner ? planner->spec : flown_by};
+    bool filming = settings->frames > 0;
+    int32_t last = settings->tick >= 0 ? (int32_t)settings->tick : filming ? world->horizon : 0;
+    bool drawn =
+        (planner || settings->replay) &&
+        sortie_recorder_open(&drawing.recorder, world, planner, settings->replay, &cli->error) &&
+        sortie_recording_open(&drawing.flight, world, &cli->error) && fly(&drawing, last);
+    if (drawn) {
+        last = (int32_t)fmin(last, sortie_recording_end(&drawing.flight));
+        drawn = filming ? save_frames(&drawing, last) : save_moment(&drawing, last, settings->out);
+    }
+    sortie_recording_close(&drawing.flight);
+    sortie_recorder_close(&drawing.recorder);
+    sortie_planner_free(planner);
+    sortie_text_free(&drawing.caption);
+    sortie_text_free(&drawing.path);
+    return drawn;
+}
+
+static bool run_command(Cli *cli, const void *given) {
+    const Settings *settings = given;
+    if (!settings->out) {
+        return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
+                           "name the picture, as in --out map.png or --out map.svg");
+    }
+    SortieFormat format;
+    CliWatched watched;
+    if (!sortie_picture_format(settings->out, &format, &cli->error) ||
+        !cli_watched(cli, settings->replay, settings->planner, &watched) ||
+        !sortie_scenario_load(&cli->scenario, &watched.source, &cli->error) ||
+        !sortie_scene_require(cli->scenario.world, cli->scenario.path, &cli->error) ||
+        (settings->frames < 0 && !cli_claim_output(cli, settings->out))) {
+        return false;
+    }
+    if (settings->planner || settings->replay || settings->tick >= 0 || settings->frames > 0) {
+        return draw_flight(cli, settings, watched.flown_by);
+    }
+    return save(cli, settings, &(SortieScene){.model = cli->scenario.world}, settings->out);
+}
+#else
+static bool run_command(Cli *cli, const void *given) {
+    (void)given;
+    return sortie_needs_cairo("draw", &cli->error);
+}
+#endif
+
+const CliCommand cli_draw = {
+    .part = {"draw", "draw a scenario, a plan or any tick as PNG or SVG", NULL, options,
+             sizeof(Settings)},
+    .usage = "FILE --out PICTURE [options]",
+    .max_arguments = 1,
+    .shared = CLI_SET | CLI_BELIEVE | CLI_SEED | CLI_THREADS | CLI_MEMORY,
+    .run = run_command,
+};

@@ -1,0 +1,163 @@
+#include "render/recording/recorder.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void note_event(void *listener, const SortieEvent *event) {
+    sortie_text_append(listener, (const char *)event, sizeof *event);
+}
+
+bool sortie_recorder_open(SortieRecorder *recorder, const SortieModel *world,
+                          const SortiePlanner *planner, const char *trace, SortieError *error) {
+    *recorder = (SortieRecorder){.index = -1, .trace = trace, .error = error};
+    if (!sortie_episode_open(&recorder->episode, world, planner, error)) {
+        return false;
+    }
+    recorder->episode.stepper.listen = note_event;
+    recorder->episode.stepper.listener = &recorder->events;
+    recorder->why = sortie_alloc((size_t)world->agents, sizeof(SortieText), error);
+    recorder->episode.decision.why = recorder->why;
+    recorder->seen = sortie_alloc(1, world->state_size, error);
+    return recorder->why && recorder->seen;
+}
+
+void sortie_recorder_close(SortieRecorder *recorder) {
+    for (int32_t i = 0; recorder->why && i < recorder->episode.stepper.model->agents; i++) {
+        sortie_text_free(&recorder->why[i]);
+    }
+    free(recorder->why);
+    free(recorder->seen);
+    sortie_text_free(&recorder->events);
+    sortie_replay_close(recorder->replay);
+    sortie_episode_close(&recorder->episode);
+    *recorder = (SortieRecorder){0};
+}
+
+static bool seek_in_trace(SortieRecorder *recorder, int64_t index) {
+    if (recorder->replay && (recorder->index < 0 || index <= recorder->index)) {
+        sortie_replay_close(recorder->replay);
+        recorder->replay = NULL;
+    }
+    if (!recorder->replay) {
+        recorder->index = -1;
+        recorder->replay = sortie_replay_open(recorder->trace, recorder->error);
+    }
+    while (recorder->replay && sortie_replay_begin(recorder->replay, &recorder->episode,
+                                                   &recorder->index, recorder->error)) {
+        if (index < 0 || recorder->index == index) {
+            return true;
+        }
+    }
+    recorder->index = -1;
+    return recorder->error->count == 0 &&
+           sortie_fail(recorder->error, SORTIE_BAD_INPUT, "%s has no episode %" PRId64,
+                       recorder->trace, index < 0 ? 0 : index);
+}
+
+bool sortie_recorder_begin(SortieRecorder *recorder, uint64_t seed, int64_t index) {
+    if (recorder->trace) {
+        return seek_in_trace(recorder, index);
+    }
+    recorder->index = index < 0 ? 0 : index;
+    sortie_episode_begin(&recorder->episode, seed, recorder->index);
+    return true;
+}
+
+static bool decide(SortieRecorder *recorder, SortieStride *stride) {
+    SortieEpisode *episode = &recorder->episode;
+    const SortieModel *model = episode->stepper.model;
+    for (int32_t agent = 0; agent < model->agents; agent++) {
+        sortie_text_clear(&recorder->why[agent]);
+    }
+    if (!sortie_episode_decide(episode)) {
+        return false;
+    }
+    for (int32_t agent = 0; agent < model->agents; agent++) {
+        const SortieText *why = &recorder->why[agent];
+        if (why->length > 0 && episode->choices[agent] > 0) {
+            stride->why[agent] = sortie_arena_copy(&stride->arena, why->data, why->length);
+            stride->bytes += why->length;
+        }
+    }
+    memcpy(recorder->seen, episode->decision.state, model->state_size);
+    return true;
+}
+
+static size_t plan_bytes(const SortiePlan *plan) {
+    size_t bytes = (size_t)plan->unassigned_count * sizeof *plan->unassigned;
+    for (int32_t uav = 0; plan->routes && uav < plan->mission->uav_count; uav++) {
+        const SortiePlanRoute *route = &plan->routes[uav];
+        bytes += sizeof *route + route->order_count * sizeof *route->orders +
+                 route->target_count * sizeof *route->targets;
+    }
+    return 3 * bytes; // its lists grow by doubling, in an arena
+}
+
+// A planner with routes has just put them in its memory, so this need not plan again.
+static bool add_plan(SortieRecorder *recorder, SortieStride *stride) {
+    SortieEpisode *episode = &recorder->episode;
+    bool made =
+        sortie_plan_make(&stride->plan, &episode->pilot, recorder->seen, episode->decision.memory,
+                         episode->decision.chance.stream, recorder->error);
+    stride->bytes += plan_bytes(&stride->plan);
+    return made;
+}
+
+static bool advance(SortieRecorder *recorder, SortieStride *stride) {
+    SortieEpisode *episode = &recorder->episode;
+    const SortieModel *model = episode->stepper.model;
+    for (int32_t agent = 0; agent < model->agents; agent++) {
+        stride->orders[agent] = episode->choices[agent] > 0 ? 0 : SORTIE_NO_ORDER;
+    }
+    sortie_text_clear(&recorder->events);
+    stride->from = sortie_clock(episode->state)->tick;
+    if (!recorder->replay) {
+        sortie_episode_advance(episode);
+    } else if (!sortie_replay_advance(recorder->replay, episode, recorder->error)) {
+        recorder->index = -1;
+        return false;
+    }
+    for (int32_t agent = 0; agent < model->agents; agent++) {
+        if (stride->orders[agent] != SORTIE_NO_ORDER) {
+            stride->orders[agent] = episode->decision.orders[agent];
+        }
+    }
+    stride->to = sortie_clock(episode->state)->tick;
+    stride->total = episode->total;
+    memcpy(stride->state, episode->state, model->state_size);
+
+    size_t length = recorder->events.length;
+    stride->event_count = (int32_t)(length / sizeof(SortieEvent));
+    stride->events = sortie_arena_alloc(&stride->arena, 1, length);
+    if (stride->arena.failed || recorder->events.failed) {
+        return sortie_out_of_memory(recorder->error);
+    }
+    memcpy(stride->events, sortie_text_string(&recorder->events), length);
+    const size_t first_blocks = 16384; // of its two arenas
+    stride->bytes += first_blocks + model->state_size + 2 * length +
+                     model->agents * (sizeof(int32_t) + sizeof(char *));
+    return true;
+}
+
+SortieStride *sortie_recorder_step(SortieRecorder *recorder, int32_t plan_after) {
+    const SortieModel *model = recorder->episode.stepper.model;
+    SortieStride *stride = sortie_alloc(1, sizeof *stride, recorder->error);
+    if (!stride) {
+        return NULL;
+    }
+    stride->orders = sortie_arena_alloc(&stride->arena, (size_t)model->agents, sizeof(int32_t));
+    stride->why = sortie_arena_alloc(&stride->arena, (size_t)model->agents, sizeof(char *));
+    stride->state = sortie_arena_alloc(&stride->arena, 1, model->state_size);
+    bool piloted = recorder->episode.pilot.planner != NULL;
+    bool taken = !stride->arena.failed || sortie_out_of_memory(recorder->error);
+    taken = taken && (!piloted || decide(recorder, stride)) && advance(recorder, stride);
+    if (taken && piloted && stride->to > plan_after && sortie_mission_of(model)) {
+        taken = add_plan(recorder, stride);
+    }
+    if (!taken) {
+        sortie_stride_free(stride);
+        return NULL;
+    }
+    return stride;
+}

@@ -1,0 +1,33 @@
+// Flies an episode exactly as `run` does, or reads it from a trace, and notes down each stride.
+#ifndef SORTIE_RENDER_RECORDING_RECORDER_H
+#define SORTIE_RENDER_RECORDING_RECORDER_H
+
+#include "engine/trace.h"
+#include "render/recording/recording.h"
+
+typedef struct SortieRecorder {
+    // With no planner and no trace, the caller fills in `episode.decision.orders`.
+    SortieEpisode episode;
+    int64_t index; // of the episode; -1 before the first
+    const char *trace;
+    SortieReplay *replay;
+    SortieText *why; // one for each agent
+    SortieText events;
+    void *seen; // what the planner saw at the start of the stride
+    SortieError *error;
+} SortieRecorder;
+
+// `planner` and `trace` may be NULL. Later failures go to `error` too. The recorder must not move.
+// Closing is safe after a failed open, and on a zeroed recorder.
+bool sortie_recorder_open(SortieRecorder *recorder, const SortieModel *world,
+                          const SortiePlanner *planner, const char *trace, SortieError *error);
+void sortie_recorder_close(SortieRecorder *recorder);
+
+// From a trace, an index of -1 means the first episode that it has.
+bool sortie_recorder_begin(SortieRecorder *recorder, uint64_t seed, int64_t index);
+
+// Takes the next stride. Plans take time, so it has one only if it ends after the tick
+// `plan_after`. NULL on failure.
+SortieStride *sortie_recorder_step(SortieRecorder *recorder, int32_t plan_after);
+
+#endif

@@ -1,0 +1,74 @@
+// An episode as far as it has been flown, kept so that any moment of it can be looked at.
+#ifndef SORTIE_RENDER_RECORDING_RECORDING_H
+#define SORTIE_RENDER_RECORDING_RECORDING_H
+
+#include "planners/plan.h"
+#include "render/scene/scene.h"
+
+enum { SORTIE_NO_ORDER = -1 };
+
+// An order against the optimum. The loss is NAN if it could not be found.
+typedef struct SortieGrade {
+    double loss;
+    int32_t best;
+} SortieGrade;
+
+// One step of the episode, which may span many ticks.
+typedef struct SortieStride {
+    int32_t from, to;
+    int32_t *orders;  // given at `from`: one for each agent, or SORTIE_NO_ORDER
+    const char **why; // the planner's reason for each, or NULL
+    SortieGrade *grades; // one for each, or NULL
+    SortiePlan plan;  // made at `from`; zeroed if there is none
+    void *state;      // at `to`
+    double total;     // the return at `to`
+    SortieEvent *events;
+    int32_t event_count;
+    int32_t events_before; // in the flight
+    size_t bytes;          // about how much memory it takes
+    struct SortieStride *queued;
+    SortieArena arena;
+} SortieStride;
+
+// Accepts NULL.
+void sortie_stride_free(SortieStride *stride);
+
+typedef struct SortieRecording {
+    const SortieModel *model;
+    SortieStride **strides;
+    SortieEvent *events;
+    int32_t stride_count, event_count;
+    size_t stride_room, event_room, bytes;
+    void *start, *now, *next; // states
+} SortieRecording;
+
+// Closing is safe after a failed open, and on a zeroed flight.
+bool sortie_recording_open(SortieRecording *flight, const SortieModel *model, SortieError *error);
+void sortie_recording_close(SortieRecording *flight);
+
+// The flight owns the stride from now on, even if this fails.
+bool sortie_recording_add(SortieRecording *flight, SortieStride *stride, SortieError *error);
+
+// Forgets all but the first strides.
+void sortie_recording_cut(SortieRecording *flight, int32_t strides);
+
+// The last tick flown so far, and whether the episode ends there.
+int32_t sortie_recording_end(const SortieRecording *flight);
+bool sortie_recording_over(const SortieRecording *flight);
+
+// How many strides have ended by this tick; so also the index of the one that leads on from it.
+int32_t sortie_recording_strides_by(const SortieRecording *flight, int32_t tick);
+
+// The state in which a stride begins; one past the last gives the latest state.
+const void *sortie_recording_before(const SortieRecording *flight, int32_t stride);
+
+// These take a tick up to the end.
+int32_t sortie_recording_events_by(const SortieRecording *flight, int32_t tick);
+double sortie_recording_total(const SortieRecording *flight, int32_t tick);
+void sortie_recording_state(const SortieRecording *flight, int32_t tick, void *state);
+
+// The scene at a time up to the end, with the events of the last `linger` ticks. It points into the
+// flight, and holds until the flight is changed or asked for another.
+SortieScene sortie_recording_scene(SortieRecording *flight, double time, int32_t linger);
+
+#endif

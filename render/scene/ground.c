@@ -1,0 +1,154 @@
+// What lies under the symbols: the ranges of SAM sites, the edges and the planned routes.
+#include "planners/plan.h"
+#include "render/label.h"
+#include "render/scene/layers.h"
+
+// Only the arc that is in view, because cairo cannot dash or even hold a huge circle.
+static bool path_range(cairo_t *cr, SortieBox box, SortiePixel centre, double radius) {
+    SortiePixel middle = sortie_box_centre(box);
+    double view = hypot(box.width, box.height) / 2 + 4;
+    double apart = hypot(centre.x - middle.x, centre.y - middle.y);
+    if (apart > radius + view) {
+        return false;
+    }
+    if (radius > apart + view) {
+        sortie_path_circle(cr, middle, view);
+    } else if (radius < 4 * view) {
+        sortie_path_circle(cr, centre, radius);
+    } else {
+        enum { PIECES = 64 };
+        double toward = atan2(middle.y - centre.y, middle.x - centre.x), span = 2 * view / radius;
+        for (int piece = 0; piece <= PIECES; piece++) {
+            double angle = toward + span * (2.0 * piece / PIECES - 1);
+            cairo_line_to(cr, centre.x + radius * cos(angle), centre.y + radius * sin(angle));
+        }
+        cairo_line_to(cr, middle.x - 4 * view * cos(toward), middle.y - 4 * view * sin(toward));
+        cairo_close_path(cr);
+    }
+    return true;
+}
+
+void sortie_layer_ranges(cairo_t *cr, const SortiePlacement *placement) {
+    const SortieCamera *camera = placement->camera;
+    for (int32_t i = 0; i < placement->mission->sam_count; i++) {
+        const SortieSam *sam = &placement->mission->sams[i];
+        SortieSymbol symbol = placement->sams[i].symbol;
+        SortiePixel centre = sortie_camera_pixel(camera, (SortiePoint){sam->x, sam->y});
+        if (symbol == SORTIE_SYMBOL_SAM_DESTROYED ||
+            !path_range(cr, camera->box, centre, sam->range * camera->scale)) {
+            continue;
+        }
+        if (symbol == SORTIE_SYMBOL_SAM) {
+            sortie_paint_colour(cr, SORTIE_RED, 0.09);
+            cairo_fill_preserve(cr);
+        }
+        sortie_paint_dashes(cr, symbol == SORTIE_SYMBOL_SAM ? 0 : 7);
+        sortie_paint_stroke(cr, sortie_tint(SORTIE_RED, 0.6), 1.2);
+    }
+    sortie_paint_dashes(cr, 0);
+}
+
+// The length of the edge that leads back, or 0.
+static double length_back(const SortieMission *mission, SortieEdge edge) {
+    int32_t back = sortie_map_find_edge(mission, edge.to, edge.from);
+    return back < 0 ? 0 : sortie_map_edge(mission, edge.to, back).length;
+}
+
+static void annotate_edge(cairo_t *cr, SortieTags *tags, SortieEdge edge, bool one_way,
+                          SortiePixel from, SortiePixel to) {
+    sortie_tags_avoid_line(tags, from, to);
+    if (hypot(to.x - from.x, to.y - from.y) < 60) {
+        return;
+    }
+    if (one_way) {
+        sortie_path_arrowhead(cr, sortie_pixel_between(from, to, 0.8),
+                              atan2(to.y - from.y, to.x - from.x), 13);
+        sortie_paint_fill(cr, SORTIE_GREY);
+    }
+    if (edge.length != 1) {
+        SortiePixel at = sortie_pixel_between(from, to, one_way ? 0.62 : 0.5);
+        SortieFont font = {.size = 11, .colour = SORTIE_MUTED, .align = SORTIE_ALIGN_CENTRE};
+        SortieFigure length = sortie_figure(edge.length);
+        double width = sortie_label_measure(cr, font, length.text).width + 8;
+        sortie_paint_box(cr, (SortieBox){at.x - width / 2, at.y - 7, width, 14}, 7, SORTIE_PANEL);
+        sortie_label(cr, font, at, length.text);
+        sortie_tags_avoid_symbol(tags, at, 6);
+    }
+}
+
+void sortie_layer_edges(cairo_t *cr, const SortiePlacement *placement, SortieTags *tags) {
+    const SortieMission *mission = placement->mission;
+    for (int32_t i = 0; !mission->complete && i < mission->edge_count; i++) {
+        SortieEdge edge = mission->edges[i];
+        SortiePixel from = sortie_placement_node(placement, edge.from);
+        SortiePixel to = sortie_placement_node(placement, edge.to);
+        if (!sortie_camera_clip(placement->camera, &from, &to)) {
+            continue;
+        }
+        bool one_way = length_back(mission, edge) != edge.length;
+        if (!one_way && edge.from > edge.to) {
+            continue;
+        }
+        SortieThing selected = placement->scene->selected;
+        bool chosen = sortie_thing_is(selected, SORTIE_THING_EDGE, i);
+        sortie_path_line(cr, from, to);
+        sortie_paint_stroke(cr, chosen ? SORTIE_INK : SORTIE_RULE,
+                            chosen ? 4 : fmax(placement->radius / 6, 1));
+        if (!placement->crowded) {
+            annotate_edge(cr, tags, edge, one_way, from, to);
+        }
+    }
+}
+
+// Legs keep to the right, in lanes, so that those on one edge can all be seen.
+static void draw_leg(cairo_t *cr, const SortiePlacement *placement, SortiePixel from,
+                     SortiePixel to, double lane, bool from_uav) {
+    if (!sortie_camera_clip(placement->camera, &from, &to)) {
+        return;
+    }
+    double angle = atan2(to.y - from.y, to.x - from.x);
+    SortiePixel aside = {-sin(angle) * lane, cos(angle) * lane};
+    from = from_uav ? from : (SortiePixel){from.x + aside.x, from.y + aside.y};
+    to = (SortiePixel){to.x + aside.x, to.y + aside.y};
+    sortie_path_line(cr, from, to);
+    cairo_stroke(cr);
+    if (!placement->crowded && hypot(to.x - from.x, to.y - from.y) > 50) {
+        sortie_path_arrowhead(cr, sortie_pixel_between(from, to, 0.66),
+                              atan2(to.y - from.y, to.x - from.x), 6 + placement->radius / 3);
+        cairo_fill(cr);
+    }
+}
+
+static void draw_route(cairo_t *cr, const SortiePlacement *placement, int32_t uav, double strength,
+                       double width) {
+    const SortiePlanRoute *route = &placement->scene->plan->routes[uav];
+    double now = placement->state->clock.tick + placement->scene->share;
+    double lane = placement->crowded ? 0 : placement->radius * (0.25 + 0.22 * (uav % 3));
+    sortie_paint_colour(cr, sortie_tint(sortie_uav_colour(uav), strength), 1);
+    cairo_set_line_width(cr, width);
+    for (int32_t i = 0; i < route->order_count; i++) {
+        const SortiePlanOrder *order = &route->orders[i];
+        if (order->task == SORTIE_FLYING && order->end > now) {
+            bool under_way = order->tick < now;
+            SortiePixel from =
+                under_way ? placement->uavs[uav].at : sortie_placement_node(placement, order->node);
+            draw_leg(cr, placement, from, sortie_placement_node(placement, order->goal), lane,
+                     under_way);
+        }
+    }
+}
+
+void sortie_layer_routes(cairo_t *cr, const SortiePlacement *placement) {
+    const SortieScene *scene = placement->scene;
+    bool focused = scene->selected.type == SORTIE_THING_UAV;
+    double width = placement->crowded ? 1 : fmax(placement->radius / 7, 1.2);
+    for (int32_t uav = 0; scene->plan && uav < placement->mission->uav_count; uav++) {
+        if (placement->uavs[uav].symbol != SORTIE_SYMBOL_LOST) {
+            draw_route(cr, placement, uav, focused || placement->crowded ? 0.4 : 0.8, width);
+        }
+    }
+    const SortieMark *chosen = sortie_placement_mark(placement, scene->selected);
+    if (scene->plan && focused && chosen && chosen->symbol != SORTIE_SYMBOL_LOST) {
+        draw_route(cr, placement, scene->selected.index, 1, width + 1.2);
+    }
+}

@@ -1,0 +1,45 @@
+// Where each thing of a mission goes on the picture. Things on one spot are spread around it.
+#ifndef SORTIE_RENDER_SCENE_PLACEMENT_H
+#define SORTIE_RENDER_SCENE_PLACEMENT_H
+
+#include "render/scene/scene.h"
+#include "render/scene/symbols.h"
+
+typedef struct SortiePlacement {
+    const SortieScene *scene;
+    const SortieMission *mission;
+    const SortieState *state;
+    const SortieCamera *camera;
+    double radius; // of a symbol; it shrinks as the view fills up
+    bool crowded;  // too full for details
+    SortieMark *nodes, *targets, *sams, *uavs;
+    SortieArena arena;
+} SortiePlacement;
+
+// The scene needs a `state`. False if out of memory; free it either way.
+bool sortie_placement_make(SortiePlacement *placement, const SortieScene *scene,
+                           const SortieCamera *camera);
+void sortie_placement_free(SortiePlacement *placement);
+
+// NULL for nothing, for an edge, and for an index that this mission does not have.
+const SortieMark *sortie_placement_mark(const SortiePlacement *placement, SortieThing thing);
+
+SortieThing sortie_placement_pick(const SortiePlacement *placement, SortiePixel at);
+
+// A node's true place, which its edges meet at.
+SortiePixel sortie_placement_node(const SortiePlacement *placement, int32_t node);
+
+static inline bool sortie_placement_shows(const SortiePlacement *placement, SortiePixel at) {
+    SortieBox box = placement->camera->box;
+    return sortie_box_holds((SortieBox){box.x - 20, box.y - 20, box.width + 40, box.height + 40},
+                            at);
+}
+
+SortieSymbol sortie_target_symbol(const SortieMission *mission, const SortieState *state,
+                                  int32_t target);
+
+// The same entity in the terms of the map and of the engine.
+SortieThing sortie_thing_of(SortieEntity entity);
+SortieEntity sortie_entity_of(SortieThing thing);
+
+#endif

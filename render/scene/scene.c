@@ -1,0 +1,123 @@
+#include "render/label.h"
+#include "render/scene/scenery.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const SortieScenery *scenery_of(const SortieModel *model) {
+    static const SortieScenery *const sceneries[] = {&sortie_mission_scenery};
+    for (int32_t i = 0; i < SORTIE_COUNT(sceneries); i++) {
+        if (strcmp(sceneries[i]->kind, model->kind->name) == 0) {
+            return sceneries[i];
+        }
+    }
+    return NULL;
+}
+
+bool sortie_scene_knows(const SortieModel *model) {
+    return scenery_of(model) != NULL;
+}
+
+bool sortie_scene_require(const SortieModel *model, const char *path, SortieError *error) {
+    return sortie_scene_knows(model) ||
+           sortie_fail(error, SORTIE_BAD_INPUT,
+                       "%s: only the kinds mission and tracking have a map, and this is %s; try "
+                       "`sortie solve` or `sortie compare --plot`",
+                       path, model->kind->name);
+}
+
+SortieCamera sortie_scene_fit(const SortieModel *model, SortieBox box) {
+    SortiePoint low, high;
+    scenery_of(model)->bounds(model, &low, &high);
+    return sortie_camera_fit(box, low, high);
+}
+
+// Fills in the states that were left out. `start` is then the caller's to free.
+static bool complete(SortieScene *scene, void **start) {
+    if (!scene->state) {
+        scene->state = *start = malloc(scene->model->state_size);
+        if (!*start) {
+            return false;
+        }
+        sortie_model_start(scene->model, *start);
+    }
+    if (!scene->next) {
+        scene->next = scene->state;
+    }
+    return true;
+}
+
+bool sortie_scene_draw(cairo_t *cr, const SortieScene *scene, const SortieCamera *camera) {
+    SortieScene whole = *scene;
+    void *start = NULL;
+    sortie_paint_within(cr, camera->box);
+    sortie_paint_colour(cr, SORTIE_PAPER, 1);
+    cairo_paint(cr);
+    bool drawn = complete(&whole, &start) && scenery_of(scene->model)->draw(cr, &whole, camera);
+    cairo_restore(cr);
+    free(start);
+    return drawn;
+}
+
+SortieThing sortie_scene_pick(const SortieScene *scene, const SortieCamera *camera,
+                              SortiePixel at) {
+    SortieScene whole = *scene;
+    void *start = NULL;
+    SortieThing thing = {0};
+    if (sortie_box_holds(camera->box, at) && complete(&whole, &start)) {
+        thing = scenery_of(scene->model)->pick(&whole, camera, at);
+    }
+    free(start);
+    return thing;
+}
+
+void sortie_scene_legend(cairo_t *cr, const SortieModel *model, SortieBox *box) {
+    const double margin = 14, row = 22, symbol = 24, gap = 14;
+    const SortieFont font = {.size = 12, .colour = SORTIE_MUTED};
+    SortieLegendEntry entries[SORTIE_MAX_LEGEND];
+    SortiePixel places[SORTIE_MAX_LEGEND];
+    int32_t count = scenery_of(model)->legend(model, entries);
+    SortiePixel pen = {margin, row / 2 + 4};
+    for (int32_t i = 0; i < count; i++) {
+        double width = symbol + sortie_label_measure(cr, font, entries[i].meaning).width;
+        if (i > 0 && pen.x + width > box->width - margin) {
+            pen = (SortiePixel){margin, pen.y + row};
+        }
+        places[i] = pen;
+        pen.x += width + gap;
+    }
+
+    SortieBox strip = sortie_box_cut(box, SORTIE_BOTTOM, pen.y + row / 2 + 4);
+    sortie_paint_within(cr, strip);
+    sortie_paint_box(cr, strip, 0, SORTIE_PAPER);
+    sortie_paint_box(cr, (SortieBox){strip.x, strip.y, strip.width, 1}, 0, SORTIE_RULE);
+    for (int32_t i = 0; i < count; i++) {
+        SortiePixel at = {round(strip.x + places[i].x), strip.y + places[i].y};
+        SortieMark mark = {entries[i].symbol, {at.x + 10, at.y}, 7.5, 0, SORTIE_BLUE};
+        sortie_symbol_draw(cr, &mark);
+        sortie_label(cr, font, (SortiePixel){at.x + symbol, at.y}, entries[i].meaning);
+    }
+    cairo_restore(cr);
+}
+
+static bool draw_page(cairo_t *cr, SortieBox page, const void *subject) {
+    const SortieScene *scene = subject;
+    SortieBox heading = sortie_box_inset(sortie_box_cut(&page, SORTIE_TOP, 40), 14);
+    SortiePixel pen = {heading.x, heading.y + 8};
+    SortieFont name = {.size = 17, .bold = true, .width = heading.width / 2};
+    double taken = sortie_label(cr, name, pen, scene->model->name).width;
+    if (scene->caption) {
+        SortieFont caption = {.size = 14,
+                              .colour = SORTIE_MUTED,
+                              .align = SORTIE_ALIGN_RIGHT,
+                              .width = fmax(1, heading.width - taken - 16)};
+        sortie_label(cr, caption, (SortiePixel){pen.x + heading.width, pen.y}, scene->caption);
+    }
+    sortie_scene_legend(cr, scene->model, &page);
+    SortieCamera camera = sortie_scene_fit(scene->model, page);
+    return sortie_scene_draw(cr, scene, &camera);
+}
+
+SortiePicture sortie_scene_picture(const SortieScene *scene, double width, double height) {
+    return (SortiePicture){.width = width, .height = height, .draw = draw_page, .subject = scene};
+}

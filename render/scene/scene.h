@@ -1,0 +1,63 @@
+// The one routine that draws a world, for the window, PNG and SVG. It needs no SDL.
+#ifndef SORTIE_RENDER_SCENE_SCENE_H
+#define SORTIE_RENDER_SCENE_SCENE_H
+
+#include "render/camera.h"
+#include "render/picture.h"
+
+struct SortiePlan;
+
+typedef enum SortieThingType {
+    SORTIE_THING_NONE,
+    SORTIE_THING_UAV,
+    SORTIE_THING_TARGET,
+    SORTIE_THING_SAM,
+    SORTIE_THING_NODE,
+    SORTIE_THING_EDGE,
+} SortieThingType;
+
+// Something on the map. `index` is into the mission's array of that type.
+typedef struct SortieThing {
+    SortieThingType type;
+    int32_t index;
+} SortieThing;
+
+// Only `model` is required.
+typedef struct SortieScene {
+    const SortieModel *model;
+    const void *state; // NULL for the start
+    const void *next;  // the state a tick later
+    double share;      // how far along it is toward `next`, from 0 to 1
+    const struct SortiePlan *plan;
+    const SortieEvent *events; // those that led to `state`
+    int32_t event_count;
+    SortieThing selected;
+    const char *caption; // beside the name, on a whole page
+} SortieScene;
+
+// True for the kinds of scenario that have a picture.
+bool sortie_scene_knows(const SortieModel *model);
+
+// The same, with a message for those that have none.
+bool sortie_scene_require(const SortieModel *model, const char *path, SortieError *error);
+
+// A camera that shows the whole world in the box.
+SortieCamera sortie_scene_fit(const SortieModel *model, SortieBox box);
+
+// Paints the map over the camera's box. False if out of memory.
+bool sortie_scene_draw(cairo_t *cr, const SortieScene *scene, const SortieCamera *camera);
+
+// What is drawn at a pixel.
+SortieThing sortie_scene_pick(const SortieScene *scene, const SortieCamera *camera, SortiePixel at);
+
+// Cuts a strip off the bottom of `box`, and explains in it the symbols that this world can show.
+void sortie_scene_legend(cairo_t *cr, const SortieModel *model, SortieBox *box);
+
+// A whole page: the name, the caption, the map and the legend. The scene outlives the picture.
+SortiePicture sortie_scene_picture(const SortieScene *scene, double width, double height);
+
+static inline bool sortie_thing_is(SortieThing thing, SortieThingType type, int32_t index) {
+    return thing.type == type && thing.index == index;
+}
+
+#endif

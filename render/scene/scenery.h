@@ -1,0 +1,26 @@
+// How one kind of scenario is drawn. scene.c lists these.
+#ifndef SORTIE_RENDER_SCENE_SCENERY_H
+#define SORTIE_RENDER_SCENE_SCENERY_H
+
+#include "render/scene/scene.h"
+#include "render/scene/symbols.h"
+
+typedef struct SortieLegendEntry {
+    SortieSymbol symbol;
+    const char *meaning;
+} SortieLegendEntry;
+
+enum { SORTIE_MAX_LEGEND = 24 };
+
+// The scenes that these get always have a `state` and a `next`.
+typedef struct SortieScenery {
+    const char *kind;
+    void (*bounds)(const SortieModel *model, SortiePoint *low, SortiePoint *high);
+    bool (*draw)(cairo_t *cr, const SortieScene *scene, const SortieCamera *camera);
+    SortieThing (*pick)(const SortieScene *scene, const SortieCamera *camera, SortiePixel at);
+    int32_t (*legend)(const SortieModel *model, SortieLegendEntry *entries); // returns how many
+} SortieScenery;
+
+extern const SortieScenery sortie_mission_scenery, sortie_tracking_scenery;
+
+#endif

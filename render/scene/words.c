@@ -1,0 +1,84 @@
+#include "render/scene/words.h"
+
+#include "render/label.h"
+
+#include <math.h>
+
+void sortie_words_odds(SortieText *text, const SortieMission *mission, const SortieOdds *odds) {
+    double low = INFINITY, high = odds->count < mission->type_count ? odds->others : 0;
+    for (int32_t i = 0; i < odds->count; i++) {
+        double chance = odds->by_type[i].chance;
+        low = chance > 0 ? fmin(low, chance) : low;
+        high = fmax(high, chance);
+    }
+    if (low < high) {
+        sortie_text_printf(text, "%s–", sortie_figure(100 * low).text);
+    }
+    sortie_text_printf(text, "%s%%", sortie_figure(100 * high).text);
+}
+
+void sortie_words_target(SortieText *text, const SortieMission *mission, int32_t index) {
+    const SortieTarget *target = &mission->targets[index];
+    sortie_text_printf(text, "%s · ", sortie_figure(target->reward).text);
+    sortie_words_odds(text, mission, &target->success);
+    if (target->open == target->close) {
+        sortie_text_printf(text, " · tick %d", target->open);
+    } else if (target->open > 0 || target->close < mission->model.horizon) {
+        sortie_text_printf(text, " · ticks %d–%d", target->open, target->close);
+    }
+}
+
+void sortie_words_uav(SortieText *text, const SortieUavState *uav) {
+    if (uav->fuel != SORTIE_UNLIMITED) {
+        sortie_text_printf(text, "fuel %d%s", uav->fuel,
+                           uav->shots != SORTIE_UNLIMITED ? " · " : "");
+    }
+    if (uav->shots != SORTIE_UNLIMITED) {
+        sortie_text_printf(text, "%d shot%s", uav->shots, uav->shots == 1 ? "" : "s");
+    }
+}
+
+typedef struct Phrase {
+    const SortieAutomaton *automaton;
+    int event, outcome; // an outcome of 0 matches any
+    bool partner_acts;
+    SortieColour colour;
+    const char *verb, *flash;
+} Phrase;
+
+#define UAV &sortie_uav_automaton
+#define TARGET &sortie_target_automaton
+#define SAM &sortie_sam_automaton
+
+static const Phrase phrases[] = {
+    {UAV, SORTIE_LAUNCH, 0, false, SORTIE_INK, "launches", NULL},
+    {UAV, SORTIE_LAND, 0, false, SORTIE_INK, "lands", NULL},
+    {UAV, SORTIE_FUEL_OUT, 0, false, SORTIE_RED, "runs out of fuel", "out of fuel"},
+    {UAV, SORTIE_STRANDED, 0, false, SORTIE_RED, "is stranded at the horizon", "stranded"},
+    {UAV, SORTIE_THREAT_ENGAGE, SORTIE_DOWNED, true, SORTIE_RED, "downs", "downed"},
+    {TARGET, SORTIE_TARGET_ENGAGE, SORTIE_HIT, true, SORTIE_GREEN, "hits", "hit"},
+    {TARGET, SORTIE_TARGET_ENGAGE, 0, true, SORTIE_RED, "misses", "miss"},
+    {TARGET, SORTIE_HIDE, 0, false, SORTIE_MUTED, "hides", NULL},
+    {TARGET, SORTIE_EMERGE, 0, false, SORTIE_MUTED, "emerges", NULL},
+    {TARGET, SORTIE_EXPIRE, 0, false, SORTIE_MUTED, "expires", NULL},
+    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_FIRES, false, SORTIE_INK, "fires at", NULL},
+    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_SURVIVES, true, SORTIE_RED, "misses", "miss"},
+    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_SUPPRESSED, true, SORTIE_GREEN, "destroys", "destroyed"},
+    {SAM, SORTIE_HIDE, 0, false, SORTIE_MUTED, "hides", NULL},
+    {SAM, SORTIE_EMERGE, 0, false, SORTIE_MUTED, "emerges", NULL},
+};
+
+bool sortie_words_event(const SortieModel *model, const SortieEvent *event, SortieNews *news) {
+    for (const Phrase *phrase = phrases; phrase < phrases + SORTIE_COUNT(phrases); phrase++) {
+        if (phrase->automaton == event->entity.automaton && phrase->event == event->event &&
+            (phrase->outcome == 0 || phrase->outcome == event->outcome)) {
+            const char *own = model->kind->entity_name(model, event->entity);
+            const char *other =
+                event->partner.automaton ? model->kind->entity_name(model, event->partner) : "";
+            *news = (SortieNews){phrase->partner_acts ? other : own, phrase->verb,
+                                 phrase->partner_acts ? own : other, phrase->flash, phrase->colour};
+            return true;
+        }
+    }
+    return false;
+}

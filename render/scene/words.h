@@ -1,0 +1,26 @@
+// A mission's things and events in plain words.
+#ifndef SORTIE_RENDER_SCENE_WORDS_H
+#define SORTIE_RENDER_SCENE_WORDS_H
+
+#include "agents/state.h"
+#include "render/paint.h"
+
+// "80%", or "15–30%" where it depends on the UAV's type.
+void sortie_words_odds(SortieText *text, const SortieMission *mission, const SortieOdds *odds);
+
+// "300 · 70% · ticks 2–3": reward, chance and any window.
+void sortie_words_target(SortieText *text, const SortieMission *mission, int32_t target);
+
+// "fuel 4 · 2 shots", as far as they are limited.
+void sortie_words_uav(SortieText *text, const SortieUavState *uav);
+
+typedef struct SortieNews {
+    const char *subject, *verb, *object; // a sentence; `object` may be ""
+    const char *flash;                   // a word for the map, or NULL
+    SortieColour colour;
+} SortieNews;
+
+// False for a UAV's own part in an event that its partner's part tells better.
+bool sortie_words_event(const SortieModel *model, const SortieEvent *event, SortieNews *news);
+
+#endif

@@ -1,0 +1,52 @@
+// Buttons and other places to click. Drawing a frame notes them; input then looks them up.
+#ifndef SORTIE_RENDER_WIDGETS_H
+#define SORTIE_RENDER_WIDGETS_H
+
+#include "render/label.h"
+
+// What a click asks for, in the screen's own terms. A `command` of 0 is nothing.
+typedef struct SortieAction {
+    int32_t command, argument;
+} SortieAction;
+
+enum { SORTIE_MAX_HOTSPOTS = 512 };
+
+// Set `count` to 0 at the start of a frame. Later ones lie on top.
+typedef struct SortieHotspots {
+    struct {
+        SortieBox box;
+        SortieAction action;
+    } items[SORTIE_MAX_HOTSPOTS];
+    int32_t count;
+    SortiePixel pointer;
+} SortieHotspots;
+
+void sortie_hotspot_add(SortieHotspots *hotspots, SortieBox box, SortieAction action);
+SortieAction sortie_hotspot_at(const SortieHotspots *hotspots, SortiePixel at);
+
+// Notes where the pointer is. True if that changes which button lights up.
+bool sortie_hotspots_hover(SortieHotspots *hotspots, SortiePixel at);
+
+typedef struct SortieButton {
+    const char *text;
+    SortieAction action;
+    bool lit;
+    double width; // 0 to fit the text
+} SortieButton;
+
+double sortie_button_width(cairo_t *cr, const SortieButton *button);
+
+// Cuts the button, and a gap after it, off the left or the right of `row`.
+void sortie_button(cairo_t *cr, SortieHotspots *hotspots, SortieBox *row, SortieSide side,
+                   SortieButton button);
+
+// Cuts a heading, with a rule beside it, off the top of `box`.
+void sortie_heading(cairo_t *cr, SortieBox *box, const char *text);
+
+// Cuts a strip with a message, of up to six lines, off the top of `box`.
+void sortie_banner(cairo_t *cr, SortieBox *box, SortieColour colour, const char *text);
+
+// Dims the page, and returns the inside of a card in the middle of it.
+SortieBox sortie_dialog(cairo_t *cr, SortieBox page, double width, double height);
+
+#endif
