@@ -28,8 +28,8 @@ static const SortieOption options[] = {
 };
 
 #if SORTIE_CAIRO
-#include "render/recording/recorder.h"
 #include "render/label.h"
+#include "render/recording/recorder.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -163,8 +163,11 @@ static bool run_command(Cli *cli, const void *given) {
     if (!sortie_picture_format(settings->out, &format, &cli->error) ||
         !cli_watched(cli, settings->replay, settings->planner, &watched) ||
         !sortie_scenario_load(&cli->scenario, &watched.source, &cli->error) ||
-        !sortie_scene_require(cli->scenario.world, cli->scenario.path, &cli->error) ||
-        (settings->frames < 0 && !cli_claim_output(cli, settings->out))) {
+        !sortie_scene_require(cli->scenario.world, cli->scenario.path, &cli->error)) {
+        return false;
+    }
+    cli_protect(cli, cli->scenario.path);
+    if (settings->frames < 0 && !cli_claim_output(cli, settings->out)) {
         return false;
     }
     if (settings->planner || settings->replay || settings->tick >= 0 || settings->frames > 0) {

@@ -58,7 +58,6 @@ bool cli_watched(Cli *cli, const char *trace, const char *planner, CliWatched *w
     }
     const char *path = cli->arguments.items[0];
     watched->source = (SortieSource){.path = path, .set = cli->set, .believe = cli->believe};
-    cli_protect(cli, path);
     cli_protect_spec(cli, planner);
     return cli->error.count == 0;
 }

@@ -47,3 +47,28 @@ bool sortie_camera_clip(const SortieCamera *camera, SortiePixel *from, SortiePix
     *to = sortie_pixel_between(start, *to, leave);
     return enter <= leave;
 }
+
+bool sortie_path_range(cairo_t *cr, const SortieCamera *camera, SortiePixel centre, double radius) {
+    SortieBox box = camera->box;
+    SortiePixel middle = sortie_box_centre(box);
+    double view = hypot(box.width, box.height) / 2 + 4;
+    double apart = hypot(centre.x - middle.x, centre.y - middle.y);
+    if (apart > radius + view) {
+        return false;
+    }
+    if (radius > apart + view) {
+        sortie_path_circle(cr, middle, view);
+    } else if (radius < 4 * view) {
+        sortie_path_circle(cr, centre, radius);
+    } else {
+        enum { PIECES = 64 };
+        double toward = atan2(middle.y - centre.y, middle.x - centre.x), span = 2 * view / radius;
+        for (int piece = 0; piece <= PIECES; piece++) {
+            double angle = toward + span * (2.0 * piece / PIECES - 1);
+            cairo_line_to(cr, centre.x + radius * cos(angle), centre.y + radius * sin(angle));
+        }
+        cairo_line_to(cr, middle.x - 4 * view * cos(toward), middle.y - 4 * view * sin(toward));
+        cairo_close_path(cr);
+    }
+    return true;
+}

@@ -36,4 +36,7 @@ static inline SortiePoint sortie_camera_point(const SortieCamera *camera, Sortie
 // coordinates wrap around when they are far off the picture.
 bool sortie_camera_clip(const SortieCamera *camera, SortiePixel *from, SortiePixel *to);
 
+// Adds a circle of any size to the path, as far as it is in view; false if none of it is.
+bool sortie_path_range(cairo_t *cr, const SortieCamera *camera, SortiePixel centre, double radius);
+
 #endif

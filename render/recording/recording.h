@@ -16,12 +16,12 @@ typedef struct SortieGrade {
 // One step of the episode, which may span many ticks.
 typedef struct SortieStride {
     int32_t from, to;
-    int32_t *orders;  // given at `from`: one for each agent, or SORTIE_NO_ORDER
-    const char **why; // the planner's reason for each, or NULL
+    int32_t *orders;     // given at `from`: one for each agent, or SORTIE_NO_ORDER
+    const char **why;    // the planner's reason for each, or NULL
     SortieGrade *grades; // one for each, or NULL
-    SortiePlan plan;  // made at `from`; zeroed if there is none
-    void *state;      // at `to`
-    double total;     // the return at `to`
+    SortiePlan plan;     // made at `from`; zeroed if there is none
+    void *state;         // at `to`
+    double total;        // the return at `to`
     SortieEvent *events;
     int32_t event_count;
     int32_t events_before; // in the flight

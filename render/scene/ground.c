@@ -3,31 +3,6 @@
 #include "render/label.h"
 #include "render/scene/layers.h"
 
-// Only the arc that is in view, because cairo cannot dash or even hold a huge circle.
-static bool path_range(cairo_t *cr, SortieBox box, SortiePixel centre, double radius) {
-    SortiePixel middle = sortie_box_centre(box);
-    double view = hypot(box.width, box.height) / 2 + 4;
-    double apart = hypot(centre.x - middle.x, centre.y - middle.y);
-    if (apart > radius + view) {
-        return false;
-    }
-    if (radius > apart + view) {
-        sortie_path_circle(cr, middle, view);
-    } else if (radius < 4 * view) {
-        sortie_path_circle(cr, centre, radius);
-    } else {
-        enum { PIECES = 64 };
-        double toward = atan2(middle.y - centre.y, middle.x - centre.x), span = 2 * view / radius;
-        for (int piece = 0; piece <= PIECES; piece++) {
-            double angle = toward + span * (2.0 * piece / PIECES - 1);
-            cairo_line_to(cr, centre.x + radius * cos(angle), centre.y + radius * sin(angle));
-        }
-        cairo_line_to(cr, middle.x - 4 * view * cos(toward), middle.y - 4 * view * sin(toward));
-        cairo_close_path(cr);
-    }
-    return true;
-}
-
 void sortie_layer_ranges(cairo_t *cr, const SortiePlacement *placement) {
     const SortieCamera *camera = placement->camera;
     for (int32_t i = 0; i < placement->mission->sam_count; i++) {
@@ -35,7 +10,7 @@ void sortie_layer_ranges(cairo_t *cr, const SortiePlacement *placement) {
         SortieSymbol symbol = placement->sams[i].symbol;
         SortiePixel centre = sortie_camera_pixel(camera, (SortiePoint){sam->x, sam->y});
         if (symbol == SORTIE_SYMBOL_SAM_DESTROYED ||
-            !path_range(cr, camera->box, centre, sam->range * camera->scale)) {
+            !sortie_path_range(cr, camera, centre, sam->range * camera->scale)) {
             continue;
         }
         if (symbol == SORTIE_SYMBOL_SAM) {

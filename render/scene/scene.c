@@ -5,7 +5,8 @@
 #include <string.h>
 
 static const SortieScenery *scenery_of(const SortieModel *model) {
-    static const SortieScenery *const sceneries[] = {&sortie_mission_scenery};
+    static const SortieScenery *const sceneries[] = {&sortie_mission_scenery,
+                                                     &sortie_tracking_scenery};
     for (int32_t i = 0; i < SORTIE_COUNT(sceneries); i++) {
         if (strcmp(sceneries[i]->kind, model->kind->name) == 0) {
             return sceneries[i];

@@ -1,0 +1,108 @@
+#include "cli/watched.h"
+#include "render/needs.h"
+
+typedef struct Settings {
+    const char *planner, *learner, *replay, *out;
+    int64_t steps, first, width, height;
+    double scale;
+    bool paused;
+} Settings;
+
+static const SortieOption options[] = {
+    {"planner", SORTIE_STRING, offsetof(Settings, planner),
+     .help = "as in run, or `manual` to give the orders yourself"},
+    {"learner", SORTIE_STRING, offsetof(Settings, learner),
+     .help = "train this learner while its policy flies"},
+    {"steps", SORTIE_INTEGER, offsetof(Settings, steps), "100000", "steps for the learner to train",
+     .min = 1, .max = 1e15},
+    {"replay", SORTIE_STRING, offsetof(Settings, replay),
+     .help = "play this trace from `run --trace`; FILE may then be left out"},
+    {"first", SORTIE_INTEGER, offsetof(Settings, first),
+     .help = "the number of the first episode, as in run; 0 by default", .max = 1e15},
+    {"paused", SORTIE_FLAG, offsetof(Settings, paused), .help = "start paused"},
+    {"out", SORTIE_STRING, offsetof(Settings, out),
+     .help = "where Ctrl+S saves a manual flight; by default flight-1.json and so on"},
+    {"width", SORTIE_INTEGER, offsetof(Settings, width), "1280", "of the window, in points",
+     .min = 640, .max = 8192},
+    {"height", SORTIE_INTEGER, offsetof(Settings, height), "800", "of the window, in points",
+     .min = 480, .max = 8192},
+    {"scale", SORTIE_NUMBER, offsetof(Settings, scale),
+     .help = "enlarge everything, as for a projector; by default the display decides", .min = 0.5,
+     .max = 4},
+    {0},
+};
+
+#if SORTIE_SDL
+#include "render/view/viewer.h"
+#include "render/window/window.h"
+
+static void print(Cli *cli, const SortieViewer *viewer, SortieFrameTimes frames) {
+    SortieWriter out = {.text = &cli->out};
+    sortie_write_object(&out, NULL, SORTIE_BLOCK);
+    sortie_viewer_json(viewer, &out);
+    sortie_write_object(&out, "frames", SORTIE_INLINE);
+    sortie_write_integer(&out, "count", frames.count);
+    sortie_write_number(&out, "seconds", frames.seconds);
+    sortie_write_number(&out, "longest", frames.longest);
+    sortie_write_end(&out);
+    sortie_write_end(&out);
+}
+
+static bool show(Cli *cli, const Settings *settings, SortieViewer *viewer) {
+    SortieWindow *window = sortie_window_open((int32_t)settings->width, (int32_t)settings->height,
+                                              settings->scale, &cli->error);
+    bool shown = window && sortie_window_run(window, sortie_viewer_screen(viewer), &cli->control,
+                                             &cli->error);
+    if (shown && cli->json) {
+        print(cli, viewer, sortie_window_frames(window));
+    }
+    sortie_window_close(window);
+    return shown && sortie_viewer_well(viewer, &cli->error);
+}
+
+static bool run_command(Cli *cli, const void *given) {
+    const Settings *settings = given;
+    if (settings->planner && settings->learner) {
+        return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
+                           "give --planner or --learner, not both; a learner's own planner is an "
+                           "option of it, as in icca:planner=cbba");
+    }
+    CliWatched watched;
+    if (!cli_watched(cli, settings->replay,
+                     settings->learner ? settings->learner : settings->planner, &watched)) {
+        return false;
+    }
+    SortieViewOptions view = {
+        .source = watched.source,
+        .planner = settings->replay ? watched.flown_by : settings->planner,
+        .learner = settings->learner,
+        .steps = settings->steps,
+        .trace = settings->replay,
+        .seed = cli->seed,
+        .episode = settings->first,
+        .paused = settings->paused,
+        .plan_path = settings->out,
+        .control = cli->control,
+    };
+    SortieViewer *viewer = sortie_viewer_create(&view, &cli->error);
+    if (viewer) {
+        cli_protect(cli, sortie_viewer_path(viewer));
+    }
+    bool shown = viewer && cli_claim_output(cli, settings->out) && show(cli, settings, viewer);
+    sortie_viewer_free(viewer);
+    return shown;
+}
+#else
+static bool run_command(Cli *cli, const void *given) {
+    (void)given;
+    return sortie_needs_sdl("view", &cli->error);
+}
+#endif
+
+const CliCommand cli_view = {
+    .part = {"view", "watch episodes in a window", NULL, options, sizeof(Settings)},
+    .usage = "FILE [options]",
+    .max_arguments = 1,
+    .shared = CLI_SIMULATES,
+    .run = run_command,
+};

@@ -1,0 +1,212 @@
+#include "render/view/auction.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const size_t most_bytes = (size_t)256 << 20;
+
+// A zeroed array if `items` is NULL.
+static void *keep(ViewAuction *auction, const void *items, size_t count, size_t size) {
+    void *copy = sortie_arena_alloc(&auction->arena, count, size);
+    auction->bytes += count * size;
+    return copy && items ? memcpy(copy, items, count * size) : copy;
+}
+
+static void add_slide(void *context, const SortieCbbaRound *round) {
+    ViewAuction *auction = context;
+    const SortieMission *mission = sortie_mission_of(auction->errand.setup.model);
+    size_t uavs = (size_t)mission->uav_count, targets = (size_t)mission->target_count;
+    size_t table = uavs * (uavs + targets * (sizeof(double) + sizeof(uint16_t)));
+    auction->cut_short |= auction->bytes + table > most_bytes;
+    if (auction->cut_short) {
+        return;
+    }
+    ViewSlide *slide = keep(auction, NULL, 1, sizeof *slide);
+    SortieCbbaBidder *bidders = keep(auction, round->bidders, uavs, sizeof *bidders);
+    const uint8_t *messages =
+        round->phase == SORTIE_CBBA_MERGED ? keep(auction, round->messages, uavs, uavs) : NULL;
+    for (SortieCbbaBidder *bidder = bidders; bidders && bidder < bidders + uavs; bidder++) {
+        size_t held = (size_t)bidder->route.count;
+        bidder->route.visits = keep(auction, bidder->route.visits, held, sizeof(SortieVisit));
+        bidder->bundle =
+            keep(auction, bidder->bundle, held + bidder->released, sizeof(SortieCbbaBid));
+        bidder->bids = keep(auction, bidder->bids, targets, sizeof(double));
+        bidder->winners = keep(auction, bidder->winners, targets, sizeof(uint16_t));
+        bidder->stamps = NULL;
+    }
+    if (slide && !auction->arena.failed) {
+        *slide = (ViewSlide){{round->round, round->phase, bidders, messages}, auction->last, NULL};
+        *(auction->last ? &auction->last->after : &auction->first) = slide;
+        auction->last = slide;
+    }
+}
+
+static void work(SortieErrand *errand) {
+    ViewAuction *auction = (ViewAuction *)errand;
+    SortiePilot pilot = {0};
+    SortiePlanner *planner = sortie_planner_create(&errand->setup, auction->spec, &errand->error);
+    add_slide(auction, &(SortieCbbaRound){.phase = SORTIE_CBBA_BUILT});
+    if (planner && sortie_pilot_open(&pilot, planner, &errand->error)) {
+        sortie_cbba_watch(&pilot, auction->state, auction->stream, add_slide, auction,
+                          &errand->error);
+    }
+    if (auction->arena.failed) {
+        sortie_out_of_memory(&errand->error);
+    } else if (!auction->first) {
+        sortie_fail(&errand->error, SORTIE_FAILED, "this auction is too large to show");
+    }
+    sortie_pilot_close(&pilot);
+    sortie_planner_free(planner);
+}
+
+static void release(SortieErrand *errand) {
+    sortie_plan_free(&((ViewAuction *)errand)->plan);
+    sortie_arena_free(&((ViewAuction *)errand)->arena);
+}
+
+// The planner's own options hold if it is cbba, or a plug-in that may be a variant of it.
+static const char *auctioneer(ViewChoice flier) {
+    size_t length = strcspn(flier.spec, ":");
+    bool own =
+        (length == 4 && strncmp(flier.spec, "cbba", 4) == 0) || memchr(flier.spec, '/', length);
+    return flier.mode == VIEW_PLANNER && own ? flier.spec : "cbba";
+}
+
+static void open_auction(SortieViewer *viewer, SortieError *error) {
+    const SortieModel *model = viewer->model;
+    ViewAuction *auction = sortie_alloc(1, sizeof *auction, error);
+    if (!auction) {
+        return;
+    }
+    auction->errand.work = work;
+    auction->errand.release = release;
+    auction->spec = sortie_arena_string(&auction->arena, auctioneer(viewer->flier));
+    auction->state = sortie_arena_alloc(&auction->arena, 1, model->state_size);
+    auction->stream =
+        sortie_stream(viewer->options.seed, SORTIE_STREAM_PLANNER, (uint64_t)viewer->news.episode);
+    if (auction->arena.failed) {
+        release(&auction->errand);
+        free(auction);
+        sortie_out_of_memory(error);
+        return;
+    }
+    sortie_recording_state(&viewer->flight, view_tick(viewer), auction->state);
+    if (model->conceals) {
+        model->kind->conceal(model, auction->state);
+    }
+    if (sortie_errand_start(&auction->errand, viewer->loaded, viewer->options.seed,
+                            viewer->options.control, error)) {
+        viewer->auction = auction;
+    }
+}
+
+void view_toggle_auction(SortieViewer *viewer) {
+    if (viewer->auction || !viewer->mission) {
+        view_close_auction(viewer);
+        return;
+    }
+    // Once the episode is over there is nothing to bid for, so it goes back to the start.
+    int32_t tick = view_at_the_end(viewer) ? 0 : view_tick(viewer);
+    sortie_playback_seek(&viewer->playback, tick);
+    viewer->playback.time = tick;
+    viewer->resumes = false;
+    viewer->first_row = viewer->first_line = 0;
+    SortieError error = {0};
+    open_auction(viewer, &error);
+    if (error.count > 0) {
+        view_notice(viewer, "%s", sortie_error_text(&error));
+    }
+    sortie_error_clear(&error);
+}
+
+void view_close_auction(SortieViewer *viewer) {
+    if (viewer->auction) {
+        sortie_errand_retire(&viewer->auction->errand, &viewer->retired);
+        viewer->auction = NULL;
+        viewer->first_row = viewer->first_line = 0;
+    }
+}
+
+// A path is drawn straight from target to target.
+static void chart_paths(ViewAuction *auction, const SortieMission *mission) {
+    SortieError error = {0};
+    sortie_plan_free(&auction->plan);
+    bool open = sortie_plan_open(&auction->plan, mission, &error);
+    for (int32_t uav = 0; open && uav < mission->uav_count; uav++) {
+        const SortieRoute *route = &auction->slide->round.bidders[uav].route;
+        const SortieUavState *own = &sortie_state_uavs(auction->state)[uav];
+        int32_t node = own->task == SORTIE_FLYING ? own->goal : own->node;
+        for (int32_t i = 0; i < route->count; i++) {
+            int32_t goal = mission->targets[route->visits[i].target].node;
+            SortiePlanOrder leg = {SORTIE_FLYING, node, goal, SORTIE_NEVER, SORTIE_NEVER};
+            sortie_plan_add_order(&auction->plan, uav, leg);
+            node = goal;
+        }
+    }
+    sortie_error_clear(&error);
+}
+
+void view_step_auction(SortieViewer *viewer, int32_t slides) {
+    ViewAuction *auction = viewer->auction;
+    if (!auction->slide) {
+        return;
+    }
+    for (; slides > 0 && auction->slide->after; slides--) {
+        auction->slide = auction->slide->after;
+    }
+    for (; slides < 0 && auction->slide->before; slides++) {
+        auction->slide = auction->slide->before;
+    }
+    chart_paths(auction, viewer->mission);
+}
+
+bool view_auction_busy(const SortieViewer *viewer) {
+    return viewer->auction && !viewer->auction->slide;
+}
+
+bool view_visit_auction(SortieViewer *viewer) {
+    ViewAuction *auction = viewer->auction;
+    if (!view_auction_busy(viewer) || !auction->errand.finished) {
+        return false;
+    }
+    if (auction->errand.error.count > 0) {
+        view_notice(viewer, "%s", sortie_error_text(&auction->errand.error));
+        view_close_auction(viewer);
+    } else {
+        auction->slide = auction->first;
+    }
+    return true;
+}
+
+void view_auction_title(const SortieViewer *viewer, SortieText *title) {
+    if (viewer->auction && viewer->auction->slide) {
+        const SortieCbbaRound *round = &viewer->auction->slide->round;
+        sortie_text_printf(title, " - auction round %d%s", round->round,
+                           round->round == 0 ? ""
+                           : round->messages ? ", messages"
+                                             : ", bids");
+    }
+}
+
+const SortiePlan *view_auction_plan(const SortieViewer *viewer) {
+    return viewer->auction->plan.routes ? &viewer->auction->plan : NULL;
+}
+
+bool view_auction_includes(const SortieViewer *viewer, int32_t uav) {
+    return viewer->mission->uavs[uav].role == SORTIE_STRIKER &&
+           sortie_state_uavs(viewer->auction->state)[uav].phase != SORTIE_UAV_DEAD;
+}
+
+bool view_auction_disputed(const SortieViewer *viewer, int32_t target) {
+    const SortieCbbaBidder *bidders = viewer->auction->slide->round.bidders;
+    int32_t named = -1;
+    for (int32_t uav = 0; uav < viewer->model->agents; uav++) {
+        if (view_auction_includes(viewer, uav)) {
+            if (named >= 0 && bidders[uav].winners[target] != named) {
+                return true;
+            }
+            named = bidders[uav].winners[target];
+        }
+    }
+    return false;
+}

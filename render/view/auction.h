@@ -1,0 +1,49 @@
+// A CBBA auction, held afresh on an errand and kept as slides to step through.
+#ifndef SORTIE_RENDER_VIEW_AUCTION_H
+#define SORTIE_RENDER_VIEW_AUCTION_H
+
+#include "planners/cbba/cbba.h"
+#include "render/view/inside.h"
+
+// The team after one phase of one round. The first slide, of round 0, is before any bid.
+typedef struct ViewSlide {
+    SortieCbbaRound round; // a copy; it has no stamps, and messages only once merged
+    struct ViewSlide *before, *after;
+} ViewSlide;
+
+typedef struct ViewAuction {
+    SortieErrand errand;
+    const char *spec;
+    SortieState *state;
+    uint64_t stream;
+
+    // The thread's until it has finished.
+    ViewSlide *first, *last;
+    bool cut_short; // there were more slides than memory for them
+    size_t bytes;
+    SortieArena arena;
+
+    // The window's.
+    const ViewSlide *slide; // NULL until the auction has been held
+    SortiePlan plan;        // the paths of that slide
+} ViewAuction;
+
+// auction.c
+void view_toggle_auction(SortieViewer *viewer);
+void view_close_auction(SortieViewer *viewer);
+void view_step_auction(SortieViewer *viewer, int32_t slides);
+bool view_visit_auction(SortieViewer *viewer); // true if it has just been held
+bool view_auction_busy(const SortieViewer *viewer);
+void view_auction_title(const SortieViewer *viewer, SortieText *title);
+const SortiePlan *view_auction_plan(const SortieViewer *viewer);
+
+// True if two UAVs that take part name different winners for the target.
+bool view_auction_disputed(const SortieViewer *viewer, int32_t target);
+bool view_auction_includes(const SortieViewer *viewer, int32_t uav);
+
+// auction_panel.c and auction_bids.c
+void view_draw_auction(SortieViewer *viewer, cairo_t *cr, SortieBox box);
+void view_draw_bids(SortieViewer *viewer, cairo_t *cr, SortieBox *page);
+void view_mark_auction(SortieViewer *viewer, cairo_t *cr, const SortiePlacement *placement);
+
+#endif

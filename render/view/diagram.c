@@ -1,0 +1,122 @@
+// An automaton as a diagram, drawn from its table, with the current state lit.
+#include "render/view/inside.h"
+
+enum { PILL_HEIGHT = 22 };
+
+static bool leads(const SortieAutomaton *automaton, int from, int event, int to) {
+    for (int outcome = 0; outcome < SORTIE_MAX_OUTCOMES; outcome++) {
+        if (automaton->next[from][event][outcome] == SORTIE_TO(to)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool joined(const SortieAutomaton *automaton, int from, int to) {
+    for (int event = 0; event < SORTIE_MAX_EVENTS; event++) {
+        if (from != to && leads(automaton, from, event, to)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Where the line from the middle of the box toward a point leaves it.
+static SortiePixel rim(SortieBox box, SortiePixel from, SortiePixel toward) {
+    double across = (box.width / 2 + 2) / fmax(fabs(toward.x - from.x), 1e-9);
+    double down = (box.height / 2 + 2) / fmax(fabs(toward.y - from.y), 1e-9);
+    return sortie_pixel_between(from, toward, fmin(across, down));
+}
+
+static void draw_arrow(cairo_t *cr, SortieBox from, SortieBox to, bool two_way, bool lit) {
+    SortiePixel start = sortie_box_centre(from), end = sortie_box_centre(to);
+    double angle = atan2(end.y - start.y, end.x - start.x);
+    SortiePixel aside = {two_way ? -3.5 * sin(angle) : 0, two_way ? 3.5 * cos(angle) : 0};
+    SortiePixel tail = rim(from, start, end), tip = rim(to, end, start);
+    tail = (SortiePixel){tail.x + aside.x, tail.y + aside.y};
+    tip = (SortiePixel){tip.x + aside.x, tip.y + aside.y};
+    SortieColour colour = lit ? SORTIE_BLUE : sortie_tint(SORTIE_GREY, 0.7);
+    sortie_path_line(cr, tail, tip);
+    sortie_paint_stroke(cr, colour, lit ? 1.5 : 1);
+    sortie_path_arrowhead(cr, tip, angle, 7);
+    sortie_paint_fill(cr, colour);
+}
+
+// Two rows. The state with most ways out goes in the middle of the first, beside all the others.
+static void place_states(const SortieAutomaton *automaton, int count, SortieBox box,
+                         SortieBox *pills) {
+    int hub = 0, most = 0, order[SORTIE_MAX_STATES];
+    for (int state = 0; state < count; state++) {
+        int ways = 0;
+        for (int to = 0; to < count; to++) {
+            ways += joined(automaton, state, to);
+        }
+        hub = ways > most ? state : hub;
+        most = ways > most ? ways : most;
+        order[state] = state;
+    }
+    int top = count < 3 ? count : (int)fmax(3, ceil(count / 2.0));
+    order[hub] = order[top / 2];
+    order[top / 2] = hub;
+    double width = fmin(88, box.width / top - 14);
+    for (int place = 0; place < count; place++) {
+        bool upper = place < top;
+        int in_row = upper ? top : count - top, column = upper ? place : place - top;
+        double share = in_row > 1 ? (double)column / (in_row - 1) : 0.5;
+        pills[order[place]] =
+            (SortieBox){round(box.x + (box.width - width) * share),
+                        upper ? box.y : box.y + box.height - PILL_HEIGHT, width, PILL_HEIGHT};
+    }
+}
+
+static void list_ways_out(cairo_t *cr, const SortieAutomaton *automaton, int state, int count,
+                          SortieBox *box) {
+    SortieText line = {0};
+    for (int to = 0; to < count; to++) {
+        sortie_text_clear(&line);
+        for (int event = 0; to != state && event < SORTIE_MAX_EVENTS; event++) {
+            if (leads(automaton, state, event, to)) {
+                sortie_text_printf(&line, "%s%s", line.length ? ", " : "",
+                                   automaton->events[event]);
+            }
+        }
+        if (line.length > 0) {
+            sortie_label_flow(cr, (SortieFont){.size = 10, .colour = SORTIE_BLUE, .lines = 2}, box,
+                              "→ %s on %s", automaton->states[to], sortie_text_string(&line));
+        }
+    }
+    sortie_text_free(&line);
+}
+
+void view_draw_automaton(cairo_t *cr, const SortieAutomaton *automaton, int state, SortieBox *box) {
+    const double height = 80, margin = 6;
+    if (box->height < height + 2 * margin) {
+        return;
+    }
+    int count = 0;
+    while (count < SORTIE_MAX_STATES && automaton->states[count]) {
+        count++;
+    }
+    SortieBox pills[SORTIE_MAX_STATES];
+    SortieBox room = sortie_box_cut(box, SORTIE_TOP, height + 2 * margin);
+    place_states(automaton, count, (SortieBox){room.x, room.y + margin, room.width, height}, pills);
+    for (int from = 0; from < count; from++) {
+        for (int to = 0; to < count; to++) {
+            if (joined(automaton, from, to)) {
+                draw_arrow(cr, pills[from], pills[to], joined(automaton, to, from), from == state);
+            }
+        }
+    }
+    for (int each = 0; each < count; each++) {
+        bool lit = each == state;
+        sortie_path_box(cr, pills[each], PILL_HEIGHT / 2.0);
+        sortie_paint_shape(cr, lit ? SORTIE_BLUE : SORTIE_PANEL, lit ? SORTIE_BLUE : SORTIE_GREY,
+                           1);
+        SortieFont font = {.size = pills[each].width < 80 ? 9 : 11,
+                           .colour = lit ? SORTIE_PAPER : SORTIE_MUTED,
+                           .bold = lit,
+                           .align = SORTIE_ALIGN_CENTRE};
+        sortie_label(cr, font, sortie_box_centre(pills[each]), automaton->states[each]);
+    }
+    list_ways_out(cr, automaton, state, count, box);
+}

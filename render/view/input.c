@@ -1,0 +1,112 @@
+// Turns keys and the mouse into commands.
+#include "render/view/auction.h"
+
+#include <ctype.h>
+
+static void press_key(SortieViewer *viewer, const SortieInput *input) {
+    bool typed = input->type == SORTIE_INPUT_TEXT;
+    int32_t key = !typed ? input->key : input->text[1] ? 0 : tolower((unsigned char)input->text[0]);
+    if (viewer->dialog == VIEW_PLANNER_DIALOG && key >= '1' && key <= '9' &&
+        key - '1' < viewer->choice_count) {
+        view_act(viewer, (SortieAction){VIEW_CHOOSE, key - '1'});
+    }
+    for (const ViewBinding *binding = view_bindings; binding->key || binding->help; binding++) {
+        if (key && binding->key == key && binding->control == input->control) {
+            SortieAction action = binding->action;
+            action.argument *= action.command == VIEW_NEXT_THING && input->shift ? -1 : 1;
+            view_act(viewer, action);
+        }
+    }
+}
+
+void view_zoom(SortieViewer *viewer, SortiePixel pivot, double notches) {
+    if (viewer->camera.scale > 0) {
+        sortie_camera_zoom(&viewer->camera, pivot, pow(1.2, notches));
+        viewer->camera_moved = true;
+    }
+}
+
+static void scrub(SortieViewer *viewer, SortiePixel at) {
+    SortieBox axis = viewer->frame.axis;
+    double share = fmin(fmax((at.x - axis.x) / axis.width, 0), 1);
+    view_close_auction(viewer);
+    view_act(viewer, (SortieAction){VIEW_SEEK, (int32_t)lround(share * view_span(viewer))});
+}
+
+static void press(SortieViewer *viewer, const SortieInput *input) {
+    SortieAction action = sortie_hotspot_at(&viewer->frame.hotspots, input->at);
+    viewer->dragged_from = input->at;
+    if (action.command == VIEW_NOTHING && sortie_box_holds(viewer->camera.box, input->at)) {
+        viewer->drag = input->button == SORTIE_BUTTON_LEFT ? VIEW_CLICKING : VIEW_PANNING;
+    } else if (action.command == VIEW_SCRUB) {
+        viewer->drag = VIEW_SCRUBBING;
+        scrub(viewer, input->at);
+    } else if (input->button == SORTIE_BUTTON_LEFT) {
+        view_act(viewer, action);
+    }
+}
+
+static void move(SortieViewer *viewer, SortiePixel at) {
+    const double slack = 4; // a click may wobble by this much
+    double right = at.x - viewer->dragged_from.x, down = at.y - viewer->dragged_from.y;
+    viewer->screen.changed |= sortie_hotspots_hover(&viewer->frame.hotspots, at);
+    if (viewer->drag == VIEW_SCRUBBING) {
+        scrub(viewer, at);
+    } else if (viewer->drag == VIEW_PANNING ||
+               (viewer->drag == VIEW_CLICKING && hypot(right, down) > slack)) {
+        viewer->drag = VIEW_PANNING;
+        viewer->dragged_from = at;
+        sortie_camera_pan(&viewer->camera, right, down);
+        viewer->camera_moved = viewer->screen.changed = true;
+    }
+}
+
+static void release(SortieViewer *viewer, SortiePixel at) {
+    if (viewer->drag == VIEW_CLICKING) {
+        SortieScene scene = view_scene(viewer);
+        SortieThing thing = sortie_scene_pick(&scene, &viewer->camera, at);
+        if (!view_click_order(viewer, thing)) {
+            view_select(viewer, thing);
+        }
+        viewer->screen.changed = true;
+    }
+    viewer->drag = VIEW_NO_DRAG;
+}
+
+// Drawing keeps each list's first line within bounds.
+static void turn_wheel(SortieViewer *viewer, const SortieInput *input) {
+    const ViewFrame *frame = &viewer->frame;
+    int32_t lines = (int32_t)(-2 * input->wheel);
+    if (sortie_box_holds(viewer->camera.box, input->at)) {
+        view_zoom(viewer, input->at, input->wheel);
+    }
+    viewer->first_row += sortie_box_holds(frame->timeline, input->at) ? lines : 0;
+    viewer->first_line += sortie_box_holds(frame->log, input->at) ? lines : 0;
+    viewer->first_order += sortie_box_holds(frame->orders, input->at) ? lines : 0;
+    viewer->screen.changed = true;
+}
+
+void view_input(SortieScreen *screen, const SortieInput *input) {
+    SortieViewer *viewer = (SortieViewer *)screen;
+    switch (input->type) {
+    case SORTIE_INPUT_KEY:
+    case SORTIE_INPUT_TEXT:
+        press_key(viewer, input);
+        break;
+    case SORTIE_INPUT_PRESS:
+        press(viewer, input);
+        break;
+    case SORTIE_INPUT_RELEASE:
+        release(viewer, input->at);
+        break;
+    case SORTIE_INPUT_MOVE:
+        move(viewer, input->at);
+        break;
+    case SORTIE_INPUT_WHEEL:
+        turn_wheel(viewer, input);
+        break;
+    case SORTIE_INPUT_CLOSE:
+        viewer->closed = screen->done = true;
+        break;
+    }
+}

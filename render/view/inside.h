@@ -1,0 +1,169 @@
+// The viewer's own data, and what its files ask of each other.
+#ifndef SORTIE_RENDER_VIEW_INSIDE_H
+#define SORTIE_RENDER_VIEW_INSIDE_H
+
+#include "render/scene/placement.h"
+#include "render/view/crew.h"
+#include "render/view/judge.h"
+#include "render/view/manual.h"
+#include "render/view/playback.h"
+#include "render/view/viewer.h"
+#include "render/widgets.h"
+
+#include <sys/stat.h>
+
+typedef enum ViewCommand {
+    VIEW_NOTHING,
+    VIEW_PLAY,
+    VIEW_STEP, // by this many ticks
+    VIEW_SEEK, // to this tick
+    VIEW_SPEED,
+    VIEW_EPISODE, // this many further
+    VIEW_PLANNERS,
+    VIEW_CHOOSE, // this entry of the list of planners
+    VIEW_AUCTION,
+    VIEW_FIT,
+    VIEW_ZOOM,
+    VIEW_NEXT_THING,
+    VIEW_SELECT_UAV,
+    VIEW_SELECT_TARGET,
+    VIEW_SELECT_SAM,
+    VIEW_ORDER,
+    VIEW_FLY,
+    VIEW_SAVE_PLAN,
+    VIEW_SCREENSHOT,
+    VIEW_HELP,
+    VIEW_DISMISS,
+    VIEW_QUIT,
+    VIEW_SCRUB, // the timeline's own place; it has no key
+} ViewCommand;
+
+typedef enum ViewMode { VIEW_PLANNER, VIEW_LEARNER, VIEW_REPLAY, VIEW_MANUAL } ViewMode;
+typedef enum ViewDialog { VIEW_NO_DIALOG, VIEW_HELP_DIALOG, VIEW_PLANNER_DIALOG } ViewDialog;
+typedef enum ViewDrag { VIEW_NO_DRAG, VIEW_CLICKING, VIEW_PANNING, VIEW_SCRUBBING } ViewDrag;
+
+enum { VIEW_MAX_PLANNERS = 24 };
+
+// An entry of the list to switch between.
+typedef struct ViewChoice {
+    ViewMode mode;
+    const char *spec, *summary;
+} ViewChoice;
+
+// Where the last frame put things.
+typedef struct ViewFrame {
+    SortieBox page, timeline, axis, log, orders;
+    double scale; // pixels per point
+    SortieHotspots hotspots;
+} ViewFrame;
+
+struct SortieViewer {
+    SortieScreen screen;
+    SortieViewOptions options;
+    SortieArena arena;
+
+    SortieLoaded *loaded;
+    const SortieModel *model;
+    const SortieMission *mission; // NULL for another kind
+    const char *watched;          // the file, or NULL
+    struct stat saved;            // as it was when last read
+    double looked_at;
+
+    ViewChoice choices[VIEW_MAX_PLANNERS], flier;
+    int32_t choice_count;
+    SortieErrand *crew, *judge, *retired;
+    SortieCrewWish wish;
+    SortieCrewNews news;
+    SortieVerdict verdict;
+    SortieManual manual;
+    int64_t graded_take;
+    double curve_pace; // the points of the learning curve that are due by now
+
+    SortieRecording flight;
+    SortiePlayback playback;
+    bool resumes;     // it plays on once the goal is reached
+    bool was_moving;  // at the last update
+    double now, held; // seconds; `held` counts since the episode ended
+    struct ViewAuction *auction;
+
+    SortieCamera camera;
+    bool camera_moved;
+    SortieThing selected;
+    bool reveals_selected; // the timeline is to scroll to it
+    int32_t first_row, first_line, first_order;
+    ViewDialog dialog;
+    ViewDrag drag;
+    SortiePixel dragged_from;
+    ViewFrame frame;
+
+    SortieError broken;  // the file as last saved
+    SortieError failure; // of the flight
+    SortieText notice;
+    double notice_until;
+    bool closed;
+};
+
+// viewer.c
+void view_adopt(SortieViewer *viewer, SortieLoaded *loaded);
+void view_switch(SortieViewer *viewer, ViewChoice flier);
+void view_begin(SortieViewer *viewer, int64_t episode);
+void view_notice(SortieViewer *viewer, const char *format, ...) SORTIE_PRINTF(2);
+const char *view_name(const SortieViewer *viewer);
+int32_t view_tick(const SortieViewer *viewer);
+int32_t view_span(const SortieViewer *viewer); // the ticks that the timeline covers
+bool view_waits(const SortieViewer *viewer);   // for the planner
+bool view_at_the_end(const SortieViewer *viewer);
+
+// choices.c
+ViewChoice view_asked_for(const SortieViewOptions *options, const SortieModel *model);
+void view_list_choices(SortieViewer *viewer);
+
+// files.c
+SortieLoaded *view_load(SortieViewer *viewer, SortieError *error);
+void view_watch_file(SortieViewer *viewer);
+void view_screenshot(SortieViewer *viewer);
+void view_save_plan(SortieViewer *viewer);
+
+// commands.c
+typedef struct ViewBinding {
+    int32_t key; // a character that is typed, a SORTIE_KEY, or a letter with `control`
+    bool control;
+    SortieAction action;
+    const char *keys, *help; // NULL if an earlier line of the help covers it
+} ViewBinding;
+extern const ViewBinding view_bindings[]; // ends with an entry that has neither key nor help
+void view_act(SortieViewer *viewer, SortieAction action);
+void view_select(SortieViewer *viewer, SortieThing thing);
+SortieAction view_selecting(SortieThing thing);
+const char *view_thing_name(const SortieViewer *viewer, SortieThing thing);
+
+// input.c
+void view_input(SortieScreen *screen, const SortieInput *input);
+void view_zoom(SortieViewer *viewer, SortiePixel pivot, double notches);
+
+// page.c
+bool view_draw(SortieScreen *screen, cairo_t *cr, SortieBox page);
+SortieScene view_scene(SortieViewer *viewer);
+
+// Each of these draws a part of the page, and cuts what it takes off `box`.
+void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox *box);
+void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box);
+void view_draw_log(SortieViewer *viewer, cairo_t *cr, SortieBox box);
+void view_draw_selected(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
+                        SortieBox *box);
+void view_draw_automaton(cairo_t *cr, const SortieAutomaton *automaton, int state, SortieBox *box);
+void view_draw_timeline(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
+                        SortieBox *box);
+void view_draw_dialog(SortieViewer *viewer, cairo_t *cr, SortieBox page);
+
+// orders.c: a manual flight.
+int32_t view_asked_uav(const SortieViewer *viewer); // -1 if no order is awaited
+void view_give_order(SortieViewer *viewer, int32_t order);
+void view_fly_orders(SortieViewer *viewer);
+bool view_click_order(SortieViewer *viewer, SortieThing thing);
+double view_given_away(const SortieViewer *viewer); // NAN until all is graded
+void view_draw_orders(SortieViewer *viewer, cairo_t *cr, SortieBox *box);
+void view_mark_orders(SortieViewer *viewer, cairo_t *cr, const SortiePlacement *placement);
+void view_grade_text(const SortieViewer *viewer, int32_t stride, int32_t uav, SortieText *text);
+
+#endif

@@ -1,0 +1,91 @@
+// The events so far, newest first: in the panel, and as JSON.
+#include "render/scene/words.h"
+#include "render/view/inside.h"
+
+enum { LINE = 19 };
+
+static void draw_line(SortieViewer *viewer, cairo_t *cr, SortieBox row, const SortieEvent *event,
+                      const SortieNews *news, bool dated) {
+    SortieThing thing = sortie_thing_of(event->entity), partner = sortie_thing_of(event->partner);
+    SortieThing selected = viewer->selected;
+    if (selected.type != SORTIE_THING_NONE &&
+        (sortie_thing_is(selected, thing.type, thing.index) ||
+         sortie_thing_is(selected, partner.type, partner.index))) {
+        sortie_paint_box(cr, row, 0, sortie_tint(SORTIE_YELLOW, 0.3));
+    }
+    sortie_hotspot_add(&viewer->frame.hotspots, row, view_selecting(thing));
+    double middle = row.y + LINE / 2.0;
+    SortieFont font = {.size = 12, .colour = SORTIE_MUTED, .align = SORTIE_ALIGN_RIGHT};
+    sortie_box_cut(&row, SORTIE_LEFT, 14 + 8 * ceil(log10(view_span(viewer) + 1)));
+    if (dated) {
+        sortie_labelf(cr, font, (SortiePixel){row.x - 12, middle}, "%d", event->tick);
+    }
+    font = (SortieFont){.colour = news->colour, .bold = true, .align = SORTIE_ALIGN_RIGHT};
+    if (event->reward != 0) {
+        SortieBox taken =
+            sortie_labelf(cr, font, (SortiePixel){row.x + row.width, middle}, "%s%s",
+                          event->reward > 0 ? "+" : "−", sortie_figure(fabs(event->reward)).text);
+        row.width -= taken.width + 8;
+    }
+    // Each id is cut short by itself, so that the verb always shows.
+    const char *const words[] = {news->subject, news->verb, news->object};
+    double verb = sortie_label_measure(cr, (SortieFont){0}, news->verb).width + 10;
+    double each = fmax(20, floor((row.width - verb) / (news->object[0] ? 2 : 1)));
+    for (int32_t i = 0; i < SORTIE_COUNT(words); i++) {
+        font =
+            (SortieFont){.colour = i == 1 ? news->colour : SORTIE_INK, .width = i == 1 ? 0 : each};
+        row.x += sortie_label(cr, font, (SortiePixel){row.x, middle}, words[i]).width + 5;
+    }
+}
+
+void view_draw_log(SortieViewer *viewer, cairo_t *cr, SortieBox box) {
+    if (!viewer->mission || box.height < 30 + LINE) {
+        return;
+    }
+    sortie_heading(cr, &box, "Events");
+    viewer->frame.log = box;
+    const SortieEvent *events = viewer->flight.events;
+    int32_t count = sortie_recording_events_by(&viewer->flight, view_tick(viewer));
+    int32_t lines = 0, shown = 0, dated = -1;
+    for (int32_t i = count - 1; i >= 0 && box.height >= LINE; i--) {
+        SortieNews news;
+        if (sortie_words_event(viewer->model, &events[i], &news) && lines++ >= viewer->first_line) {
+            draw_line(viewer, cr, sortie_box_cut(&box, SORTIE_TOP, LINE), &events[i], &news,
+                      events[i].tick != dated);
+            dated = events[i].tick;
+            shown++;
+        }
+    }
+    int32_t first_line = (int32_t)fmax(0, lines - shown - floor(box.height / LINE));
+    viewer->screen.changed |= first_line < viewer->first_line;
+    viewer->first_line = first_line;
+    if (count == 0) {
+        sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 3}, &box,
+                          "Nothing yet. Click a UAV, a target or a site to see inside it.");
+    }
+}
+
+void sortie_viewer_json(const SortieViewer *viewer, SortieWriter *out) {
+    const SortieModel *model = viewer->model;
+    sortie_write_string(out, "planner", viewer->flier.spec);
+    sortie_write_integer(out, "episode", viewer->news.episode);
+    sortie_write_integer(out, "tick", view_tick(viewer));
+    sortie_write_number(out, "return", sortie_recording_total(&viewer->flight, view_tick(viewer)));
+    if (viewer->flier.mode == VIEW_MANUAL) {
+        sortie_write_number(out, "given_away", view_given_away(viewer));
+    }
+    sortie_write_list(out, "events", SORTIE_BLOCK);
+    int32_t count = sortie_recording_events_by(&viewer->flight, view_tick(viewer));
+    for (int32_t i = 0; i < count; i++) {
+        const SortieEvent *event = &viewer->flight.events[i];
+        const SortieAutomaton *automaton = event->entity.automaton;
+        sortie_write_object(out, NULL, SORTIE_INLINE);
+        sortie_write_integer(out, "tick", event->tick);
+        sortie_write_string(out, "event", automaton->events[event->event]);
+        sortie_write_string(out, "id", model->kind->entity_name(model, event->entity));
+        sortie_write_string(out, "to", automaton->states[event->to]);
+        sortie_write_number(out, "reward", event->reward);
+        sortie_write_end(out);
+    }
+    sortie_write_end(out);
+}

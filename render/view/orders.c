@@ -1,0 +1,228 @@
+// A manual flight in the window: asking for orders, and showing what each gave away.
+#include "agents/orders.h"
+#include "render/view/inside.h"
+
+#include <string.h>
+
+enum { ROW = 32, MOST_ROWS = 4, MOST_MARKED = 200 };
+
+int32_t view_asked_uav(const SortieViewer *viewer) {
+    if (viewer->flier.mode != VIEW_MANUAL || viewer->playback.playing || viewer->auction ||
+        viewer->failure.count > 0) {
+        return -1;
+    }
+    bool chosen = viewer->selected.type == SORTIE_THING_UAV;
+    return sortie_manual_asks(&viewer->manual, chosen ? viewer->selected.index : -1);
+}
+
+static const SortieState *asked_state(const SortieViewer *viewer) {
+    return sortie_recording_before(&viewer->flight, viewer->manual.stride);
+}
+
+void view_fly_orders(SortieViewer *viewer) {
+    if (view_asked_uav(viewer) >= 0) {
+        view_give_order(viewer, SORTIE_NO_ORDER);
+    }
+}
+
+// SORTIE_NO_ORDER lets all who are left wait.
+void view_give_order(SortieViewer *viewer, int32_t order) {
+    int32_t uav = view_asked_uav(viewer);
+    if (uav < 0 || order >= viewer->manual.choices[uav]) {
+        return;
+    }
+    viewer->manual.orders[uav] = order;
+    viewer->selected = (SortieThing){0};
+    viewer->first_order = 0;
+    if (order == SORTIE_NO_ORDER || view_asked_uav(viewer) < 0) {
+        SortiePlayback *playback = &viewer->playback;
+        viewer->graded_take += viewer->manual.stride < viewer->flight.stride_count;
+        playback->time = playback->goal;
+        sortie_manual_fly(&viewer->manual, &viewer->flight);
+        sortie_playback_step(playback, sortie_recording_end(&viewer->flight) - playback->goal);
+        sortie_manual_attend(&viewer->manual, &viewer->flight, playback->goal);
+    }
+}
+
+bool view_click_order(SortieViewer *viewer, SortieThing thing) {
+    int32_t uav = view_asked_uav(viewer);
+    if (uav < 0 || (thing.type != SORTIE_THING_NODE && thing.type != SORTIE_THING_TARGET)) {
+        return false;
+    }
+    const SortieMission *mission = viewer->mission;
+    const SortieState *state = asked_state(viewer);
+    bool target = thing.type == SORTIE_THING_TARGET;
+    int32_t node = target ? mission->targets[thing.index].node : thing.index;
+    int32_t order = sortie_order_go(mission, state, uav, node);
+    if (node == sortie_state_uavs(state)[uav].node) {
+        order = target ? sortie_order_engage(mission, state, uav, thing.index) : SORTIE_ORDER_WAIT;
+        order = order == SORTIE_ORDER_ILLEGAL ? SORTIE_ORDER_WAIT : order;
+    }
+    if (order != SORTIE_ORDER_ILLEGAL) {
+        view_give_order(viewer, order);
+    }
+    return order != SORTIE_ORDER_ILLEGAL;
+}
+
+static SortiePixel order_place(const SortiePlacement *placement, const SortieState *state,
+                               int32_t uav, int32_t order) {
+    SortieOrder meaning = sortie_order_meaning(placement->mission, state, uav, order);
+    return meaning.task == SORTIE_ENGAGING ? placement->targets[meaning.goal].at
+                                           : sortie_placement_node(placement, meaning.goal);
+}
+
+// Rings mark where the UAV can be sent, and lines the orders that others already have.
+void view_mark_orders(SortieViewer *viewer, cairo_t *cr, const SortiePlacement *placement) {
+    const SortieManual *manual = &viewer->manual;
+    const SortieState *state = asked_state(viewer);
+    int32_t asked = view_asked_uav(viewer);
+    for (int32_t uav = 0; uav < viewer->model->agents; uav++) {
+        if (manual->orders[uav] > SORTIE_ORDER_WAIT) {
+            SortiePixel from = placement->uavs[uav].at;
+            SortiePixel to = order_place(placement, state, uav, manual->orders[uav]);
+            if (sortie_camera_clip(placement->camera, &from, &to)) {
+                sortie_path_line(cr, sortie_pixel_between(from, to, 0.15),
+                                 sortie_pixel_between(from, to, 0.75));
+                sortie_paint_stroke(cr, sortie_uav_colour(uav), 2.5);
+                sortie_path_arrowhead(cr, sortie_pixel_between(from, to, 0.8),
+                                      atan2(to.y - from.y, to.x - from.x), 13);
+                cairo_fill(cr);
+            }
+        }
+    }
+    sortie_paint_dashes(cr, 5);
+    for (int32_t order = 1; order < manual->choices[asked] && order < MOST_MARKED; order++) {
+        SortiePixel at = order_place(placement, state, asked, order);
+        if (sortie_placement_shows(placement, at)) {
+            sortie_path_circle(cr, at, placement->radius + 4);
+            sortie_paint_stroke(cr, sortie_uav_colour(asked), 2.5);
+        }
+    }
+}
+
+void view_grade_text(const SortieViewer *viewer, int32_t stride, int32_t uav, SortieText *text) {
+    const SortieGrade *grades = viewer->flight.strides[stride]->grades;
+    if (!grades || isnan(grades[uav].loss)) {
+        sortie_text_printf(text, viewer->verdict.busy ? "…" : "not graded");
+    } else if (grades[uav].loss == 0) {
+        sortie_text_printf(text, "as good as any");
+    } else {
+        sortie_text_printf(text, "gave away %s; best: ", sortie_figure(grades[uav].loss).text);
+        viewer->model->kind->order_name(viewer->model,
+                                        sortie_recording_before(&viewer->flight, stride), uav,
+                                        grades[uav].best, text);
+    }
+}
+
+// The map names targets rather than their nodes, so a button names both.
+static void button_text(const SortieViewer *viewer, int32_t uav, int32_t order, SortieText *text) {
+    const SortieMission *mission = viewer->mission;
+    sortie_text_clear(text);
+    viewer->model->kind->order_name(viewer->model, asked_state(viewer), uav, order, text);
+    SortieOrder meaning = sortie_order_meaning(mission, asked_state(viewer), uav, order);
+    const SortieNode *node = meaning.task == SORTIE_FLYING ? &mission->nodes[meaning.goal] : NULL;
+    if (node && node->target_count == 1) {
+        const char *id = mission->targets[mission->targets_by_node[node->first_target]].id;
+        sortie_text_printf(text, strcmp(id, node->id) != 0 ? " (%s)" : "", id);
+    }
+}
+
+static void draw_buttons(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieBox *box) {
+    SortieText text = {0};
+    int32_t choices = viewer->manual.choices[uav], rows = 0;
+    SortieBox row = {0};
+    viewer->frame.orders = *box;
+    int32_t order = viewer->first_order = (int32_t)fmax(0, fmin(viewer->first_order, choices - 1));
+    for (; order < choices; order++) {
+        button_text(viewer, uav, order, &text);
+        SortieButton button = {.text = sortie_text_string(&text), .action = {VIEW_ORDER, order}};
+        if (sortie_button_width(cr, &button) > row.width) {
+            if (rows++ == MOST_ROWS) {
+                break;
+            }
+            row = sortie_box_cut(box, SORTIE_TOP, ROW);
+            row.height -= 5;
+        }
+        sortie_button(cr, &viewer->frame.hotspots, &row, SORTIE_LEFT, button);
+    }
+    viewer->frame.orders.height -= box->height;
+    sortie_label_flow(cr, (SortieFont){.size = 12, .colour = SORTIE_MUTED}, box,
+                      order < choices ? "Scroll for more, or click a place on the map."
+                                      : "Or click a ringed place on the map.");
+    sortie_text_free(&text);
+}
+
+static void draw_grade(const SortieViewer *viewer, cairo_t *cr, int32_t index, int32_t uav,
+                       SortieBox *box) {
+    const SortieModel *model = viewer->model;
+    const SortieStride *stride = viewer->flight.strides[index];
+    SortieText text = {0};
+    model->kind->order_name(model, sortie_recording_before(&viewer->flight, index), uav,
+                            stride->orders[uav], &text);
+    sortie_text_printf(&text, ": ");
+    view_grade_text(viewer, index, uav, &text);
+    SortieColour colour = !stride->grades                ? SORTIE_MUTED
+                          : stride->grades[uav].loss > 0 ? SORTIE_RED
+                                                         : SORTIE_INK;
+    sortie_label_flow(cr, (SortieFont){.size = 12, .colour = colour, .lines = 2}, box, "%d  %s %s",
+                      stride->from, model->kind->agent_name(model, uav), sortie_text_string(&text));
+    sortie_text_free(&text);
+}
+
+double view_given_away(const SortieViewer *viewer) {
+    double lost = 0;
+    for (int32_t i = sortie_recording_strides_by(&viewer->flight, view_tick(viewer)); i-- > 0;) {
+        const SortieGrade *grades = viewer->flight.strides[i]->grades;
+        for (int32_t uav = 0; uav < viewer->model->agents; uav++) {
+            lost += grades ? grades[uav].loss : NAN;
+        }
+    }
+    return lost;
+}
+
+static void draw_grades(const SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
+    const SortieFont note = {.size = 12, .colour = SORTIE_MUTED, .lines = 2};
+    sortie_heading(cr, box, "Against the optimum");
+    if (isnan(viewer->verdict.optimum)) {
+        sortie_label_flow(cr, note, box,
+                          viewer->verdict.solved
+                              ? "This scenario is too large to solve, so orders are not graded."
+                              : "Solving… You can give orders meanwhile.");
+        return;
+    }
+    double lost = view_given_away(viewer);
+    sortie_label_flow(cr, (SortieFont){.bold = true}, box, "Given away so far: %s",
+                      isnan(lost) ? "…" : sortie_figure(lost).text);
+    sortie_label_flow(cr, note, box, "This is expected return, so luck plays no part.");
+    int32_t left = viewer->selected.type == SORTIE_THING_NONE ? 8 : 2;
+    for (int32_t i = sortie_recording_strides_by(&viewer->flight, view_tick(viewer));
+         i-- > 0 && left > 0;) {
+        for (int32_t uav = 0; uav < viewer->model->agents && left > 0; uav++) {
+            if (viewer->flight.strides[i]->orders[uav] != SORTIE_NO_ORDER) {
+                draw_grade(viewer, cr, i, uav, box);
+                left--;
+            }
+        }
+    }
+}
+
+void view_draw_orders(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
+    if (viewer->flier.mode != VIEW_MANUAL) {
+        return;
+    }
+    int32_t uav = view_asked_uav(viewer);
+    if (uav >= 0) {
+        char heading[256];
+        snprintf(heading, sizeof heading, "Your order for %s", viewer->mission->uavs[uav].id);
+        sortie_heading(cr, box, heading);
+        draw_buttons(viewer, cr, uav, box);
+    } else {
+        sortie_heading(cr, box, "Your flight");
+        SortieBox row = sortie_box_cut(box, SORTIE_TOP, ROW - 5);
+        sortie_button(cr, &viewer->frame.hotspots, &row, SORTIE_LEFT,
+                      (SortieButton){.text = "Save as a plan", .action = {VIEW_SAVE_PLAN, 0}});
+        sortie_label_flow(cr, (SortieFont){.size = 12, .colour = SORTIE_MUTED}, box,
+                          "Step back to give other orders.");
+    }
+    draw_grades(viewer, cr, box);
+}

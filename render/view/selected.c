@@ -1,0 +1,149 @@
+// The panel's account of what is selected: its facts, its automaton, and the reason for its order.
+#include "problems/tracking/tracking.h"
+#include "render/scene/words.h"
+#include "render/view/inside.h"
+
+static void uav_facts(const SortieMission *mission, const SortieState *state, int32_t index,
+                      SortieText *facts) {
+    const SortieUav *spec = &mission->uavs[index];
+    const SortieUavState *uav = &sortie_state_uavs(state)[index];
+    sortie_text_printf(facts, "%s · ", spec->role == SORTIE_WEASEL ? "weasel" : "striker");
+    if (uav->phase == SORTIE_UAV_DEAD) {
+        sortie_text_printf(facts, "lost, at a cost of %s", sortie_figure(spec->loss).text);
+        return;
+    }
+    size_t length = facts->length;
+    sortie_words_uav(facts, uav);
+    sortie_text_printf(facts, "%sloss %s\n", facts->length > length ? " · " : "",
+                       sortie_figure(spec->loss).text);
+    if (uav->task == SORTIE_IDLE) {
+        sortie_text_printf(facts, "%s at %s", sortie_uav_airborne(uav) ? "airborne" : "landed",
+                           mission->nodes[uav->node].id);
+    } else {
+        bool flying = uav->task == SORTIE_FLYING;
+        sortie_text_printf(facts, "%s %s until tick %d", flying ? "flying to" : "engaging",
+                           flying ? mission->nodes[uav->goal].id : mission->targets[uav->goal].id,
+                           state->clock.tick + uav->left);
+    }
+}
+
+static void hiding_facts(SortieHiding hiding, SortieText *facts) {
+    if (hiding.hide > 0 || hiding.emerge > 0) {
+        sortie_text_printf(facts, "\neach tick: hides %s%%, emerges %s%%",
+                           sortie_figure(100 * hiding.hide).text,
+                           sortie_figure(100 * hiding.emerge).text);
+    }
+}
+
+static void target_facts(const SortieMission *mission, const SortieScene *scene, int32_t index,
+                         SortieText *facts) {
+    const SortieTarget *target = &mission->targets[index];
+    sortie_text_printf(facts, "reward %s · chance ", sortie_figure(target->reward).text);
+    sortie_words_odds(facts, mission, &target->success);
+    sortie_text_printf(facts, " · %s\nat %s · open from tick %d to %d",
+                       target->retry ? "can be retried" : "one try",
+                       mission->nodes[target->node].id, target->open, target->close);
+    if (target->duration > 0) {
+        sortie_text_printf(facts, " · takes %d", target->duration);
+    }
+    hiding_facts(target->hiding, facts);
+    for (int32_t i = 0; scene->plan && i < scene->plan->unassigned_count; i++) {
+        if (scene->plan->unassigned[i].target == index) {
+            sortie_text_printf(facts, "\nnot in the plan: %s", scene->plan->unassigned[i].reason);
+        }
+    }
+}
+
+static void sam_facts(const SortieMission *mission, const SortieSam *sam, SortieText *facts) {
+    sortie_text_printf(facts, "range %s · kills ", sortie_figure(sam->range).text);
+    sortie_words_odds(facts, mission, &sam->kill);
+    sortie_text_printf(facts, " a tick\na weasel's shot destroys it ");
+    sortie_words_odds(facts, mission, &sam->suppress);
+    hiding_facts(sam->hiding, facts);
+}
+
+static void tracking_facts(const SortieScene *scene, SortieThing thing, SortieText *facts) {
+    const SortieTracking *tracking = (const SortieTracking *)scene->model;
+    if (thing.type == SORTIE_THING_TARGET) {
+        SortieCell cell = sortie_tracking_targets(tracking, scene->state)[thing.index];
+        sortie_text_printf(facts, "value %s a tick · at (%d, %d) · seen by %d",
+                           sortie_figure(tracking->values[thing.index]).text, cell.x, cell.y,
+                           sortie_tracking_watchers(tracking, scene->state, cell));
+        return;
+    }
+    SortieCell cell = sortie_tracking_uavs(scene->state)[thing.index];
+    SortiePotentials felt = sortie_tracking_potentials(tracking, scene->state, thing.index, cell);
+    sortie_text_printf(facts, "at (%d, %d)\npotential of targets %s, of other UAVs %s", cell.x,
+                       cell.y, sortie_figure(felt.targets).text, sortie_figure(felt.uavs).text);
+}
+
+// Returns the state of its automaton, or -1 if it has none.
+static int write_facts(const SortieViewer *viewer, const SortieScene *scene, SortieText *facts) {
+    const SortieMission *mission = viewer->mission;
+    int32_t index = viewer->selected.index;
+    if (!mission) {
+        tracking_facts(scene, viewer->selected, facts);
+        return -1;
+    }
+    if (viewer->selected.type == SORTIE_THING_UAV) {
+        uav_facts(mission, scene->state, index, facts);
+        return sortie_state_uavs(scene->state)[index].phase;
+    }
+    if (viewer->selected.type == SORTIE_THING_TARGET) {
+        target_facts(mission, scene, index, facts);
+        return sortie_state_targets(mission, scene->state)[index];
+    }
+    sam_facts(mission, &mission->sams[index], facts);
+    return sortie_state_sams(mission, scene->state)[index];
+}
+
+static void draw_order(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieBox *box) {
+    const SortieRecording *flight = &viewer->flight;
+    int32_t index = sortie_recording_strides_by(flight, view_tick(viewer));
+    index -= index == flight->stride_count;
+    while (index >= 0 && flight->strides[index]->orders[uav] == SORTIE_NO_ORDER) {
+        index--;
+    }
+    if (index < 0) {
+        return;
+    }
+    const SortieStride *stride = flight->strides[index];
+    SortieText text = {0};
+    viewer->model->kind->order_name(viewer->model, sortie_recording_before(flight, index), uav,
+                                    stride->orders[uav], &text);
+    sortie_box_cut(box, SORTIE_TOP, 6);
+    sortie_label_flow(cr, (SortieFont){.bold = true}, box, "Order at tick %d: %s", stride->from,
+                      sortie_text_string(&text));
+    sortie_text_clear(&text);
+    if (viewer->flier.mode == VIEW_MANUAL) {
+        view_grade_text(viewer, index, uav, &text);
+    } else {
+        sortie_text_printf(&text, "%s",
+                           stride->why[uav]                    ? stride->why[uav]
+                           : viewer->flier.mode == VIEW_REPLAY ? "A trace holds no reasons."
+                                                               : "The planner gives no reason.");
+    }
+    sortie_label_flow(cr, (SortieFont){.size = 12, .lines = 9}, box, "%s",
+                      sortie_text_string(&text));
+    sortie_text_free(&text);
+}
+
+void view_draw_selected(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
+                        SortieBox *box) {
+    SortieThing thing = viewer->selected;
+    if (thing.type == SORTIE_THING_NONE) {
+        return;
+    }
+    SortieText facts = {0};
+    int state = write_facts(viewer, scene, &facts);
+    sortie_heading(cr, box, view_thing_name(viewer, thing));
+    sortie_label_flow(cr, (SortieFont){.size = 12, .lines = 7}, box, "%s",
+                      sortie_text_string(&facts));
+    sortie_text_free(&facts);
+    if (state >= 0) {
+        view_draw_automaton(cr, sortie_entity_of(thing).automaton, state, box);
+    }
+    if (thing.type == SORTIE_THING_UAV) {
+        draw_order(viewer, cr, thing.index, box);
+    }
+}

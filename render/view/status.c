@@ -1,0 +1,109 @@
+// The top of the panel: the tick, the return against what was expected, and the learning curve.
+#include "render/view/inside.h"
+
+#include <inttypes.h>
+
+// What the return is held against; NAN if nothing is known.
+static double expectation(const SortieViewer *viewer, const char **whose) {
+    const SortieCrewNews *news = &viewer->news;
+    if (viewer->flier.mode == VIEW_MANUAL) {
+        *whose = "the optimum";
+        return viewer->verdict.optimum;
+    }
+    if (viewer->flier.mode == VIEW_LEARNER) {
+        *whose = "policy's mean";
+        int32_t point = news->point_count - 1;
+        while (point > 0 && news->curve[point].x > (double)news->trained_steps) {
+            point--;
+        }
+        return point < 0 ? NAN : news->curve[point].y;
+    }
+    *whose = "planner expects";
+    const SortiePlan *plan = viewer->flight.stride_count ? &viewer->flight.strides[0]->plan : NULL;
+    return plan && plan->routes && !plan->likeliest ? plan->score : news->expected;
+}
+
+// A bar from zero to the return, and a mark at what was expected.
+static void draw_gauge(cairo_t *cr, SortieBox box, double total, double expected) {
+    double low = fmin(0, fmin(total, expected)), high = fmax(0, fmax(total, expected * 1.25));
+    double scale = box.width / fmax(high - low, 1e-9);
+    SortieBox track = {box.x, box.y + 5, box.width, 10};
+    sortie_paint_box(cr, track, 3, SORTIE_PANEL);
+    SortieBox bar = {box.x + (fmin(total, 0) - low) * scale, track.y, fabs(total) * scale, 10};
+    sortie_paint_box(cr, bar, 3, total < 0 ? SORTIE_RED : SORTIE_GREEN);
+    double mark = fmin(round(box.x + (expected - low) * scale), box.x + box.width - 2);
+    sortie_paint_box(cr, (SortieBox){mark, box.y + 1, 2, 18}, 0, SORTIE_INK);
+}
+
+static void draw_figure(cairo_t *cr, SortieBox box, SortieAlign align, const char *name,
+                        const char *value) {
+    SortiePixel pen = {box.x + box.width * align / 2, box.y + 8};
+    sortie_label(cr, (SortieFont){12, SORTIE_MUTED, false, align, box.width, 1}, pen, name);
+    SortieFont font = {24, SORTIE_INK, true, align, 0, 1};
+    font.size *= fmin(1, (box.width - 6) / fmax(1, sortie_label_measure(cr, font, value).width));
+    font.size = fmax(floor(font.size), 6);
+    sortie_label(cr, font, (SortiePixel){pen.x, pen.y + 24}, value);
+}
+
+static void draw_counts(const SortieMission *mission, cairo_t *cr, const SortieState *state,
+                        SortieBox *box) {
+    int32_t done = 0;
+    for (int32_t i = 0; i < mission->target_count; i++) {
+        done += sortie_state_targets(mission, state)[i] == SORTIE_TARGET_DONE;
+    }
+    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED}, box,
+                      "%d of %d targets done · %d of %d UAVs lost", done, mission->target_count,
+                      mission->uav_count - state->alive, mission->uav_count);
+}
+
+void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox *box) {
+    const char *whose;
+    double total = sortie_recording_total(&viewer->flight, view_tick(viewer));
+    double expected = expectation(viewer, &whose);
+    char tick[16], horizon[32];
+    snprintf(tick, sizeof tick, "%d", view_tick(viewer));
+    snprintf(horizon, sizeof horizon, "tick, of %d", viewer->model->horizon);
+
+    SortieBox row = sortie_box_cut(box, SORTIE_TOP, 50);
+    double third = floor(row.width / 3);
+    draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_LEFT, horizon, tick);
+    draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_CENTRE, "return so far",
+                sortie_figure(total).text);
+    if (!isnan(expected)) {
+        draw_figure(cr, row, SORTIE_ALIGN_RIGHT, whose, sortie_figure(expected).text);
+    }
+    SortieBox gauge = sortie_box_cut(box, SORTIE_TOP, 24);
+    if (!isnan(expected)) {
+        draw_gauge(cr, gauge, total, expected);
+    }
+    if (viewer->mission) {
+        draw_counts(viewer->mission, cr, scene->state, box);
+    }
+}
+
+void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
+    if (viewer->flier.mode != VIEW_LEARNER) {
+        return;
+    }
+    const SortieCrewNews *news = &viewer->news;
+    sortie_heading(cr, box, news->point_count < SORTIE_CREW_POINTS ? "Learning" : "Learned");
+    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED}, box,
+                      "This flight: the policy after %" PRId64 " steps", news->trained_steps);
+    SortieReference references[2];
+    SortieSeries series = {NULL, news->curve, news->point_count};
+    SortieChart chart = {.x_label = "training steps",
+                         .y_label = "mean return",
+                         .series = &series,
+                         .series_count = 1,
+                         .log_x = true,
+                         .references = references};
+    if (!isnan(viewer->verdict.optimum)) {
+        references[chart.reference_count++] = (SortieReference){"optimum", viewer->verdict.optimum};
+    }
+    if (!isnan(viewer->verdict.planner_mean)) {
+        references[chart.reference_count++] =
+            (SortieReference){viewer->model->default_planner, viewer->verdict.planner_mean};
+    }
+    bool shares = viewer->selected.type != SORTIE_THING_NONE;
+    sortie_chart_draw(&chart, cr, sortie_box_cut(box, SORTIE_TOP, shares ? 180 : 270));
+}

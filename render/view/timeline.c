@@ -1,0 +1,297 @@
+// The timeline: a row for each UAV's flights, and a row for each target's window and its visits.
+// What has happened is drawn strong, and what is planned pale.
+#include "render/view/inside.h"
+
+enum { AXIS_HEIGHT = 24, MOST_ROWS = 24 };
+
+typedef struct Timeline {
+    SortieViewer *viewer;
+    cairo_t *cr;
+    const SortieScene *scene;
+    SortieBox axis; // from tick 0 to `span`, over all the rows
+    double span, row_height;
+    SortieThing rows[MOST_ROWS];
+    int32_t row_count;
+    SortieStamps stamps;
+} Timeline;
+
+static double x_of(const Timeline *line, double tick) {
+    return line->axis.x + line->axis.width * fmin(tick, line->span) / line->span;
+}
+
+// The middle of a thing's row, or NAN if it has none on show.
+static double y_of(const Timeline *line, SortieThingType type, int32_t index) {
+    for (int32_t row = 0; row < line->row_count; row++) {
+        if (sortie_thing_is(line->rows[row], type, index)) {
+            return line->axis.y + AXIS_HEIGHT + (row + 0.5) * line->row_height;
+        }
+    }
+    return NAN;
+}
+
+static void draw_bar(const Timeline *line, double y, double from, double to, double height,
+                     SortieColour colour) {
+    if (!isnan(y) && from <= line->span) {
+        double left = round(x_of(line, from)), width = fmax(round(x_of(line, to)) - left, 2);
+        sortie_paint_box(line->cr, (SortieBox){left, round(y - height / 2), width, height}, 0,
+                         colour);
+    }
+}
+
+// A visit shows twice: as the target on the UAV's row, and as the UAV on the target's row.
+static void draw_visit(Timeline *line, int32_t uav, int32_t target, int32_t tick,
+                       SortieSymbol outcome) {
+    bool planned = outcome == SORTIE_SYMBOL_OPEN;
+    SortiePixel at = {x_of(line, tick), y_of(line, SORTIE_THING_UAV, uav)};
+    if (!isnan(at.y)) {
+        sortie_stamp(&line->stamps, outcome, at);
+    }
+    at.y = y_of(line, SORTIE_THING_TARGET, target);
+    if (!isnan(at.y)) {
+        SortieMark mark = {SORTIE_SYMBOL_STRIKER, at, line->stamps.radius + 1, 0,
+                           sortie_tint(sortie_uav_colour(uav), planned ? 0.55 : 1)};
+        sortie_symbol_draw(line->cr, &mark);
+        if (!planned) {
+            sortie_stamp(&line->stamps, outcome, (SortiePixel){at.x + 2 * mark.radius, at.y});
+        }
+    }
+}
+
+static void draw_flown(const Timeline *line, int32_t uav, int32_t event_count) {
+    double y = y_of(line, SORTIE_THING_UAV, uav);
+    int32_t launched = -1;
+    for (int32_t i = 0; i < event_count; i++) {
+        const SortieEvent *event = &line->viewer->flight.events[i];
+        if (event->entity.automaton != &sortie_uav_automaton || event->entity.index != uav) {
+            continue;
+        }
+        if (event->event == SORTIE_LAUNCH) {
+            launched = event->tick;
+        } else if (event->to == SORTIE_UAV_BASE || event->to == SORTIE_UAV_DEAD) {
+            draw_bar(line, y, launched, event->tick, 6, sortie_uav_colour(uav));
+            launched = -1;
+        }
+    }
+    if (launched < 0 && sortie_uav_airborne(&sortie_state_uavs(line->scene->next)[uav])) {
+        launched = view_tick(line->viewer);
+    }
+    if (launched >= 0) {
+        draw_bar(line, y, launched, line->viewer->playback.time, 6, sortie_uav_colour(uav));
+    }
+}
+
+// Waiting in the air is a thinner bar than flying or engaging.
+static void draw_planned(const Timeline *line, int32_t uav) {
+    const SortiePlanRoute *route = &line->scene->plan->routes[uav];
+    double y = y_of(line, SORTIE_THING_UAV, uav), free_at = line->viewer->playback.time;
+    SortieColour pale = sortie_tint(sortie_uav_colour(uav), 0.35);
+    for (int32_t i = 0; i < route->order_count; i++) {
+        const SortiePlanOrder *order = &route->orders[i];
+        if (order->tick > free_at && !line->viewer->mission->nodes[order->node].base) {
+            draw_bar(line, y, free_at, order->tick, 2, pale);
+        }
+        if (order->end > free_at) {
+            draw_bar(line, y, fmax(order->tick, free_at), order->end, 6, pale);
+            free_at = order->end;
+        }
+    }
+}
+
+static void draw_marks(Timeline *line, int32_t event_count) {
+    const SortieMission *mission = line->viewer->mission;
+    const SortiePlan *plan = line->scene->plan;
+    const uint8_t *targets = sortie_state_targets(mission, line->scene->state);
+    for (int32_t uav = 0; plan && uav < mission->uav_count; uav++) {
+        for (int32_t i = 0; i < plan->routes[uav].target_count; i++) {
+            SortiePlanTarget visit = plan->routes[uav].targets[i];
+            if (sortie_target_live(targets[visit.target])) {
+                draw_visit(line, uav, visit.target, visit.start, SORTIE_SYMBOL_OPEN);
+            }
+        }
+    }
+    for (int32_t i = 0; i < event_count; i++) {
+        const SortieEvent *event = &line->viewer->flight.events[i];
+        int32_t index = event->entity.index;
+        if (event->entity.automaton == &sortie_target_automaton &&
+            event->event == SORTIE_TARGET_ENGAGE) {
+            draw_visit(line, event->partner.index, index,
+                       event->tick - mission->targets[index].duration,
+                       event->outcome == SORTIE_HIT ? SORTIE_SYMBOL_DONE : SORTIE_SYMBOL_MISSED);
+        } else if (event->entity.automaton == &sortie_uav_automaton &&
+                   event->to == SORTIE_UAV_DEAD && !isnan(y_of(line, SORTIE_THING_UAV, index))) {
+            SortiePixel at = {x_of(line, event->tick), y_of(line, SORTIE_THING_UAV, index)};
+            sortie_stamp(&line->stamps, SORTIE_SYMBOL_LOST, at);
+        }
+    }
+}
+
+static void draw_row(Timeline *line, SortieBox box, SortieThing thing, int32_t event_count) {
+    SortieViewer *viewer = line->viewer;
+    double y = y_of(line, thing.type, thing.index);
+    bool uav = thing.type == SORTIE_THING_UAV;
+    SortieBox name = {box.x, y - line->row_height / 2, line->axis.x - box.x - 12, line->row_height};
+    if (sortie_thing_is(viewer->selected, thing.type, thing.index)) {
+        sortie_paint_box(line->cr, name, 0, sortie_tint(SORTIE_YELLOW, 0.45));
+    }
+    SortieFont font = {11,
+                       uav ? sortie_uav_colour(thing.index) : SORTIE_INK,
+                       uav,
+                       SORTIE_ALIGN_RIGHT,
+                       name.width - 8,
+                       1};
+    sortie_label(line->cr, font, (SortiePixel){name.x + name.width - 2, y},
+                 view_thing_name(viewer, thing));
+    sortie_hotspot_add(&viewer->frame.hotspots, name, view_selecting(thing));
+    if (uav) {
+        if (line->scene->plan &&
+            sortie_state_uavs(line->scene->state)[thing.index].phase != SORTIE_UAV_DEAD) {
+            draw_planned(line, thing.index);
+        }
+        draw_flown(line, thing.index, event_count);
+        return;
+    }
+    const SortieTarget *target = &viewer->mission->targets[thing.index];
+    uint8_t phase = sortie_state_targets(viewer->mission, line->scene->state)[thing.index];
+    draw_bar(line, y, target->open, target->close, line->row_height - 6,
+             sortie_target_live(phase) ? sortie_tint(SORTIE_ORANGE, 0.4)
+                                       : sortie_tint(SORTIE_RULE, 0.7));
+}
+
+static void draw_axis(const Timeline *line) {
+    double step = pow(10, floor(log10(fmax(1, line->span * 50 / line->axis.width))));
+    for (int i = 0; step * line->axis.width / line->span < 26 + 8 * log10(line->span); i++) {
+        step *= i % 3 == 1 ? 2.5 : 2;
+    }
+    SortieFont font = {.size = 11, .colour = SORTIE_MUTED, .align = SORTIE_ALIGN_CENTRE};
+    for (int32_t mark = 0; mark * step <= line->span; mark++) {
+        double x = round(x_of(line, mark * step));
+        sortie_labelf(line->cr, font, (SortiePixel){x, line->axis.y + 11}, "%.0f", mark * step);
+        sortie_paint_box(line->cr, (SortieBox){x, line->axis.y + 20, 1, line->axis.height - 20}, 0,
+                         sortie_tint(SORTIE_RULE, 0.7));
+    }
+}
+
+static void draw_cursor(const Timeline *line) {
+    double x = round(x_of(line, line->viewer->playback.time));
+    SortieFont font = {11, SORTIE_PAPER, true, SORTIE_ALIGN_CENTRE, 0, 1};
+    char tick[16];
+    snprintf(tick, sizeof tick, "%d", view_tick(line->viewer));
+    double width = sortie_label_measure(line->cr, font, tick).width + 14;
+    sortie_paint_box(line->cr, (SortieBox){x, line->axis.y + 4, 1, line->axis.height - 4}, 0,
+                     SORTIE_INK);
+    sortie_paint_box(line->cr, (SortieBox){x - width / 2, line->axis.y + 3, width, 16}, 8,
+                     SORTIE_INK);
+    sortie_label(line->cr, font, (SortiePixel){x + 0.5, line->axis.y + 11}, tick);
+}
+
+static void add_row(Timeline *line, SortieThing thing, int32_t room, int32_t *total) {
+    if ((*total)++ >= line->viewer->first_row && line->row_count < room) {
+        line->rows[line->row_count++] = thing;
+    }
+}
+
+// Where not all rows fit, a selected UAV gets the timeline for itself and its own targets.
+static int32_t list_rows(Timeline *line, int32_t room) {
+    const SortieViewer *viewer = line->viewer;
+    const SortieMission *mission = viewer->mission;
+    int32_t total = line->row_count = 0, uav = viewer->selected.index;
+    if (viewer->selected.type != SORTIE_THING_UAV ||
+        mission->uav_count + mission->target_count <= room) {
+        for (int32_t i = 0; i < mission->uav_count + mission->target_count; i++) {
+            add_row(line,
+                    i < mission->uav_count
+                        ? (SortieThing){SORTIE_THING_UAV, i}
+                        : (SortieThing){SORTIE_THING_TARGET, i - mission->uav_count},
+                    room, &total);
+        }
+        return total;
+    }
+    line->rows[line->row_count++] = viewer->selected;
+    const uint8_t *targets = sortie_state_targets(mission, line->scene->state);
+    int32_t event_count = sortie_recording_events_by(&viewer->flight, view_tick(viewer));
+    for (int32_t i = 0; i < event_count; i++) {
+        const SortieEvent *event = &viewer->flight.events[i];
+        if (event->entity.automaton == &sortie_target_automaton && event->partner.automaton &&
+            event->partner.index == uav && !sortie_target_live(event->to)) {
+            add_row(line, sortie_thing_of(event->entity), room, &total);
+        }
+    }
+    const SortiePlanRoute *route = line->scene->plan ? &line->scene->plan->routes[uav] : NULL;
+    for (int32_t i = 0; route && i < route->target_count; i++) {
+        SortieThing target = {SORTIE_THING_TARGET, route->targets[i].target};
+        if (sortie_target_live(targets[target.index]) &&
+            isnan(y_of(line, target.type, target.index))) {
+            add_row(line, target, room, &total);
+        }
+    }
+    return total + 1;
+}
+
+static int32_t choose_rows(Timeline *line, int32_t room) {
+    SortieViewer *viewer = line->viewer;
+    int32_t total = list_rows(line, room);
+    SortieThing selected = viewer->selected;
+    if (viewer->reveals_selected && selected.type != SORTIE_THING_TARGET) {
+        viewer->first_row = 0;
+    } else if (viewer->reveals_selected && isnan(y_of(line, selected.type, selected.index))) {
+        viewer->first_row = viewer->mission->uav_count + selected.index - room / 2;
+    }
+    viewer->reveals_selected = false;
+    viewer->first_row = (int32_t)fmax(0, fmin(viewer->first_row, total - room));
+    return list_rows(line, room);
+}
+
+static void draw_rows(Timeline *line, SortieBox box, int32_t room) {
+    int32_t total = choose_rows(line, room);
+    int32_t event_count =
+        sortie_recording_events_by(&line->viewer->flight, view_tick(line->viewer));
+    for (int32_t row = 0; row < line->row_count; row++) {
+        draw_row(line, box, line->rows[row], event_count);
+    }
+    draw_marks(line, event_count);
+    if (total > room) {
+        double track = box.height - AXIS_HEIGHT, thumb = fmax(12, track * room / total);
+        double top = (track - thumb) * line->viewer->first_row / (total - room);
+        sortie_paint_box(line->cr,
+                         (SortieBox){box.x + box.width - 8, box.y + AXIS_HEIGHT + top, 5, thumb}, 2,
+                         SORTIE_GREY);
+    }
+}
+
+void view_draw_timeline(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
+                        SortieBox *page) {
+    const SortieMission *mission = viewer->mission;
+    double wanted = mission ? mission->uav_count + mission->target_count : 0;
+    double most = page->height * 0.3 - AXIS_HEIGHT;
+    double row_height = fmin(fmax(floor(most / fmax(wanted, 1)), 14), 20);
+    int32_t room = (int32_t)fmin(fmin(wanted, MOST_ROWS), fmax(most / row_height, 2));
+    SortieBox box = sortie_box_cut(page, SORTIE_BOTTOM, AXIS_HEIGHT + room * row_height + 6);
+    SortieBox axis = box;
+    sortie_box_cut(&axis, SORTIE_LEFT, fmin(120, box.width / 4));
+    sortie_box_cut(&axis, SORTIE_RIGHT, 34);
+    Timeline line = {viewer,
+                     cr,
+                     scene,
+                     axis,
+                     view_span(viewer),
+                     row_height,
+                     .stamps = {.cr = cr, .radius = row_height / 2 - 2}};
+    viewer->frame.timeline = box;
+    viewer->frame.axis = axis;
+    sortie_hotspot_add(&viewer->frame.hotspots,
+                       (SortieBox){axis.x - 12, axis.y, axis.width + 24, axis.height},
+                       (SortieAction){VIEW_SCRUB, 0});
+
+    sortie_paint_within(cr, box);
+    sortie_paint_box(cr, box, 0, SORTIE_PAPER);
+    sortie_paint_box(cr, (SortieBox){box.x, box.y, box.width, 1}, 0, SORTIE_RULE);
+    sortie_label(cr, (SortieFont){.size = 11, .colour = SORTIE_MUTED, .align = SORTIE_ALIGN_RIGHT},
+                 (SortiePixel){axis.x - 16, axis.y + 11}, "tick");
+    draw_axis(&line);
+    draw_cursor(&line);
+    if (mission) {
+        draw_rows(&line, box, room);
+    }
+    sortie_stamps_free(&line.stamps);
+    cairo_restore(cr);
+}
