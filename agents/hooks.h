@@ -30,8 +30,8 @@ double sortie_mission_step(SortieStepper *stepper, void *state, const int32_t *o
 bool sortie_mission_hurry(struct SortieEpisode *episode, int32_t steps);
 
 // keys.c, bounds.c and features.c
-extern const SortieKeys sortie_mission_keys __attribute__((weak));
-extern const SortieBounds sortie_mission_bounds __attribute__((weak));
-extern const SortieFeatures sortie_mission_features __attribute__((weak));
+extern const SortieKeys sortie_mission_keys;
+extern const SortieBounds sortie_mission_bounds;
+extern const SortieFeatures sortie_mission_features;
 
 #endif
