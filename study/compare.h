@@ -1,0 +1,55 @@
+// Flies planners and learned policies on the same episodes, and sets them against the first of them
+// and against the optimum. Memory does not grow with the episodes.
+#ifndef SORTIE_STUDY_COMPARE_H
+#define SORTIE_STUDY_COMPARE_H
+
+#include "engine/runner.h"
+#include "engine/writer.h"
+
+typedef enum SortieOptimumWanted {
+    SORTIE_OPTIMUM_QUICK,
+    SORTIE_OPTIMUM_ALWAYS,
+    SORTIE_OPTIMUM_NEVER,
+} SortieOptimumWanted;
+
+typedef struct SortieComparing {
+    const SortieModel *world;
+    SortieSetup setup;
+    SortieStrings planners, learners; // specs; the rows come in this order
+    int64_t episodes;                 // those of `run`; a learner's runs fly a share of them each
+    int64_t steps, runs;              // of each learner
+    SortieOptimumWanted optimum;
+} SortieComparing;
+
+// `margin` is half the width of the 95% interval. Over runs for a learner with more than one.
+typedef struct SortieMean {
+    double mean, standard_error, margin;
+} SortieMean;
+
+typedef struct SortieComparisonRow {
+    const char *name;
+    bool learner;
+    SortieMean total;
+    SortieMean difference;   // from the first row, on the same episodes
+    double share;            // of the optimum; NAN unless that is known and above 0
+    double uavs_lost;        // per episode; NAN for a kind that loses none
+    double lost_in_training; // per run; NAN for a planner too
+} SortieComparisonRow;
+
+typedef struct SortieComparison {
+    double optimum; // NAN if it is not known; an upper bound if the world conceals
+    SortieComparisonRow *rows;
+    int32_t row_count;
+} SortieComparison;
+
+// The rows are allocated in `arena`.
+bool sortie_compare(const SortieComparing *comparing, SortieComparison *comparison,
+                    SortieArena *arena, SortieError *error);
+
+// Adds the fields of `compare --json`, all but `seconds`, to an open object.
+void sortie_comparison_json(SortieWriter *out, const SortieComparing *comparing,
+                            const SortieComparison *comparison);
+void sortie_comparison_text(SortieText *out, const SortieComparing *comparing,
+                            const SortieComparison *comparison);
+
+#endif
