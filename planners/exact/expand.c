@@ -120,8 +120,7 @@ static bool push_branch(SortieWalk *walk, uint32_t candidate, double weight) {
     if (!cell) {
         return false;
     }
-    size_t node_size =
-        sortie_cell_solved(cell) ? 0 : walk->solver->node_size; // else it is not needed again
+    size_t node_size = sortie_cell_solved(cell) ? 0 : walk->solver->node_size;
     SortieBranch *branch = sortie_walk_push(walk, sizeof *branch + node_size);
     if (!branch) {
         return false;
@@ -182,8 +181,8 @@ static bool same_on_another_stream(SortieWalk *walk, const SortieDecision *first
     }
     for (int32_t agent = 0; agent < walk->solver->model->agents; agent++) {
         if (walk->choices[agent] > 0 && first->orders[agent] != second.orders[agent]) {
-            return sortie_walk_too_wide(walk, "the planner's orders depend on a random stream of "
-                                              "its own, which cannot be enumerated");
+            return sortie_solver_refuse(walk->solver->options.planner,
+                                        "it reads its random stream directly", &walk->error);
         }
     }
     return true;
@@ -204,8 +203,8 @@ static bool push_planner_branches(SortieWalk *walk) {
             return false;
         }
         if (draws.incomplete) {
-            return sortie_walk_too_wide(walk, "the planner draws a real number, or makes too many "
-                                              "draws, so its choices cannot be enumerated");
+            return sortie_solver_refuse(walk->solver->options.planner,
+                                        "it draws a real number, or too often", &walk->error);
         }
         if ((draws.asked == 0 && !same_on_another_stream(walk, &decision)) ||
             !push_outcomes(walk, 0, decision.until, draws.probability, &steps)) {

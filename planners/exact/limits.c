@@ -47,3 +47,10 @@ bool sortie_walk_too_wide(SortieWalk *walk, const char *what) {
     return sortie_fail(&walk->error, SORTIE_FAILED, "cannot solve exactly: at tick %d %s; %s",
                        sortie_clock(state)->tick, what, advice(walk->solver));
 }
+
+bool sortie_solver_refuse(const SortiePlanner *planner, const char *reason, SortieError *error) {
+    return sortie_fail(error, SORTIE_BAD_INPUT,
+                       "the choices of the planner %s cannot be enumerated: %s; estimate its "
+                       "return with `sortie run` instead",
+                       planner->spec, reason);
+}

@@ -14,13 +14,8 @@ static bool can_solve(const SortieModel *model, const SortiePlanner *planner, So
                            "give it one, or use its default method",
                            model->kind->name);
     }
-    if (planner && planner->not_enumerable) {
-        return sortie_fail(error, SORTIE_BAD_INPUT,
-                           "the planner %s has no exact value, because its choices cannot be "
-                           "enumerated: %s; estimate its return with `sortie run` instead",
-                           planner->spec, planner->not_enumerable);
-    }
-    return true;
+    return !planner || !planner->not_enumerable ||
+           sortie_solver_refuse(planner, planner->not_enumerable, error);
 }
 
 SortieSolver *sortie_solver_create(const SortieModel *model, const SortieSolverOptions *options,

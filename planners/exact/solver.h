@@ -45,7 +45,7 @@ bool sortie_solver_orders(SortieSolver *solver, const void *state, int32_t *orde
 // How many states have been solved.
 int64_t sortie_solver_states(const SortieSolver *solver);
 
-// True if a question has failed because of the budget, the memory, or draws that cannot be listed.
+// True if a question has failed because of the budget, the memory, or too wide a step.
 bool sortie_solver_gave_up(const SortieSolver *solver);
 
 // Gives the questions from now on a new budget, or none with 0. No question may be under way.

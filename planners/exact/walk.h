@@ -105,6 +105,7 @@ SortieCell *sortie_walk_cell(SortieWalk *walk);
 bool sortie_walk_check(SortieWalk *walk);
 bool sortie_walk_out_of_memory(SortieWalk *walk);
 bool sortie_walk_too_wide(SortieWalk *walk, const char *what);
+bool sortie_solver_refuse(const SortiePlanner *planner, const char *reason, SortieError *error);
 
 static inline SortieFrame *sortie_walk_frame(const SortieWalk *walk) {
     return (SortieFrame *)(walk->stack + walk->top);
