@@ -1,0 +1,228 @@
+#include "cli/cli.h"
+#include "engine/writer.h"
+#include "study/sweep/crew.h"
+#include "study/sweep/preview.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { FAILURES_SHOWN = 10 };
+
+typedef struct Settings {
+    const char *out;
+    bool dry_run, rows, alone;
+} Settings;
+
+static const SortieOption options[] = {
+    {"out", SORTIE_STRING, offsetof(Settings, out),
+     .help = "the SQLite file for the results; if it has some, the sweep goes on from them"},
+    {"dry-run", SORTIE_FLAG, offsetof(Settings, dry_run),
+     .help = "check and count the cells and estimate the time, but write nothing"},
+    {"rows", SORTIE_FLAG, offsetof(Settings, rows), .help = "also keep a row for each episode"},
+    {"alone", SORTIE_FLAG, offsetof(Settings, alone),
+     .help = "under mpirun or srun, do not work together with the other processes"},
+    {0},
+};
+
+typedef struct Sweep {
+    Cli *cli;
+    const Settings *settings;
+    SortieRanks ranks;
+    SortieGrid grid;
+    SortieStore store;
+    SortieLedger ledger;
+    double began;
+} Sweep;
+
+// What the grid has yet to do.
+typedef struct Work {
+    int64_t cells;
+    double episodes, runs;
+} Work;
+
+static Work count_work(const SortieLedger *ledger) {
+    Work work = {0};
+    for (int64_t cell = 0; cell < ledger->grid->cell_count; cell++) {
+        int64_t left = sortie_ledger_left(ledger, cell);
+        work.cells += left > 0;
+        *(sortie_grid_contender(ledger->grid, cell)->learns ? &work.runs : &work.episodes) +=
+            (double)left;
+    }
+    return work;
+}
+
+static int32_t count_workers(const Sweep *sweep) {
+    return sweep->ranks.link ? sweep->ranks.count - 1 : sweep->cli->control.threads;
+}
+
+static void write_time(const Sweep *sweep, SortieText *out, double seconds) {
+    double unit = seconds < 120 ? 1 : seconds < 7200 ? 60 : seconds < 172800 ? 3600 : 86400;
+    const char *name = unit == 1 ? "s" : unit == 60 ? "minutes" : unit == 3600 ? "hours" : "days";
+    int32_t workers = count_workers(sweep);
+    sortie_text_printf(out, "%.*f %s on %d %s%s\n", seconds < 10 * unit, seconds / unit, name,
+                       workers, sweep->ranks.link ? "working rank" : "thread",
+                       workers == 1 ? "" : "s");
+}
+
+static void open_json(const Sweep *sweep, SortieWriter *out, Work work) {
+    sortie_write_object(out, NULL, SORTIE_BLOCK);
+    sortie_write_integer(out, "cells", sweep->grid.cell_count);
+    sortie_write_integer(out, "cells_to_run", work.cells);
+    sortie_write_number(out, "episodes", work.episodes);
+    sortie_write_number(out, "runs", work.runs);
+    sortie_write_integer(out, "workers", count_workers(sweep));
+}
+
+static void write_work(const Sweep *sweep, SortieText *out, const char *verb, Work work) {
+    sortie_text_printf(out, "cells     %" PRId64 "\n%-9s %.0f episodes", sweep->grid.cell_count, verb,
+                       work.episodes);
+    if (work.runs > 0) {
+        sortie_text_printf(out, " and %.0f learning runs", work.runs);
+    }
+    sortie_text_printf(out, ", in %" PRId64 " cells\n", work.cells);
+}
+
+static bool print_forecast(Sweep *sweep) {
+    Cli *cli = sweep->cli;
+    SortieForecast forecast;
+    if (!sortie_sweep_forecast(&sweep->ledger, cli->control, &forecast, &cli->error)) {
+        return false;
+    }
+    double seconds = forecast.seconds / count_workers(sweep);
+    if (cli->json) {
+        SortieWriter out = {.text = &cli->out};
+        open_json(sweep, &out, count_work(&sweep->ledger));
+        sortie_write_number(&out, "estimated_seconds", seconds);
+        sortie_write_bool(&out, "at_least", forecast.at_least);
+        sortie_write_end(&out);
+    } else {
+        write_work(sweep, &cli->out, "to run", count_work(&sweep->ledger));
+        sortie_text_printf(&cli->out, "estimate  %s ", forecast.at_least ? "at least" : "about");
+        write_time(sweep, &cli->out, seconds);
+    }
+    return true;
+}
+
+static bool print_results(Sweep *sweep, Work work) {
+    Cli *cli = sweep->cli;
+    SortieStore *store = &sweep->store;
+    int64_t failed = 0;
+    sqlite3_stmt *row = sortie_store_ask(
+        store, "SELECT failure, command FROM results WHERE failure NOT NULL", "");
+    while (sortie_store_next(store, row)) {
+        if (failed++ < FAILURES_SHOWN) {
+            sortie_fail(&cli->error, SORTIE_FAILED, "%s", sortie_store_text(row, 0));
+            sortie_fail(&cli->error, SORTIE_FAILED, "to repeat it: %s", sortie_store_text(row, 1));
+        }
+    }
+    double seconds = sortie_seconds() - sweep->began;
+    if (cli->json) {
+        SortieWriter out = {.text = &cli->out};
+        open_json(sweep, &out, work);
+        sortie_write_integer(&out, "failed", failed);
+        sortie_write_number(&out, "seconds", seconds);
+        sortie_write_end(&out);
+    } else {
+        write_work(sweep, &cli->out, "ran", work);
+        sortie_text_printf(&cli->out, "time      ");
+        write_time(sweep, &cli->out, seconds);
+        sortie_text_printf(&cli->out, "next      sortie report ");
+        sortie_text_shell(&cli->out, store->path);
+        sortie_text_printf(&cli->out, " --html report.html\n");
+    }
+    return failed == 0 || sortie_fail(&cli->error, SORTIE_FAILED,
+                                      "%" PRId64 " of %" PRId64 " cells failed, and the rest are "
+                                      "done; the report lists them, and a resume tries them again",
+                                      failed, sweep->grid.cell_count);
+}
+
+static bool read_grid(Sweep *sweep, SortieError *error) {
+    bool read = sortie_grid_read(&sweep->grid, sweep->cli->arguments.items[0], error);
+    sweep->grid.rows |= sweep->settings->rows;
+    return read;
+}
+
+// Rank 0 speaks for all, so this one says nothing.
+static void serve(Sweep *sweep) {
+    SortieError unheard = {0};
+    bool read = read_grid(sweep, &unheard) && sortie_ledger_open(&sweep->ledger, &unheard);
+    sortie_ranks_serve(&sweep->ranks, read ? &sweep->ledger : NULL, sweep->cli->control);
+    sortie_error_clear(&unheard);
+}
+
+// The store refuses any file that is not a sweep's, which keeps the inputs safe.
+static bool prepare(Sweep *sweep) {
+    Cli *cli = sweep->cli;
+    const Settings *settings = sweep->settings;
+    if (!settings->out && !settings->dry_run) {
+        return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
+                           "sweep: say where the results go, as in --out results.sqlite");
+    }
+    if (!read_grid(sweep, &cli->error)) {
+        return false;
+    }
+    if (settings->out && (!settings->dry_run || access(settings->out, F_OK) == 0)) {
+        sweep->ledger.store = &sweep->store;
+        if (!sortie_store_open(&sweep->store, settings->out, !settings->dry_run, cli->control,
+                               &cli->error)) {
+            return false;
+        }
+    }
+    if (!sortie_ledger_open(&sweep->ledger, &cli->error)) {
+        return false;
+    }
+    if (settings->dry_run) {
+        sortie_store_close(&sweep->store);
+    }
+    if (sweep->ledger.set_aside > 0) {
+        cli_note("sortie: %s has %" PRId64 " cells that are not in this sweep, or whose plug-in, "
+                 "plan or policy has changed; they are kept, but left out of reports",
+                 settings->out, sweep->ledger.set_aside);
+    }
+    return sortie_sweep_check(&sweep->ledger, cli->control, &cli->error);
+}
+
+static bool lead(Sweep *sweep) {
+    SortieLedger *ledger = &sweep->ledger;
+    bool ready = prepare(sweep);
+    if (!ready || sweep->settings->dry_run || !sortie_ledger_enrol(ledger)) {
+        if (sweep->ranks.link) {
+            sortie_ranks_lead(&sweep->ranks, NULL);
+        }
+        return ready && sweep->settings->dry_run && print_forecast(sweep);
+    }
+    Work work = count_work(ledger);
+    bool done = sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, ledger)
+                                  : sortie_crew_threads(ledger);
+    if (sortie_store_commit(&sweep->store, true) && done) {
+        return print_results(sweep, work);
+    }
+    return sortie_fail(&sweep->cli->error, SORTIE_FAILED,
+                       "%s keeps what was saved; the same command goes on from there",
+                       sweep->store.path);
+}
+
+static bool run_sweep(Cli *cli, const void *settings) {
+    Sweep sweep = {cli, settings, .store.lock = -1, .ledger.grid = &sweep.grid,
+                   .began = sortie_seconds()};
+    bool done = sweep.settings->alone || sortie_ranks_join(&sweep.ranks, &cli->error);
+    if (done && sweep.ranks.rank > 0) {
+        serve(&sweep);
+    } else if (done) {
+        done = lead(&sweep);
+    }
+    sortie_ledger_close(&sweep.ledger);
+    sortie_store_close(&sweep.store);
+    sortie_grid_free(&sweep.grid);
+    return done;
+}
+
+const CliCommand cli_sweep = {
+    .part = {"sweep", "run a grid of scenarios, settings, planners and learners", NULL, options,
+             sizeof(Settings)},
+    .usage = "SWEEP.json --out F.sqlite [options]",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .shared = CLI_JSON | CLI_THREADS | CLI_MEMORY,
+    .run = run_sweep,
+};

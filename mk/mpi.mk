@@ -1,0 +1,16 @@
+# MPI is a module beside the program, which loads it only under mpirun or srun. It is built if mpicc
+# is there and works; `make MPI=1` insists on it, and `make MPI=0` leaves it out.
+MPICC ?= mpicc
+MPI ?= $(if $(shell command -v $(MPICC)),auto,0)
+MPI_MODULE := $(if $(filter 0,$(MPI)),,$(BUILD)/sortie-mpi.so)
+
+$(BUILD)/sortie: | $(MPI_MODULE)
+
+$(BUILD)/sortie-mpi.so: study/sweep/mpi/link.c study/sweep/mpi/link.h
+	@mkdir -p $(@D)
+	@echo "mpicc $<"
+	@$(MPICC) -std=c11 -I. -fPIC -shared $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< \
+		$(if $(filter auto,$(MPI)),2>/dev/null || echo "MPI is left out; make MPI=1 says why")
+
+tidy/study/sweep/mpi/link.c: TIDY_FLAGS += \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I mpi))

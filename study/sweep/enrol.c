@@ -1,0 +1,224 @@
+// Matches a grid's cells with those in its store, and writes the new ones.
+#include "study/sweep/ledger.h"
+#include "study/sweep/schema.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define ELSEWHERE "or give another --out"
+
+typedef struct Keyed {
+    uint64_t key;
+    int64_t cell;
+} Keyed;
+
+static int by_key(const void *first, const void *second) {
+    uint64_t one = ((const Keyed *)first)->key;
+    uint64_t other = ((const Keyed *)second)->key;
+    return (one > other) - (one < other);
+}
+
+static bool list_keys(SortieLedger *ledger, Keyed *keys, SortieError *error) {
+    const SortieGrid *grid = ledger->grid;
+    int64_t counts[] = {(int64_t)grid->seed, grid->episodes, grid->runs, grid->rows};
+    uint64_t all = XXH3_64bits_withSeed(counts, sizeof counts,
+                                        XXH3_64bits(SORTIE_VERSION, sizeof SORTIE_VERSION));
+    for (int32_t i = 0; i < grid->scenario_count; i++) {
+        all = sortie_mix(all + grid->scenarios[i].hash);
+    }
+    for (int64_t cell = 0; cell < grid->cell_count; cell++) {
+        keys[cell] = (Keyed){sortie_grid_key(grid, cell), cell};
+        all = sortie_mix(all + keys[cell].key);
+    }
+    ledger->fingerprint = all;
+    qsort(keys, (size_t)grid->cell_count, sizeof *keys, by_key);
+    for (int64_t i = 1; i < grid->cell_count; i++) {
+        if (keys[i].key == keys[i - 1].key) {
+            return sortie_grid_blame(grid, keys[i].cell,
+                                     "a value, case, planner or scenario is listed twice, so this "
+                                     "cell would count double",
+                                     error);
+        }
+    }
+    return true;
+}
+
+static bool check_study(const SortieGrid *grid, SortieStore *store) {
+    sqlite3_stmt *row = sortie_store_ask(store, "SELECT version, seed FROM study", "");
+    if (!sortie_store_next(store, row)) {
+        return sortie_store_damaged(store);
+    }
+    if (strcmp(sortie_store_text(row, 0), SORTIE_VERSION) != 0) {
+        sortie_fail(store->error, SORTIE_BAD_INPUT,
+                    "%s was written by Sortie version %s, and this is %s; go on with that version, "
+                    ELSEWHERE,
+                    store->path, sortie_store_text(row, 0), SORTIE_VERSION);
+        store->failed = true;
+    } else if ((uint64_t)sqlite3_column_int64(row, 1) != grid->seed) {
+        sortie_fail(store->error, SORTIE_BAD_INPUT,
+                    "%s holds results for seed %s, not %" PRIu64 "; use that seed, " ELSEWHERE,
+                    store->path, sortie_store_text(row, 1), grid->seed);
+        store->failed = true;
+    }
+    sqlite3_reset(row);
+    return !store->failed;
+}
+
+static bool check_scenarios(const SortieGrid *grid, SortieStore *store) {
+    for (int32_t i = 0; i < grid->scenario_count; i++) {
+        const SortieGridScenario *scenario = &grid->scenarios[i];
+        int64_t changed = sortie_store_do(
+            store, "SELECT id FROM scenarios WHERE name = ? AND seed = ? AND hash != ?", "sii",
+            scenario->name, (int64_t)scenario->seed, (int64_t)scenario->hash);
+        if (changed) {
+            return sortie_fail(store->error, SORTIE_BAD_INPUT,
+                               "the scenario %s has changed since %s was started; put back its text "
+                               "(SELECT text FROM scenarios WHERE id = %" PRId64 "), " ELSEWHERE,
+                               scenario->name, store->path, changed);
+        }
+    }
+    return !store->failed;
+}
+
+static bool find_standings(SortieLedger *ledger, const Keyed *keys) {
+    const SortieGrid *grid = ledger->grid;
+    SortieStore *store = ledger->store;
+    sqlite3_stmt *row = sortie_store_ask(store, "SELECT key, id, done, rows FROM cells", "");
+    while (sortie_store_next(store, row)) {
+        Keyed stored = {.key = (uint64_t)sqlite3_column_int64(row, 0)};
+        int64_t done = sqlite3_column_int64(row, 2);
+        int64_t rows = sqlite3_column_int64(row, 3);
+        const Keyed *found = bsearch(&stored, keys, (size_t)grid->cell_count, sizeof *keys, by_key);
+        if (rows < 0 || rows > done) {
+            sortie_store_damaged(store);
+        } else if (found) {
+            bool has_rows = grid->rows && !sortie_grid_contender(grid, found->cell)->learns;
+            ledger->standings[found->cell] =
+                (SortieStanding){sqlite3_column_int64(row, 1), done, has_rows ? rows : done};
+        } else {
+            ledger->set_aside += done > 0;
+        }
+    }
+    return !store->failed;
+}
+
+bool sortie_ledger_open(SortieLedger *ledger, SortieError *error) {
+    const SortieGrid *grid = ledger->grid;
+    SortieStore *store = ledger->store;
+    ledger->standings = sortie_alloc((size_t)grid->cell_count, sizeof *ledger->standings, error);
+    Keyed *keys = sortie_alloc((size_t)grid->cell_count, sizeof *keys, error);
+    bool opened = keys && ledger->standings && list_keys(ledger, keys, error) &&
+                  (!store || store->empty ||
+                   (check_study(grid, store) && check_scenarios(grid, store) &&
+                    find_standings(ledger, keys)));
+    free(keys);
+    for (int64_t cell = 0; opened && cell < grid->cell_count; cell++) {
+        ledger->cells_done +=
+            1 - (double)sortie_ledger_left(ledger, cell) / (double)sortie_grid_wanted(grid, cell);
+    }
+    return opened;
+}
+
+static void write_study(const SortieGrid *grid, SortieStore *store) {
+    static const char *const kinds[] = {"family", "seed", "case", "set", "believe", "option"};
+    char *path = realpath(grid->path, NULL);
+    sortie_store_do(store, "DELETE FROM study", "");
+    sortie_store_do(store, "INSERT INTO study VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "ssstsiiiii",
+                    grid->name, grid->description, path, &grid->text, SORTIE_VERSION,
+                    (int64_t)grid->seed, grid->episodes, grid->runs, (int64_t)grid->contender_count,
+                    grid->cell_count);
+    free(path);
+    sortie_store_do(store, "DELETE FROM axes", "");
+    sortie_store_do(store, "DELETE FROM settings", "");
+    for (int64_t i = 0; i < grid->axis_count; i++) {
+        sortie_store_do(store, "INSERT INTO axes VALUES (?, ?, ?)", "iss", i, grid->axes[i].name,
+                        kinds[grid->axes[i].kind]);
+    }
+    sortie_store_do(store, "UPDATE cells SET position = NULL", "");
+}
+
+// Its path is written each time, as the study may have been moved.
+static int64_t write_scenario(const SortieGridScenario *scenario, SortieStore *store) {
+    SortieText texts[3] = {0};
+    int64_t id = sortie_store_do(store, "SELECT id FROM scenarios WHERE name = ? AND seed = ?", "si",
+                                 scenario->name, (int64_t)scenario->seed);
+    if (id == 0 && !store->failed) {
+        store->failed = !sortie_grid_scenario_text(scenario, &texts[0], store->error);
+        sortie_store_do(store, "INSERT INTO scenarios (name, seed, text, hash) VALUES (?, ?, ?, ?)",
+                        "siti", scenario->name, (int64_t)scenario->seed, &texts[0],
+                        (int64_t)scenario->hash);
+        id = sqlite3_last_insert_rowid(store->db);
+    }
+    sortie_grid_pipe(scenario, &texts[1]);
+    sortie_grid_word(scenario, &texts[2]);
+    sortie_store_do(store, "UPDATE scenarios SET path = ?, pipe = ?, word = ? WHERE id = ?", "stti",
+                    scenario->path, &texts[1], &texts[2], id);
+    for (int32_t i = 0; i < SORTIE_COUNT(texts); i++) {
+        sortie_text_free(&texts[i]);
+    }
+    return id;
+}
+
+static void write_setting(SortieStore *store, int64_t id, SortieSetting setting) {
+    static const char sql[] = "INSERT INTO settings VALUES (?, ?, ?)";
+    double number = 0;
+    if (!sortie_parse_number(setting.value, &number)) {
+        sortie_store_do(store, sql, "iis", id, (int64_t)setting.axis, setting.value);
+    } else if (number > -0x1p53 && number < 0x1p53 && number == (double)(int64_t)number) {
+        sortie_store_do(store, sql, "iii", id, (int64_t)setting.axis, (int64_t)number);
+    } else {
+        sortie_store_do(store, sql, "iid", id, (int64_t)setting.axis, number);
+    }
+}
+
+// A cell that failed is tried again.
+static void write_cell(SortieLedger *ledger, int64_t index, int64_t scenario,
+                       const SortieText *arguments) {
+    const SortieGrid *grid = ledger->grid;
+    SortieStore *store = ledger->store;
+    SortieCell cell = sortie_grid_cell(grid, index);
+    int64_t *id = &ledger->standings[index].id;
+    if (*id) {
+        sortie_store_do(store,
+                        "UPDATE cells SET position = ?, arguments = ?, failure = NULL, "
+                        "failed_at = NULL WHERE id = ?",
+                        "iti", index, arguments, *id);
+    } else {
+        sortie_store_do(store,
+                        "INSERT INTO cells (position, key, scenario, planner, steps, arguments) "
+                        "VALUES (?, ?, ?, coalesce(?, 'default'), nullif(?, 0), ?)",
+                        "iiisit", index, (int64_t)sortie_grid_key(grid, index), scenario,
+                        cell.contender->name, cell.contender->learns ? grid->steps : 0, arguments);
+        *id = sqlite3_last_insert_rowid(store->db);
+    }
+    for (int32_t i = 0; i < cell.setting_count; i++) {
+        write_setting(store, *id, cell.settings[i]);
+    }
+}
+
+bool sortie_ledger_enrol(SortieLedger *ledger) {
+    const SortieGrid *grid = ledger->grid;
+    SortieStore *store = ledger->store;
+    if (store->empty) {
+        sortie_store_create(store);
+    }
+    write_study(grid, store);
+    SortieText arguments = {0};
+    int64_t per_scenario = grid->cell_count / grid->scenario_count;
+    for (int64_t cell = 0, scenario = 0; cell < grid->cell_count && !store->failed; cell++) {
+        if (cell % per_scenario == 0) {
+            scenario = write_scenario(&grid->scenarios[cell / per_scenario], store);
+        }
+        sortie_text_clear(&arguments);
+        sortie_grid_arguments(grid, cell, &arguments);
+        write_cell(ledger, cell, scenario, &arguments);
+        store->failed |= !sortie_control_continue(&store->control, "cells listed", (double)cell,
+                                                  (double)grid->cell_count, store->error);
+    }
+    sortie_text_free(&arguments);
+    sortie_store_renew_results(store);
+    ledger->saved_at = sortie_seconds();
+    return sortie_store_commit(store, true);
+}

@@ -1,0 +1,131 @@
+// A sweep file, read. Its cells are counted and indexed, never listed.
+//
+// A situation is a scenario with one level of each dimension, and a cell is a contender in a
+// situation: cell = situation * contender_count + contender.
+#ifndef SORTIE_STUDY_SWEEP_GRID_H
+#define SORTIE_STUDY_SWEEP_GRID_H
+
+#include "study/scenario.h"
+
+enum {
+    SORTIE_MAX_CELLS = 10000000,
+    SORTIE_MAX_LEVELS = 1000000, // of one dimension, and scenarios
+    SORTIE_MAX_CONTENDERS = 10000,
+    SORTIE_MAX_AXES = 48,
+};
+
+typedef enum SortieAxisKind {
+    SORTIE_AXIS_FAMILY, // an option of a family
+    SORTIE_AXIS_SEED,   // of a generated scenario
+    SORTIE_AXIS_CASE,
+    SORTIE_AXIS_SET,
+    SORTIE_AXIS_BELIEVE,
+    SORTIE_AXIS_OPTION, // of a planner or learner
+} SortieAxisKind;
+
+// Something that varies, which is a column of the results.
+typedef struct SortieAxis {
+    SortieAxisKind kind;
+    const char *name; // "slip", "believe:slip", "cbba:drop"
+    const char *path; // for --set or --believe
+} SortieAxis;
+
+typedef struct SortieSetting {
+    int32_t axis;
+    const char *value; // as it is typed on a command line
+} SortieSetting;
+
+// Settings that move together.
+typedef struct SortieLevel {
+    SortieSetting *settings;
+    int32_t count;
+} SortieLevel;
+
+typedef struct SortieDimension {
+    SortieLevel *levels;
+    int32_t count;
+} SortieDimension;
+
+// A file is read once. A generated scenario is made again whenever it is needed.
+typedef struct SortieGridScenario {
+    const char *name; // the path as typed, or the family with its options
+    const char *path; // absolute; NULL if generated
+    const char *text;
+    size_t length;
+    uint64_t seed;
+    uint64_t hash; // of the text
+    SortieLevel level;
+} SortieGridScenario;
+
+// A planner or a learner.
+typedef struct SortieContender {
+    const char *name; // as typed; NULL for the scenario's default planner
+    const char *spec; // with absolute paths
+    bool learns;
+    uint64_t files_hash; // of the plug-ins, plans and policies that it names
+    SortieLevel level;
+} SortieContender;
+
+typedef struct SortieGrid {
+    const char *path;   // for messages
+    const char *folder; // absolute
+    const char *name, *description;
+    SortieText text;
+    uint64_t seed;
+    int64_t episodes, steps, runs;
+    bool rows; // keep a row for each episode
+
+    SortieAxis axes[SORTIE_MAX_AXES];
+    SortieDimension dimensions[SORTIE_MAX_AXES];
+    SortieGridScenario *scenarios;
+    SortieContender *contenders;
+    int32_t axis_count, dimension_count, scenario_count, contender_count;
+    int64_t situation_count, cell_count;
+    SortieArena arena;
+} SortieGrid;
+
+// Reports every error that it finds. Freeing is safe after a failed read.
+bool sortie_grid_read(SortieGrid *grid, const char *path, SortieError *error);
+void sortie_grid_free(SortieGrid *grid);
+
+typedef struct SortieCell {
+    const SortieGridScenario *scenario;
+    const SortieContender *contender;
+    SortieSetting settings[SORTIE_MAX_AXES];
+    int32_t setting_count;
+} SortieCell;
+
+SortieCell sortie_grid_cell(const SortieGrid *grid, int64_t cell);
+
+static inline const SortieContender *sortie_grid_contender(const SortieGrid *grid, int64_t cell) {
+    return &grid->contenders[cell % grid->contender_count];
+}
+
+// A cell's units of work: its episodes, or a learner's runs.
+static inline int64_t sortie_grid_wanted(const SortieGrid *grid, int64_t cell) {
+    return sortie_grid_contender(grid, cell)->learns ? grid->runs : grid->episodes;
+}
+
+// The situation at this place in a fixed shuffle, any start of which is spread over the grid.
+int64_t sortie_grid_shuffled(const SortieGrid *grid, int64_t place);
+
+// A hash of all that decides a cell's numbers, but for the seed and how many units it has.
+uint64_t sortie_grid_key(const SortieGrid *grid, int64_t cell);
+
+// Appends the scenario's text.
+bool sortie_grid_scenario_text(const SortieGridScenario *scenario, SortieText *text,
+                               SortieError *error);
+bool sortie_grid_load(const SortieGrid *grid, int64_t cell, SortieScenario *scenario,
+                      SortieError *error);
+SortieSetup sortie_grid_setup(const SortieGrid *grid, const SortieScenario *scenario,
+                              SortieControl control);
+
+// A cell's command is: its scenario's pipe, "sortie run ", its scenario's word and its arguments.
+void sortie_grid_pipe(const SortieGridScenario *scenario, SortieText *text);
+void sortie_grid_word(const SortieGridScenario *scenario, SortieText *text);
+void sortie_grid_arguments(const SortieGrid *grid, int64_t cell, SortieText *text);
+
+// Adds "FILE: `what`: the cell's command" to the error, and returns false.
+bool sortie_grid_blame(const SortieGrid *grid, int64_t cell, const char *what, SortieError *error);
+
+#endif

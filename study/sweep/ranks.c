@@ -1,0 +1,251 @@
+// A sweep on MPI ranks. Rank 0 schedules and writes. Each other rank sends the fingerprint of the
+// sweep as it read it, and then answers each task with an outcome until it gets an empty message.
+#include "study/sweep/crew.h"
+#include "study/sweep/worker.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SHORTEST_NAP_MICROSECONDS = 20, LONGEST_NAP_MICROSECONDS = 1000 };
+#define ALONE "give --alone to have each process run a sweep of its own"
+
+// Open MPI, then MPICH and Intel MPI, then srun.
+static long count_launched(void) {
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (int32_t i = 0; i < SORTIE_COUNT(names); i++) {
+        const char *value = getenv(names[i]);
+        if (value) {
+            return strtol(value, NULL, 10);
+        }
+    }
+    return 1;
+}
+
+// Beside the program in a build, or in lib/sortie once installed.
+static const SortieLink *load_link(long launched, SortieError *error) {
+    static const char *const places[] = {"", "../lib/sortie/"};
+    char program[PATH_MAX] = "";
+    char *slash =
+        readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    for (int32_t i = 0; slash && i < SORTIE_COUNT(places); i++) {
+        char path[PATH_MAX + 32];
+        snprintf(path, sizeof path, "%.*s/%ssortie-mpi.so", (int)(slash - program), program,
+                 places[i]);
+        if (access(path, F_OK) == 0) {
+            void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+            const SortieLink *link = module ? dlsym(module, "sortie_link_1") : NULL;
+            if (!link) {
+                sortie_fail(error, SORTIE_FAILED, "cannot load MPI: %s", dlerror());
+            }
+            return link;
+        }
+    }
+    sortie_fail(error, SORTIE_FAILED,
+                "started as one of %ld ranks, but this build has no MPI; install it (Debian: apt "
+                "install libopenmpi-dev) and run make MPI=1, or " ALONE,
+                launched);
+    return NULL;
+}
+
+bool sortie_ranks_join(SortieRanks *ranks, SortieError *error) {
+    *ranks = (SortieRanks){.count = 1};
+    long launched = count_launched();
+    const SortieLink *link = launched > 1 ? load_link(launched, error) : NULL;
+    if (!link) {
+        return launched <= 1;
+    }
+    link->start(&ranks->rank, &ranks->count);
+    if (ranks->count == 1) {
+        link->finish();
+        return sortie_fail(error, SORTIE_FAILED,
+                           "started as one of %ld ranks, but MPI sees no others; use the launcher "
+                           "of the MPI that Sortie was built with (or srun --mpi=pmix), or " ALONE,
+                           launched);
+    }
+    ranks->link = link;
+    return true;
+}
+
+// MPI's own waiting spins, which would take a core from a rank that has work.
+static void nap(useconds_t *length) {
+    usleep(*length);
+    *length = *length < LONGEST_NAP_MICROSECONDS ? *length + *length / 4 : *length;
+}
+
+static size_t await_message(const SortieLink *link, int32_t *from) {
+    size_t length = 0;
+    for (useconds_t pause = SHORTEST_NAP_MICROSECONDS; !link->peek(from, &length);) {
+        nap(&pause);
+    }
+    return length;
+}
+
+typedef enum RankState { IDLE, BUSY, DISMISSED } RankState;
+
+typedef struct Leader {
+    const SortieRanks *ranks;
+    SortieLedger *ledger;
+    SortieSchedule *schedule;
+    RankState *states;
+    int32_t busy;
+    bool stopping;
+} Leader;
+
+static bool greet(const SortieRanks *ranks, SortieLedger *ledger) {
+    bool agreed = ledger != NULL;
+    for (int32_t i = 1; i < ranks->count; i++) {
+        int32_t from = 0;
+        uint64_t fingerprint = 0;
+        await_message(ranks->link, &from);
+        ranks->link->receive(from, &fingerprint, sizeof fingerprint);
+        if (agreed && fingerprint != ledger->fingerprint) {
+            agreed = sortie_fail(ledger->store->error, SORTIE_FAILED,
+                                 "rank %d does not see the same sweep: every rank needs the same "
+                                 "files and the same version of Sortie; or " ALONE,
+                                 from);
+        }
+    }
+    return agreed;
+}
+
+static void hand_out(Leader *leader) {
+    for (int32_t rank = 1; rank < leader->ranks->count && !leader->stopping; rank++) {
+        SortieTask task;
+        if (leader->states[rank] == IDLE) {
+            SortieTurn turn = sortie_schedule_next(leader->schedule, rank, &task);
+            leader->states[rank] = turn == SORTIE_TURN_END ? DISMISSED : IDLE;
+            if (turn == SORTIE_TURN_WORK) {
+                leader->ranks->link->send(rank, &task, sizeof task);
+                leader->states[rank] = BUSY;
+                leader->busy++;
+            }
+        }
+    }
+}
+
+static void dismiss_all(const SortieRanks *ranks) {
+    for (int32_t rank = 1; rank < ranks->count; rank++) {
+        ranks->link->send(rank, "", 0);
+    }
+}
+
+// A rank gets its next task before its outcome is written. False if the message cannot be taken.
+static bool take_outcome(Leader *leader, int32_t from, size_t length) {
+    SortieOutcome *outcome = sortie_alloc(1, length, leader->ledger->store->error);
+    if (!outcome) {
+        return false;
+    }
+    leader->ranks->link->receive(from, outcome, length);
+    leader->states[from] = IDLE;
+    leader->busy--;
+    sortie_schedule_note(leader->schedule, outcome);
+    hand_out(leader);
+    sortie_ledger_record(leader->ledger, outcome);
+    return true;
+}
+
+// False if ranks are left at work, so that MPI cannot be finished.
+static bool direct(Leader *leader) {
+    hand_out(leader);
+    for (useconds_t pause = SHORTEST_NAP_MICROSECONDS; leader->busy > 0;) {
+        int32_t from = 0;
+        size_t length = 0;
+        if (!leader->ranks->link->peek(&from, &length)) {
+            nap(&pause);
+        } else if (take_outcome(leader, from, length)) {
+            pause = SHORTEST_NAP_MICROSECONDS;
+        } else {
+            return false;
+        }
+        if (!leader->stopping && !sortie_ledger_tend(leader->ledger)) {
+            // A launcher follows its SIGTERM with a SIGKILL, so this cannot wait for the ranks.
+            sortie_store_commit(leader->ledger->store, false);
+            leader->stopping = true;
+            dismiss_all(leader->ranks);
+        }
+    }
+    return true;
+}
+
+bool sortie_ranks_lead(const SortieRanks *ranks, SortieLedger *ledger) {
+    Leader leader = {.ranks = ranks, .ledger = ledger};
+    bool ready = greet(ranks, ledger);
+    if (ready) {
+        SortieError *error = ledger->store->error;
+        leader.schedule =
+            sortie_schedule_create(ledger->grid, ledger->standings, ranks->count, error);
+        leader.states = sortie_alloc((size_t)ranks->count, sizeof *leader.states, error);
+        ready = leader.schedule && leader.states;
+    }
+    bool settled = !ready || direct(&leader);
+    if (ready) {
+        sortie_store_commit(ledger->store, true);
+    }
+    if (!leader.stopping) {
+        dismiss_all(ranks);
+    }
+    if (settled) {
+        ranks->link->finish();
+    }
+    free(leader.schedule);
+    free(leader.states);
+    return ready && settled && !leader.stopping;
+}
+
+typedef struct Servant {
+    const SortieLink *link;
+    pthread_t thread;
+    double looked_at;
+    bool dismissed;
+} Servant;
+
+// Only rank 0 says when to stop: a signal to this rank alone must not leave a gap in the results.
+static bool goes_on(void *context, const char *unit, double done, double total) {
+    (void)unit, (void)done, (void)total;
+    Servant *servant = context;
+    int32_t from = 0;
+    size_t length = 0;
+    if (!pthread_equal(pthread_self(), servant->thread)) {
+        return true;
+    }
+    if (sortie_seconds() - servant->looked_at > 0.05) {
+        servant->looked_at = sortie_seconds();
+        servant->dismissed = servant->link->peek(&from, &length);
+    }
+    return !servant->dismissed;
+}
+
+// False if out of memory. The rank then leaves without finishing MPI, which ends the job.
+static bool serve_tasks(const SortieLink *link, SortieWorker *worker) {
+    for (int32_t from = 0;;) {
+        SortieTask task;
+        size_t length = await_message(link, &from);
+        link->receive(from, &task, length);
+        SortieOutcome *outcome = length > 0 ? sortie_worker_perform(worker, task) : NULL;
+        if (!outcome) {
+            return length == 0;
+        }
+        link->send(0, outcome, sizeof *outcome + outcome->length);
+        free(outcome);
+    }
+}
+
+void sortie_ranks_serve(const SortieRanks *ranks, const SortieLedger *ledger,
+                        SortieControl control) {
+    const SortieLink *link = ranks->link;
+    Servant servant = {.link = link, .thread = pthread_self()};
+    control = (SortieControl){1, control.memory, goes_on, &servant};
+    SortieHangar hangar = sortie_hangar_open(ledger ? ledger->grid : NULL, control, 1);
+    SortieWorker worker = {.hangar = &hangar};
+    uint64_t fingerprint = ledger ? ledger->fingerprint : 0;
+    link->send(0, &fingerprint, sizeof fingerprint);
+    bool dismissed = serve_tasks(link, &worker);
+    sortie_worker_close(&worker);
+    sortie_hangar_close(&hangar);
+    if (dismissed) {
+        link->finish();
+    }
+}

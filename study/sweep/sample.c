@@ -1,0 +1,102 @@
+#include "study/sweep/sample.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LARGEST_COUNT ((int64_t)1 << 61)
+
+static void empty(SortieSummary *summary) {
+    memset(summary, 0, sizeof *summary);
+    summary->worst = INFINITY;
+    summary->best = -INFINITY;
+}
+
+void sortie_sample_start(SortieSample *sample, int64_t first) {
+    sample->first = first;
+    empty(&sample->summary);
+    memset(sample->batches, 0, sizeof sample->batches);
+}
+
+void sortie_sample_add(SortieSample *sample, const SortieEpisode *episode) {
+    int64_t index = sample->first + sample->summary.returns.count;
+    sortie_summary_add(&sample->summary, episode, index);
+    sortie_sum_add(&sample->batches[index % SORTIE_BATCHES], episode->total);
+}
+
+void sortie_sample_add_run(SortieSample *sample, double mean) {
+    SortieClock clock = {0};
+    sortie_sample_add(sample, &(SortieEpisode){.state = &clock, .total = mean});
+}
+
+void sortie_sample_pack(const SortieSample *sample, SortieText *bytes) {
+    const SortieSummary *summary = &sample->summary;
+    sortie_pack_integer(bytes, summary->returns.count);
+    for (int64_t i = 0; i < summary->returns.count && i < SORTIE_BATCHES; i++) {
+        sortie_pack_sum(bytes, &sample->batches[(sample->first + i) % SORTIE_BATCHES]);
+    }
+    sortie_pack_sum(bytes, &summary->returns.sum);
+    sortie_pack_sum(bytes, &summary->returns.squares);
+    sortie_pack_number(bytes, summary->worst);
+    sortie_pack_integer(bytes, summary->worst_episode);
+    sortie_pack_number(bytes, summary->best);
+    sortie_pack_integer(bytes, summary->best_episode);
+    sortie_pack_integer(bytes, summary->ticks);
+    sortie_pack_integer(bytes, summary->decisions);
+    sortie_pack_integer(bytes, (int64_t)summary->fingerprint);
+
+    const SortieHistogram *histogram = &summary->histogram;
+    sortie_pack_integer(bytes, histogram->dropped_bits);
+    sortie_pack_integer(bytes, histogram->used);
+    for (int32_t i = 0; i < SORTIE_COUNT(histogram->bins); i++) {
+        if (histogram->bins[i].count > 0) {
+            sortie_pack_number(bytes, histogram->bins[i].lowest);
+            sortie_pack_integer(bytes, histogram->bins[i].count);
+        }
+    }
+}
+
+static void unpack_histogram(SortieBytes *bytes, SortieHistogram *histogram, int64_t left) {
+    histogram->dropped_bits = (int32_t)sortie_unpack_count(bytes, 56);
+    for (int64_t bins = sortie_unpack_count(bytes, SORTIE_HISTOGRAM_BINS); bins > 0; bins--) {
+        double lowest = sortie_unpack_number(bytes);
+        int64_t count = sortie_unpack_count(bytes, left);
+        if (count > 0) {
+            sortie_histogram_add(histogram, lowest, count);
+        }
+        left -= count;
+    }
+    bytes->damaged |= left != 0;
+}
+
+void sortie_sample_unpack(SortieSample *sample, SortieBytes *bytes, SortieSummary *scratch) {
+    int64_t first = sample->first + sample->summary.returns.count;
+    empty(scratch);
+    scratch->returns.count = sortie_unpack_count(bytes, LARGEST_COUNT);
+    for (int64_t i = 0; i < scratch->returns.count && i < SORTIE_BATCHES; i++) {
+        sortie_unpack_sum(bytes, &sample->batches[(first + i) % SORTIE_BATCHES]);
+    }
+    sortie_unpack_sum(bytes, &scratch->returns.sum);
+    sortie_unpack_sum(bytes, &scratch->returns.squares);
+    scratch->worst = sortie_unpack_number(bytes);
+    scratch->worst_episode = sortie_unpack_integer(bytes);
+    scratch->best = sortie_unpack_number(bytes);
+    scratch->best_episode = sortie_unpack_integer(bytes);
+    scratch->ticks = sortie_unpack_count(bytes, LARGEST_COUNT);
+    scratch->decisions = sortie_unpack_count(bytes, LARGEST_COUNT);
+    scratch->fingerprint = (uint64_t)sortie_unpack_integer(bytes);
+    unpack_histogram(bytes, &scratch->histogram, scratch->returns.count);
+    if (scratch->returns.count > 0) {
+        sortie_summary_merge(&sample->summary, scratch);
+    }
+}
+
+int64_t sortie_sample_batches(SortieBytes *bytes, double sums[SORTIE_BATCHES]) {
+    int64_t count = sortie_unpack_count(bytes, LARGEST_COUNT);
+    for (int32_t i = 0; i < SORTIE_BATCHES; i++) {
+        sums[i] = 0;
+        for (double term; i < count && (term = sortie_unpack_number(bytes)) != 0;) {
+            sums[i] += term;
+        }
+    }
+    return count;
+}

@@ -1,0 +1,37 @@
+// All that is kept of a stretch of a cell's returns. It is exact, so stretches merge to the same
+// bits however they were cut.
+//
+// Episode k also adds to batch k % SORTIE_BATCHES. Cells meet the same luck in the same episode, so
+// their batches give paired intervals with no row for each episode.
+#ifndef SORTIE_STUDY_SWEEP_SAMPLE_H
+#define SORTIE_STUDY_SWEEP_SAMPLE_H
+
+#include "engine/runner.h"
+#include "study/sweep/packing.h"
+
+enum { SORTIE_BATCHES = 100 };
+
+// It is large: allocate it. Its summary has no tallies or counters.
+typedef struct SortieSample {
+    int64_t first;
+    SortieSummary summary;
+    SortieSum batches[SORTIE_BATCHES];
+} SortieSample;
+
+void sortie_sample_start(SortieSample *sample, int64_t first);
+
+// Adds the next episode, which has ended with this return at this tick.
+void sortie_sample_add(SortieSample *sample, const SortieEpisode *episode);
+
+// Adds the next run of a learner.
+void sortie_sample_add_run(SortieSample *sample, double mean);
+
+void sortie_sample_pack(const SortieSample *sample, SortieText *bytes);
+
+// Adds the packed stretch that follows the sample's own. `scratch` is overwritten.
+void sortie_sample_unpack(SortieSample *sample, SortieBytes *bytes, SortieSummary *scratch);
+
+// Reads no more than a packed sample's count and batch sums, which is quick.
+int64_t sortie_sample_batches(SortieBytes *bytes, double sums[SORTIE_BATCHES]);
+
+#endif

@@ -1,0 +1,277 @@
+#include "study/sweep/store.h"
+
+#include "study/sweep/schema.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { APPLICATION = 0x536f7274, FORMAT = 1 }; // "Sort"
+enum { NAP_MILLISECONDS = 20, STOPPING_NAPS = 100 };
+
+static bool fail(SortieStore *store) {
+    if (store->failed) {
+        return false;
+    }
+    store->failed = true;
+    int code = sqlite3_errcode(store->db);
+    if (code == SQLITE_NOTADB) {
+        return sortie_fail(store->error, SORTIE_BAD_INPUT,
+                           "%s is not a database of sweep results; it was left as it is",
+                           store->path);
+    }
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(store->db) : 0;
+    bool stopped = code == SQLITE_BUSY && !sortie_control_continue(&store->control, NULL, 0, 0,
+                                                                   store->error);
+    bool bad = code == SQLITE_CORRUPT || code == SQLITE_ERROR;
+    return sortie_fail(store->error, bad ? SORTIE_BAD_INPUT : SORTIE_FAILED, "%s: %s%s%s",
+                       store->path,
+                       stopped ? "another program holds it" : sqlite3_errmsg(store->db),
+                       cause ? ": " : "", cause ? strerror(cause) : "");
+}
+
+bool sortie_store_damaged(SortieStore *store) {
+    if (!store->failed) {
+        sortie_fail(store->error, SORTIE_BAD_INPUT, "%s is damaged: its results cannot be read",
+                    store->path);
+    }
+    store->failed = true;
+    return false;
+}
+
+bool sortie_store_out_of_memory(SortieStore *store) {
+    if (!store->failed) {
+        sortie_out_of_memory(store->error);
+    }
+    store->failed = true;
+    return false;
+}
+
+static int wait_for_others(void *context, int naps) {
+    const SortieStore *store = context;
+    const SortieControl *control = &store->control;
+    bool going = !control->progress || control->progress(control->context, "waits for the file",
+                                                         naps, 0);
+    if (store->hurried || (!going && naps >= STOPPING_NAPS)) {
+        return 0;
+    }
+    sqlite3_sleep(NAP_MILLISECONDS);
+    return 1;
+}
+
+// SQLite locks bytes far into the file. This one belongs to the descriptor, ends with the process
+// however it dies, and works over NFS.
+static bool take_lock(SortieStore *store) {
+    struct stat file;
+    bool existed = stat(store->path, &file) == 0;
+    store->lock = open(store->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    struct flock first_byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    if (store->lock < 0) {
+        return sortie_fail(store->error, SORTIE_FAILED, "%s: cannot write: %s", store->path,
+                           strerror(errno));
+    }
+    if (fcntl(store->lock, F_OFD_SETLK, &first_byte) == 0) {
+        store->created = !existed;
+        return true;
+    }
+    if (errno == EAGAIN || errno == EACCES) {
+        return sortie_fail(store->error, SORTIE_FAILED,
+                           "%s is in use by another sweep; wait for it, or give another --out",
+                           store->path);
+    }
+    return sortie_fail(store->error, SORTIE_FAILED,
+                       "%s: cannot lock it: %s; choose a file system that has locks", store->path,
+                       strerror(errno));
+}
+
+static bool check_format(SortieStore *store) {
+    int64_t application = sortie_store_do(store, "PRAGMA application_id", "");
+    int64_t format = sortie_store_do(store, "PRAGMA user_version", "");
+    store->empty = sortie_store_do(store, "SELECT count(*) FROM sqlite_schema", "") == 0;
+    if (store->failed || (store->empty && application == 0)) {
+        return !store->failed;
+    }
+    if (application != APPLICATION) {
+        return sortie_fail(store->error, SORTIE_BAD_INPUT,
+                           "%s is another program's database; it was left as it is", store->path);
+    }
+    return format <= FORMAT ||
+           sortie_fail(store->error, SORTIE_BAD_INPUT,
+                       "%s has format %lld, and this Sortie reads up to %d; use a newer one",
+                       store->path, (long long)format, FORMAT);
+}
+
+bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieControl control,
+                       SortieError *error) {
+    *store = (SortieStore){.path = path, .control = control, .error = error, .lock = -1};
+    struct stat file;
+    bool exists = stat(path, &file) == 0;
+    if (!exists && !write) {
+        return sortie_fail(error, SORTIE_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
+    }
+    if ((exists && !S_ISREG(file.st_mode)) || strcmp(path, "-") == 0) {
+        return sortie_fail(error, SORTIE_BAD_INPUT, "%s: results need an ordinary file", path);
+    }
+    if (write && !take_lock(store)) {
+        return false;
+    }
+    // SQLite has its own meaning for names like ":memory:". Even a reader may have to write, to
+    // undo the half-done commit of a sweep that was killed.
+    SortieText name = {0};
+    sortie_text_printf(&name, "%s%s", *path == '/' ? "" : "./", path);
+    int code = name.failed ? SQLITE_NOMEM
+                           : sqlite3_open_v2(name.data, &store->db,
+                                             SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    sortie_text_free(&name);
+    if (code != SQLITE_OK) {
+        return fail(store);
+    }
+    sqlite3_busy_handler(store->db, wait_for_others, store);
+    sortie_store_do(store, "PRAGMA trusted_schema = OFF", "");
+    // Enough that a commit's pages stay in memory, where they keep no reader out.
+    sortie_store_do(store, "PRAGMA cache_spill = 3000", "");
+    sortie_store_do(store, write ? "BEGIN IMMEDIATE" : "BEGIN", "");
+    return check_format(store);
+}
+
+void sortie_store_create(SortieStore *store) {
+    SortieText sql = {0};
+    sortie_text_printf(&sql, "PRAGMA application_id = %d; PRAGMA user_version = %d;\n%s",
+                       APPLICATION, FORMAT, sortie_store_schema());
+    sortie_store_script(store, &sql);
+    store->empty = false;
+}
+
+void sortie_store_close(SortieStore *store) {
+    for (sqlite3_stmt *statement; store->db && (statement = sqlite3_next_stmt(store->db, NULL));) {
+        sqlite3_finalize(statement);
+    }
+    sqlite3_close(store->db);
+    struct stat file;
+    if (store->created && fstat(store->lock, &file) == 0 && file.st_size == 0) {
+        unlink(store->path);
+    }
+    // Last, since closing any descriptor of the file drops SQLite's locks.
+    if (store->lock >= 0) {
+        close(store->lock);
+    }
+    *store = (SortieStore){.lock = -1};
+}
+
+bool sortie_store_commit(SortieStore *store, bool wait) {
+    if (store->failed) {
+        return false;
+    }
+    store->hurried = !wait;
+    int code = sqlite3_exec(store->db, "COMMIT", NULL, NULL, NULL);
+    if (code == SQLITE_BUSY && !wait) {
+        return true;
+    }
+    store->hurried = false;
+    if (code != SQLITE_OK) {
+        return fail(store);
+    }
+    sortie_store_do(store, "BEGIN IMMEDIATE", "");
+    return !store->failed;
+}
+
+static sqlite3_stmt *compile(SortieStore *store, const char *sql) {
+    sqlite3_stmt *statement = NULL;
+    while ((statement = sqlite3_next_stmt(store->db, statement))) {
+        if (strcmp(sqlite3_sql(statement), sql) == 0) {
+            sqlite3_reset(statement);
+            return statement;
+        }
+    }
+    if (sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) != SQLITE_OK) {
+        fail(store);
+    }
+    return statement;
+}
+
+static int bind_text(sqlite3_stmt *statement, int place, const SortieText *text, bool bytes) {
+    const char *data = sortie_text_string(text);
+    if (text->failed) {
+        return SQLITE_NOMEM;
+    }
+    return bytes ? sqlite3_bind_blob64(statement, place, data, text->length, SQLITE_STATIC)
+                 : sqlite3_bind_text64(statement, place, data, text->length, SQLITE_STATIC,
+                                       SQLITE_UTF8);
+}
+
+static sqlite3_stmt *start(SortieStore *store, const char *sql, const char *types,
+                           va_list arguments) {
+    sqlite3_stmt *statement = store->failed ? NULL : compile(store, sql);
+    for (int place = 1; *types && !store->failed; types++, place++) {
+        int code = SQLITE_OK;
+        if (*types == 'i') {
+            code = sqlite3_bind_int64(statement, place, va_arg(arguments, int64_t));
+        } else if (*types == 'd') {
+            code = sqlite3_bind_double(statement, place, va_arg(arguments, double));
+        } else if (*types == 's') {
+            code = sqlite3_bind_text(statement, place, va_arg(arguments, const char *), -1,
+                                     SQLITE_STATIC);
+        } else {
+            code = bind_text(statement, place, va_arg(arguments, const SortieText *), *types == 'b');
+        }
+        if (code != SQLITE_OK) {
+            code == SQLITE_NOMEM ? sortie_store_out_of_memory(store) : fail(store);
+        }
+    }
+    return store->failed ? NULL : statement;
+}
+
+sqlite3_stmt *sortie_store_ask(SortieStore *store, const char *sql, const char *types, ...) {
+    va_list arguments;
+    va_start(arguments, types);
+    sqlite3_stmt *statement = start(store, sql, types, arguments);
+    va_end(arguments);
+    return statement;
+}
+
+bool sortie_store_next(SortieStore *store, sqlite3_stmt *statement) {
+    int code = store->failed ? SQLITE_DONE : sqlite3_step(statement);
+    return code == SQLITE_ROW || (code != SQLITE_DONE && fail(store));
+}
+
+int64_t sortie_store_do(SortieStore *store, const char *sql, const char *types, ...) {
+    va_list arguments;
+    va_start(arguments, types);
+    sqlite3_stmt *statement = start(store, sql, types, arguments);
+    va_end(arguments);
+    int64_t first = sortie_store_next(store, statement) ? sqlite3_column_int64(statement, 0) : 0;
+    if (sqlite3_reset(statement) != SQLITE_OK) {
+        fail(store);
+    }
+    return first;
+}
+
+void sortie_store_script(SortieStore *store, SortieText *sql) {
+    if (sql->failed) {
+        sortie_store_out_of_memory(store);
+    }
+    if (!store->failed && sqlite3_exec(store->db, sql->data, NULL, NULL, NULL) != SQLITE_OK) {
+        fail(store);
+    }
+    sortie_text_free(sql);
+}
+
+const char *sortie_store_text(sqlite3_stmt *row, int column) {
+    const unsigned char *text = sqlite3_column_text(row, column);
+    return text ? (const char *)text : "";
+}
+
+double sortie_store_number(sqlite3_stmt *row, int column) {
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
+                                                           : sqlite3_column_double(row, column);
+}
+
+void sortie_store_name(SortieText *sql, const char *name) {
+    char *quoted = sqlite3_mprintf("\"%w\"", name);
+    sortie_text_printf(sql, "%s", quoted ? quoted : "");
+    sql->failed |= !quoted;
+    sqlite3_free(quoted);
+}
