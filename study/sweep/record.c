@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define SAVE_SECONDS 1.0
+#define NORMAL_POINT 1.959963984540054
 enum { MOST_ROW_FIGURES = 64 };
 
 typedef struct SortieLedgerRoom {
@@ -99,9 +100,9 @@ static void record_run(SortieLedger *ledger, const SortieOutcome *outcome) {
     sortie_sample_add_run(&ledger->room->sample, last->mean);
     save_sample(ledger, outcome, NULL, learned.episodes);
     if (run == 0) {
-        // As in `learn`, a lone run keeps its error over episodes. Its luck in training is unknown.
-        sortie_store_do(store, "UPDATE cells SET stderr = ? WHERE id = ?", "di",
-                        last->standard_error, id);
+        // As in `learn`, a lone run keeps its error over episodes.
+        sortie_store_do(store, "UPDATE cells SET stderr = ?, margin = ? WHERE id = ?", "ddi",
+                        last->standard_error, NORMAL_POINT * last->standard_error, id);
     }
 }
 

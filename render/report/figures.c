@@ -1,0 +1,225 @@
+#include "render/report/figures.h"
+
+#if SORTIE_CAIRO
+
+#include "render/chart.h"
+#include "render/scene/scene.h"
+
+#include <glib.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_REFERENCES = 3,
+    MOST_RANKED = 20,
+    LARGEST_SVG_BYTES = 1 << 20,
+    WIDE_RATIO = 50, // of the last x to the first, from which the scale is logarithmic
+};
+
+static void add_picture(SortiePage *page, const SortiePicture *picture, const char *words,
+                        bool captioned) {
+    SortieText bytes = {0};
+    bool made = sortie_picture_encode(picture, SORTIE_SVG, &bytes, page->error);
+    bool dotted = made && bytes.length > LARGEST_SVG_BYTES;
+    if (dotted) {
+        sortie_text_clear(&bytes);
+        made = sortie_picture_encode(picture, SORTIE_PNG, &bytes, page->error);
+    }
+    if (made) {
+        char *encoded = g_base64_encode((const guchar *)bytes.data, bytes.length);
+        sortie_text_printf(page->html, "<figure><img width=\"%.0f\" height=\"%.0f\" alt=\"",
+                           picture->width, picture->height);
+        sortie_page_text(page->html, words);
+        sortie_text_printf(page->html, "\" src=\"data:image/%s;base64,%s\">%s",
+                           dotted ? "png" : "svg+xml", encoded, captioned ? "<figcaption>" : "");
+        sortie_page_text(page->html, captioned ? words : "");
+        sortie_text_printf(page->html, "%s</figure>\n", captioned ? "</figcaption>" : "");
+        g_free(encoded);
+    }
+    sortie_text_free(&bytes);
+}
+
+static void add_chart(SortiePage *page, const SortieChart *chart) {
+    SortieText words = {0};
+    sortie_text_printf(&words, "%s%s%s%s%s", chart->title ? chart->title : "",
+                       chart->title ? ": " : "", chart->y_label ? chart->y_label : "",
+                       chart->y_label ? " against " : "", chart->x_label);
+    SortiePicture picture = sortie_chart_picture(chart);
+    add_picture(page, &picture, sortie_text_string(&words), false);
+    sortie_text_free(&words);
+}
+
+// A scenario that loads only with its settings, or in another version, just has no map.
+void sortie_page_maps(SortiePage *page) {
+    for (const SortieReportMap *map = page->report->maps;
+         map < page->report->maps + page->report->map_count; map++) {
+        SortieSource source = {.path = map->name, .text = map->text, .length = strlen(map->text)};
+        SortieScenario scenario;
+        SortieError unloaded = {0};
+        if (sortie_scenario_load(&scenario, &source, &unloaded) &&
+            sortie_scene_knows(scenario.world)) {
+            SortieScene scene = {.model = scenario.world};
+            bool alone = page->report->map_count == 1;
+            SortiePicture picture = sortie_scene_picture(&scene, alone ? 900 : 600, alone ? 520 : 460);
+            add_picture(page, &picture, map->name, true);
+        }
+        sortie_scenario_free(&scenario);
+        sortie_error_clear(&unloaded);
+    }
+}
+
+void sortie_page_ranking(SortiePage *page, const SortieRanking *ranking) {
+    SortieChartRow rows[MOST_RANKED];
+    SortieChart chart = {SORTIE_CHART_RANKING, .rows = rows,
+                         .x_label = "gap to the best mean return (paired 95% interval)"};
+    for (; chart.row_count < ranking->count && chart.row_count < MOST_RANKED; chart.row_count++) {
+        int32_t entrant = ranking->order[chart.row_count];
+        SortieInterval gap =
+            sortie_blend_difference(&ranking->blends[entrant], &ranking->blends[ranking->order[0]]);
+        rows[chart.row_count] = (SortieChartRow){page->report->entrants[entrant].name, gap.value,
+                                                 gap.value - gap.margin, gap.value + gap.margin};
+    }
+    add_chart(page, &chart);
+}
+
+static SortieChartPoint make_point(double x, SortieInterval y) {
+    return (SortieChartPoint){x, y.value, y.value - y.margin, y.value + y.margin};
+}
+
+static SortieInterval measure(const SortieBlend *blend, bool losses) {
+    SortieInterval loss = sortie_blend_loss(blend);
+    return losses ? (SortieInterval){100 * loss.value, 100 * loss.margin} : sortie_blend_mean(blend);
+}
+
+// The best of the entrants that have no line of their own: in no series of `panel`, or with no
+// panel, the planners.
+static int32_t find_references(const SortieReport *report, const SortiePanel *panel, bool losses,
+                               SortieReference *references) {
+    const SortieRanking *ranking = &report->rankings[0];
+    int32_t count = 0;
+    for (int32_t i = 0; i < ranking->count && count < MOST_REFERENCES; i++) {
+        int32_t entrant = ranking->order[i];
+        if (panel ? panel->x->of_contender && panel->series_of[entrant] < 0
+                  : !report->entrants[entrant].learns) {
+            references[count++] = (SortieReference){report->entrants[entrant].name,
+                                                    measure(&ranking->blends[entrant], losses).value};
+        }
+    }
+    return count;
+}
+
+static void add_lines(SortiePage *page, const SortiePanel *panel, bool losses) {
+    const SortieFactor *x = panel->x;
+    SortieChartPoint points[SORTIE_MAX_SERIES][SORTIE_MAX_FACTOR_LEVELS];
+    SortieSeries series[SORTIE_MAX_SERIES];
+    SortieReference references[MOST_REFERENCES];
+    bool any = false;
+    for (int32_t i = 0; i < panel->series_count; i++) {
+        bool filled = false;
+        for (int32_t level = 0; level < x->count; level++) {
+            SortieChartPoint *point = &points[i][level];
+            *point = make_point(x->numeric ? x->values[level] : level,
+                                measure(sortie_panel_blend(panel, i, 0, level), losses));
+            if (losses) {
+                point->low = fmax(point->low, 0);
+                point->high = fmin(point->high, 100);
+            }
+            filled |= isfinite(point->y);
+        }
+        series[i] = (SortieSeries){filled ? panel->series[i] : NULL, points[i], x->count};
+        any |= filled;
+    }
+    SortieChart chart = {
+        .x_label = x->name,
+        .y_label = losses ? "episodes with a loss (%)" : "mean return",
+        .series = series,
+        .series_count = panel->series_count,
+        .log_x = x->numeric && !x->binned && x->values[0] > 0 &&
+                 x->values[x->count - 1] >= WIDE_RATIO * x->values[0],
+        .references = references,
+        .reference_count = find_references(page->report, panel, losses, references),
+        .x_names = x->numeric ? NULL : x->names,
+        .x_count = x->count};
+    if (any) {
+        add_chart(page, &chart);
+    }
+}
+
+static void add_each_axis(SortiePage *page, bool losses) {
+    for (int32_t i = 0; i < page->report->panel_count; i++) {
+        if (!page->report->panels[i].y) {
+            add_lines(page, &page->report->panels[i], losses);
+        }
+    }
+}
+
+void sortie_page_returns(SortiePage *page) {
+    add_each_axis(page, false);
+}
+
+void sortie_page_losses(SortiePage *page) {
+    add_each_axis(page, true);
+}
+
+// Axes that move together fill little more than a diagonal, and get no map.
+static void add_heat_map(SortiePage *page, const SortiePanel *panel, int32_t series) {
+    double cells[SORTIE_MAX_FACTOR_LEVELS * SORTIE_MAX_FACTOR_LEVELS];
+    int32_t width = panel->x->count;
+    int32_t height = panel->y->count;
+    int32_t filled = 0;
+    for (int32_t i = 0; i < width * height; i++) {
+        cells[i] = sortie_blend_mean(sortie_panel_blend(panel, series, i / width, i % width)).value;
+        filled += isfinite(cells[i]);
+    }
+    if (filled > (width > height ? width : height)) {
+        add_chart(page, &(SortieChart){SORTIE_CHART_HEAT, panel->series[series], panel->x->name,
+                                       panel->y->name, .cells = cells, .cell_label = "mean return",
+                                       .x_names = panel->x->names, .y_names = panel->y->names,
+                                       .x_count = width, .y_count = height});
+    }
+}
+
+void sortie_page_heat_maps(SortiePage *page) {
+    for (const SortiePanel *panel = page->report->panels;
+         panel < page->report->panels + page->report->panel_count; panel++) {
+        for (int32_t i = 0; panel->y && i < panel->series_count; i++) {
+            add_heat_map(page, panel, i);
+        }
+    }
+}
+
+static void add_curves(SortiePage *page, bool losses) {
+    const SortieReport *report = page->report;
+    SortieChartPoint points[SORTIE_MAX_SERIES][SORTIE_MAX_CURVE_POINTS];
+    SortieSeries series[SORTIE_MAX_SERIES];
+    SortieReference references[MOST_REFERENCES];
+    SortieChart chart = {.x_label = "training steps",
+                         .y_label = losses ? "UAVs lost in a run so far" : "mean return",
+                         .series = series,
+                         .log_x = true,
+                         .references = references,
+                         .reference_count = losses ? 0 : find_references(report, NULL, false, references)};
+    for (const SortieEntrant *entrant = report->entrants;
+         entrant < report->entrants + report->entrant_count; entrant++) {
+        for (int32_t i = 0; i < entrant->point_count; i++) {
+            const SortieStage *stage = &entrant->curve[i];
+            points[chart.series_count][i] = make_point(
+                (double)stage->step, sortie_blend_mean(losses ? &stage->losses : &stage->returns));
+        }
+        if (entrant->point_count > 0) {
+            series[chart.series_count] =
+                (SortieSeries){entrant->name, points[chart.series_count], entrant->point_count};
+            chart.series_count++;
+        }
+    }
+    if (chart.series_count > 0) {
+        add_chart(page, &chart);
+    }
+}
+
+void sortie_page_learning(SortiePage *page) {
+    add_curves(page, false);
+    add_curves(page, true);
+}
+
+#endif

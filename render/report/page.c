@@ -1,0 +1,140 @@
+#include "render/report/page.h"
+
+#include "render/needs.h"
+#include "render/report/figures.h"
+
+#include <string.h>
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" "
+    "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
+    "<style>\n"
+    "body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff;\n"
+    "  max-width: 1240px; margin: 0 auto; padding: 1em 1.5em 4em; }\n"
+    "h1, h2, p { overflow-wrap: anywhere; }\n"
+    "h2 { margin: 1.8em 0 .3em; padding-bottom: .2em; border-bottom: 1px solid #d5dae1; }\n"
+    "p { max-width: 60em; margin: .4em 0; }\n"
+    ".note, figcaption { color: #5b6675; }\n"
+    "figure { display: inline-block; vertical-align: top; margin: .6em 1em .6em 0;\n"
+    "  max-width: 100%; }\n"
+    "img { max-width: 100%; height: auto; }\n"
+    ".sheet { overflow: auto; max-height: 85vh; }\n"
+    "table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px; }\n"
+    "th, td { padding: .25em .7em; text-align: left; white-space: pre; }\n"
+    "th { position: sticky; top: 0; background: #fff; box-shadow: 0 1px #5b6675; }\n"
+    "tr:nth-child(even) { background: #f3f5f8; }\n"
+    ".r { text-align: right; }\n"
+    "td.c { font: 12px ui-monospace, monospace; user-select: all; }\n"
+    "@media print { .sheet { max-height: none; } }\n"
+    "</style>\n";
+
+void sortie_page_text(SortieText *html, const char *text) {
+    for (;; text++) {
+        size_t plain = strcspn(text, "&<>\"'");
+        sortie_text_append(html, text, plain);
+        text += plain;
+        if (!*text) {
+            return;
+        }
+        static const char *const names[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+        static const char marks[] = "&<>\"'";
+        sortie_text_printf(html, "%s", names[strchr(marks, *text) - marks]);
+    }
+}
+
+static void write_element(SortieText *html, const char *tag, const char *text) {
+    if (text && *text) {
+        sortie_text_printf(html, "<%s>", tag);
+        sortie_page_text(html, text);
+        sortie_text_printf(html, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+    }
+}
+
+static void write_sheet(SortieText *html, const SortieSheet *sheet) {
+    if (sheet->columns == 0) {
+        return;
+    }
+    write_element(html, "h2", sheet->title);
+    write_element(html, "p class=\"note\"", sheet->note);
+    sortie_text_printf(html, "<div class=\"sheet\"><table>\n");
+    for (int32_t i = 0; i < sheet->cells.count; i++) {
+        int32_t column = i % sheet->columns;
+        char tag = i < sheet->columns ? 'h' : 'd';
+        sortie_text_printf(html, "%s<t%c class=\"%c\">", column == 0 ? "<tr>" : "", tag,
+                           sheet->align[column]);
+        sortie_page_text(html, sheet->cells.items[i]);
+        sortie_text_printf(html, "</t%c>%s", tag, column == sheet->columns - 1 ? "</tr>\n" : "");
+    }
+    sortie_text_printf(html, "</table></div>\n");
+}
+
+#if SORTIE_CAIRO
+
+// The heading is taken back if no picture follows it.
+static void write_section(SortiePage *page, const char *title, const char *note,
+                          void (*add_pictures)(SortiePage *page)) {
+    size_t start = page->html->length;
+    write_element(page->html, "h2", title);
+    write_element(page->html, "p class=\"note\"", note);
+    size_t headed = page->html->length;
+    add_pictures(page);
+    if (page->html->length == headed) {
+        page->html->length = start;
+    }
+}
+
+static void write_findings(SortiePage *page) {
+    const SortieReport *report = page->report;
+    write_section(page, "Map", "As in the file, before any setting is changed.", sortie_page_maps);
+    write_section(page, "Return along each axis",
+                  "Each point is a mean over the other axes, with its 95% interval.",
+                  sortie_page_returns);
+    write_section(page, "Heat maps", "Each square is a mean over the other axes.",
+                  sortie_page_heat_maps);
+    write_section(page, "Loss rates", "The share of episodes in which any UAV is lost.",
+                  sortie_page_losses);
+    write_section(page, "Learning curves",
+                  "Means over runs and situations, with 95% intervals over runs.",
+                  sortie_page_learning);
+    for (int32_t i = 0; i < report->ranking_count; i++) {
+        if (report->ranking_sheets[i].columns > 0) {
+            write_sheet(page->html, &report->ranking_sheets[i]);
+            sortie_page_ranking(page, &report->rankings[i]);
+        }
+    }
+}
+
+#else
+
+static void write_findings(SortiePage *page) {
+    SortieError lack = {0};
+    sortie_needs_cairo("Drawing the map and the charts", &lack);
+    write_element(page->html, "p", sortie_error_text(&lack));
+    sortie_error_clear(&lack);
+    for (int32_t i = 0; i < page->report->ranking_count; i++) {
+        write_sheet(page->html, &page->report->ranking_sheets[i]);
+    }
+}
+
+#endif
+
+bool sortie_report_page(const SortieReport *report, SortieText *html, SortieError *error) {
+    int64_t earlier = error->count;
+    SortieText status = {0};
+    sortie_report_status(report, &status);
+    sortie_text_append(html, head, sizeof head - 1);
+    write_element(html, "title", report->name);
+    write_element(html, "h1", report->name);
+    write_element(html, "p", report->description);
+    write_element(html, "p class=\"note\"", sortie_text_string(&status));
+    html->failed |= status.failed;
+    sortie_text_free(&status);
+
+    write_sheet(html, &report->failures);
+    write_findings(&(SortiePage){report, html, error});
+    write_sheet(html, &report->cells);
+    sortie_text_printf(html, "</html>\n");
+    return error->count == earlier && (!html->failed || sortie_out_of_memory(error));
+}

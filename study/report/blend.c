@@ -1,0 +1,57 @@
+#include "study/report/blend.h"
+
+#include <math.h>
+
+void sortie_blend_start(SortieBlend *blend, SortieInterval mean, int64_t count,
+                        const double sums[SORTIE_BATCHES]) {
+    int32_t batches = count < SORTIE_BATCHES ? (int32_t)count : SORTIE_BATCHES;
+    *blend = (SortieBlend){1, mean.value, mean.margin, .batches = batches};
+    // Errors are taken from the cell's own mean, which uses up one batch's worth of them.
+    double weight = batches > 1 ? sqrt(batches / (batches - 1.0)) / (double)count : 0;
+    for (int32_t i = 0; i < batches; i++) {
+        int64_t size = count / SORTIE_BATCHES + (i < count % SORTIE_BATCHES);
+        blend->errors[i] = weight * (sums[i] - (double)size * mean.value);
+    }
+}
+
+void sortie_blend_add(SortieBlend *blend, const SortieBlend *other) {
+    if (blend->cells == 0 || other->batches < blend->batches) {
+        blend->batches = other->batches;
+    }
+    blend->cells += other->cells;
+    blend->mean += other->mean;
+    blend->margin += other->margin;
+    for (int32_t i = 0; i < SORTIE_BATCHES; i++) {
+        blend->errors[i] += other->errors[i];
+    }
+    blend->loss_cells += other->loss_cells;
+    blend->loss += other->loss;
+    blend->loss_margin += other->loss_margin;
+}
+
+SortieInterval sortie_blend_difference(const SortieBlend *blend, const SortieBlend *other) {
+    double cells = (double)blend->cells;
+    double other_cells = (double)other->cells;
+    double variance = 0;
+    for (int32_t i = 0; i < SORTIE_BATCHES; i++) {
+        double error = blend->errors[i] / cells - other->errors[i] / other_cells;
+        variance += error * error;
+    }
+    int32_t batches = blend->batches < other->batches ? blend->batches : other->batches;
+    return (SortieInterval){blend->mean / cells - other->mean / other_cells,
+                            batches > 1 ? sortie_student_point(batches - 1) * sqrt(variance) : NAN};
+}
+
+SortieInterval sortie_blend_mean(const SortieBlend *blend) {
+    static const SortieBlend zero = {.cells = 1, .batches = SORTIE_BATCHES};
+    if (blend->cells <= 1) {
+        return blend->cells ? (SortieInterval){blend->mean, blend->margin}
+                            : (SortieInterval){NAN, NAN};
+    }
+    return sortie_blend_difference(blend, &zero);
+}
+
+SortieInterval sortie_blend_loss(const SortieBlend *blend) {
+    double cells = blend->loss_cells > 0 ? (double)blend->loss_cells : NAN;
+    return (SortieInterval){blend->loss / cells, blend->loss_margin / cells};
+}

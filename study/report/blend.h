@@ -1,0 +1,36 @@
+// The mean of some cells, with an interval that allows for the luck that they share.
+//
+// Each batch of episodes adds its own error to a cell's mean. Batches are independent of each
+// other, so adding up the cells' errors batch by batch gives the error of any sum or difference.
+#ifndef SORTIE_STUDY_REPORT_BLEND_H
+#define SORTIE_STUDY_REPORT_BLEND_H
+
+#include "study/sweep/sample.h"
+
+// Starts zeroed. Its fields are sums over its cells.
+typedef struct SortieBlend {
+    int64_t cells;
+    double mean, margin;
+    int32_t batches; // the fewest that any cell has
+    double errors[SORTIE_BATCHES];
+    int64_t loss_cells; // those that count lost UAVs
+    double loss, loss_margin;
+} SortieBlend;
+
+// A value and half the width of its 95% interval. Either may be NAN.
+typedef struct SortieInterval {
+    double value, margin;
+} SortieInterval;
+
+// One cell, from the sums of its batches.
+void sortie_blend_start(SortieBlend *blend, SortieInterval mean, int64_t count,
+                        const double sums[SORTIE_BATCHES]);
+void sortie_blend_add(SortieBlend *blend, const SortieBlend *other);
+
+SortieInterval sortie_blend_mean(const SortieBlend *blend);
+SortieInterval sortie_blend_difference(const SortieBlend *blend, const SortieBlend *other);
+
+// Its margin is the mean of the cells' own, which is never too narrow.
+SortieInterval sortie_blend_loss(const SortieBlend *blend);
+
+#endif

@@ -1,0 +1,130 @@
+// Streams every cell as CSV or JSON.
+#include "study/report/parts.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct Export {
+    SortieReport *report;
+    SortieOutput *output;
+    SortieText text, command;
+    SortieWriter *json; // NULL for CSV
+    bool headed;        // CSV: the names have been written
+    int32_t column;
+} Export;
+
+// Writes a string if there is one, or else the number; or the name, if it is time for that.
+static void write_field(Export *export, const char *name, const char *string, double number) {
+    if (export->json && string) {
+        sortie_write_string(export->json, name, string);
+    } else if (export->json) {
+        sortie_write_number(export->json, name, number);
+    } else {
+        sortie_text_append(&export->text, ",", export->column++ > 0);
+        if (!export->headed || string) {
+            sortie_text_csv(&export->text, export->headed ? string : name);
+        } else if (isfinite(number)) {
+            sortie_text_number(&export->text, number);
+        }
+    }
+}
+
+static void write_fields(Export *export, sqlite3_stmt *row, const SortieScore *score) {
+    export->column = 0;
+    // The first column is the cell's id, which depends on the order in which cells were added.
+    for (int column = 1; column < sqlite3_column_count(row); column++) {
+        const char *name = sqlite3_column_name(row, column);
+        bool text = sqlite3_column_type(row, column) == SQLITE_TEXT;
+        const char *string = text ? sortie_store_text(row, column) : NULL;
+        if (!name) {
+            export->text.failed = true;
+            return;
+        }
+        if (string && (strcmp(name, "command") == 0 || strcmp(name, "view") == 0)) {
+            sortie_text_clear(&export->command);
+            sortie_report_command(export->report, string, &export->command);
+            export->text.failed |= export->command.failed;
+            string = sortie_text_string(&export->command);
+        }
+        write_field(export, name, string, text ? NAN : sortie_store_number(row, column));
+        if (strcmp(name, "ci95_high") == 0) {
+            write_field(export, "rank", NULL, score->rank > 0 ? (double)score->rank : NAN);
+            write_field(export, "gap", NULL, score->gap.value);
+            write_field(export, "gap_low", NULL, score->gap.value - score->gap.margin);
+            write_field(export, "gap_high", NULL, score->gap.value + score->gap.margin);
+        }
+    }
+}
+
+static bool write_row(void *context, sqlite3_stmt *row, const SortieScore *score) {
+    Export *export = context;
+    if (export->json) {
+        sortie_write_object(export->json, NULL, SORTIE_INLINE);
+        write_fields(export, row, score);
+        sortie_write_end(export->json);
+    } else {
+        for (int32_t lines = export->headed ? 1 : 2; lines > 0; lines--) {
+            write_fields(export, row, score);
+            sortie_text_append(&export->text, "\n", 1);
+            export->headed = true;
+        }
+    }
+    return sortie_output_write(export->output, &export->text, export->report->store.error);
+}
+
+static bool finish(Export *export, bool written) {
+    written = written && sortie_output_write(export->output, &export->text, export->report->store.error);
+    sortie_text_free(&export->text);
+    sortie_text_free(&export->command);
+    return written;
+}
+
+bool sortie_report_csv(SortieReport *report, SortieOutput *output) {
+    Export export = {.report = report, .output = output};
+    return finish(&export, sortie_report_rows(report, write_row, &export));
+}
+
+static void write_interval(SortieWriter *json, const char *name, const char *ends,
+                           SortieInterval interval) {
+    sortie_write_number(json, name, interval.value);
+    sortie_write_list(json, ends, SORTIE_INLINE);
+    sortie_write_number(json, NULL, interval.value - interval.margin);
+    sortie_write_number(json, NULL, interval.value + interval.margin);
+    sortie_write_end(json);
+}
+
+static void write_ranking(const SortieReport *report, SortieWriter *json) {
+    const SortieRanking *ranking = &report->rankings[0];
+    sortie_write_integer(json, "situations_ranked", ranking->situations);
+    sortie_write_list(json, "ranking", SORTIE_BLOCK);
+    for (int32_t i = 0; i < ranking->count; i++) {
+        const SortieBlend *blend = &ranking->blends[ranking->order[i]];
+        sortie_write_object(json, NULL, SORTIE_INLINE);
+        sortie_write_string(json, "name", report->entrants[ranking->order[i]].name);
+        write_interval(json, "mean", "ci95", sortie_blend_mean(blend));
+        write_interval(json, "gap", "gap_ci95",
+                       sortie_blend_difference(blend, &ranking->blends[ranking->order[0]]));
+        sortie_write_integer(json, "best_in", report->entrants[ranking->order[i]].wins);
+        sortie_write_end(json);
+    }
+    sortie_write_end(json);
+}
+
+bool sortie_report_json(SortieReport *report, SortieOutput *output) {
+    Export export = {.report = report, .output = output};
+    SortieWriter json = {.text = &export.text};
+    export.json = &json;
+    sortie_write_object(&json, NULL, SORTIE_BLOCK);
+    sortie_write_string(&json, "name", report->name);
+    sortie_write_string(&json, "version", report->version);
+    sortie_write_integer(&json, "seed", report->seed);
+    sortie_write_integer(&json, "cells", report->cell_count);
+    sortie_write_integer(&json, "done", report->finished);
+    sortie_write_integer(&json, "failed", report->failed);
+    write_ranking(report, &json);
+    sortie_write_list(&json, "rows", SORTIE_BLOCK);
+    bool written = sortie_report_rows(report, write_row, &export);
+    sortie_write_end(&json);
+    sortie_write_end(&json);
+    return finish(&export, written);
+}

@@ -1,0 +1,136 @@
+// Chooses the charts of a report, and which entrants make up each series.
+#include "study/report/parts.h"
+
+#include <string.h>
+
+enum { MOST_CHARTS = 12, MOST_HEAT_FACTORS = 4, MOST_HEAT_SERIES = 4 };
+
+// Cuts the option that `factor` varies out of a spec. False if the spec does not have it.
+static bool cut_option(char *spec, const SortieFactor *factor) {
+    if (!factor || !factor->of_contender) {
+        return true;
+    }
+    const char *colon = strrchr(factor->name, ':');
+    const char *key = colon ? colon + 1 : factor->name;
+    for (char *at = spec; *key && (at = strstr(at, key)); at++) {
+        if (at == spec || !strchr(":, ", at[-1]) || at[strlen(key)] != '=') {
+            continue;
+        }
+        char *end = at;
+        for (int depth = 0; *end && (depth > 0 || (*end != ',' && *end != ']')); end++) {
+            depth += (*end == '[') - (*end == ']');
+        }
+        // One of the marks beside it goes too.
+        char *start = *end == ',' ? at : at - 1;
+        end += *end == ',';
+        memmove(start, end, strlen(end) + 1);
+        return true;
+    }
+    return false;
+}
+
+static bool has_setting(SortieReport *report, int32_t entrant, const SortieFactor *factor) {
+    return !factor || !factor->of_contender ||
+           sortie_store_do(&report->store,
+                           "SELECT 1 FROM cells JOIN settings ON cell = id WHERE position = ? AND "
+                           "axis = ?",
+                           "ii", (int64_t)entrant, factor->axis);
+}
+
+// Entrants that differ only along the panel share a series; with `coarse`, so do all of one name.
+// False if some had to be left out.
+static bool find_series(SortieReport *report, SortiePanel *panel, bool coarse, int32_t most) {
+    SortieText name = {0};
+    bool fitted = true;
+    panel->series_count = 0;
+    for (int32_t i = 0; i < report->entrant_count && !name.failed; i++) {
+        panel->series_of[i] = -1;
+        sortie_text_clear(&name);
+        sortie_text_printf(&name, "%s", report->entrants[i].name);
+        if (name.failed || !report->entrants[i].live || !has_setting(report, i, panel->x) ||
+            !has_setting(report, i, panel->y) || !cut_option(name.data, panel->x) ||
+            !cut_option(name.data, panel->y)) {
+            continue;
+        }
+        if (coarse && strchr(name.data, ':')) {
+            name.length = strcspn(name.data, ":");
+            sortie_text_printf(&name, " (mean over its options)");
+        }
+        int32_t series = 0;
+        while (series < panel->series_count && strcmp(panel->series[series], name.data) != 0) {
+            series++;
+        }
+        if (series == panel->series_count && series < most) {
+            panel->series[panel->series_count++] = sortie_report_words(report, "%s", name.data);
+        }
+        panel->series_of[i] = series < most ? series : -1;
+        fitted &= series < most;
+    }
+    if (name.failed) {
+        sortie_store_out_of_memory(&report->store);
+    }
+    sortie_text_free(&name);
+    return fitted;
+}
+
+static bool is_charted(const SortieFactor *factor) {
+    return factor->varies && factor->count > 1 &&
+           !(factor->is_seed && factor->count == SORTIE_MAX_FACTOR_LEVELS);
+}
+
+// A lone line says less than a line for each value of another axis.
+static void split_series(SortieReport *report, SortiePanel *panel) {
+    for (const SortieFactor *factor = report->factors;
+         factor < report->factors + report->factor_count && !panel->split; factor++) {
+        if (factor != panel->x && is_charted(factor) && !factor->of_contender && !factor->is_seed &&
+            factor->count <= SORTIE_MAX_SERIES) {
+            panel->split = factor;
+        }
+    }
+    for (int32_t i = 0; panel->split && i < panel->split->count; i++) {
+        panel->series[i] =
+            sortie_report_words(report, "%s = %s", panel->split->name, panel->split->names[i]);
+        panel->series_count = i + 1;
+    }
+}
+
+static void add_panel(SortieReport *report, const SortieFactor *x, const SortieFactor *y) {
+    SortiePanel panel = {x, y, .series_of = sortie_report_room(report, report->entrant_count,
+                                                               sizeof(int32_t))};
+    int32_t most = y ? MOST_HEAT_SERIES : SORTIE_MAX_SERIES;
+    if (!panel.series_of) {
+        return;
+    }
+    if (!find_series(report, &panel, false, most)) {
+        find_series(report, &panel, true, most);
+    }
+    if (panel.series_count == 1 && !y) {
+        split_series(report, &panel);
+    }
+    panel.blends = sortie_report_room(report, panel.series_count * x->count * (y ? y->count : 1),
+                                      sizeof *panel.blends);
+    if (panel.series_count > 0 && report->panel_count < SORTIE_MAX_PANELS) {
+        report->panels[report->panel_count++] = panel;
+    }
+}
+
+void sortie_report_plan_panels(SortieReport *report) {
+    const SortieFactor *heated[MOST_HEAT_FACTORS];
+    int32_t count = 0;
+    for (const SortieFactor *factor = report->factors;
+         factor < report->factors + report->factor_count; factor++) {
+        if (is_charted(factor) && report->panel_count < MOST_CHARTS) {
+            add_panel(report, factor, NULL);
+        }
+        if (is_charted(factor) && !factor->is_seed && count < MOST_HEAT_FACTORS) {
+            heated[count++] = factor;
+        }
+    }
+    for (int32_t first = 0; first < count; first++) {
+        for (int32_t second = first + 1; second < count; second++) {
+            // Long names read best down the side.
+            bool swap = !heated[first]->numeric && heated[second]->numeric;
+            add_panel(report, heated[swap ? second : first], heated[swap ? first : second]);
+        }
+    }
+}

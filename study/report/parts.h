@@ -1,0 +1,39 @@
+// What the steps of making a report share. Their failures go to the report's store.
+#ifndef SORTIE_STUDY_REPORT_PARTS_H
+#define SORTIE_STUDY_REPORT_PARTS_H
+
+#include "study/report/report.h"
+
+// A cell among the others of its situation.
+typedef struct SortieScore {
+    int64_t id;
+    SortieBlend blend;  // has no cells if there are no results
+    int32_t rank;       // from 1; 0 if there are no results
+    SortieInterval gap; // to the best, on the same episodes
+    int8_t levels[SORTIE_MAX_AXES + 1]; // of each factor, or -1
+} SortieScore;
+
+// Gets a score for each entrant, one situation after another, until it returns false.
+typedef bool SortieSituationVisitor(void *context, const SortieScore *scores);
+bool sortie_report_situations(SortieReport *report, bool with_levels, SortieSituationVisitor *visit,
+                              void *context);
+
+// The same for each cell, with its row of the results.
+typedef bool SortieRowVisitor(void *context, sqlite3_stmt *row, const SortieScore *score);
+bool sortie_report_rows(SortieReport *report, SortieRowVisitor *visit, void *context);
+
+// Appends a command with the paths below the current folder made relative.
+void sortie_report_command(const SortieReport *report, const char *command, SortieText *out);
+
+void *sortie_report_room(SortieReport *report, int64_t count, size_t size);
+
+// A copy in the report's arena; "" if out of memory.
+const char *sortie_report_words(SortieReport *report, const char *format, ...) SORTIE_PRINTF(2);
+
+void sortie_report_find_factors(SortieReport *report);
+int32_t sortie_factor_level(const SortieFactor *factor, sqlite3_stmt *row, int column);
+void sortie_report_plan_panels(SortieReport *report);
+void sortie_report_gather(SortieReport *report);
+void sortie_report_write_sheets(SortieReport *report, int64_t most_rows);
+
+#endif

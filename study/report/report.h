@@ -1,0 +1,120 @@
+// What a sweep's file says, boiled down for people. Its size does not grow with the cells.
+#ifndef SORTIE_STUDY_REPORT_REPORT_H
+#define SORTIE_STUDY_REPORT_REPORT_H
+
+#include "engine/file.h"
+#include "study/learn.h"
+#include "study/report/blend.h"
+#include "study/sweep/grid.h"
+#include "study/sweep/store.h"
+
+enum {
+    SORTIE_MAX_FACTOR_LEVELS = 24,
+    SORTIE_MAX_SERIES = 8,
+    SORTIE_MAX_RANKINGS = 13,
+    SORTIE_MAX_MAPS = 6,
+    SORTIE_MAX_PANELS = 24,
+};
+
+// An axis, or the scenario, as charts show it.
+typedef struct SortieFactor {
+    const char *name;
+    int64_t axis; // -1 for the scenario
+    bool of_contender, is_seed;
+    bool numeric, binned;
+    bool varies;
+    int32_t count;
+    int32_t absent; // the level of cells that lack the setting, or -1 to leave them out
+    const char *names[SORTIE_MAX_FACTOR_LEVELS];
+    double values[SORTIE_MAX_FACTOR_LEVELS]; // a bin's middle
+} SortieFactor;
+
+// A planner or a learner, in every situation.
+typedef struct SortieEntrant {
+    const char *name;
+    bool learns;
+    bool live;    // some cell of it has results
+    int64_t wins; // situations in which none did better
+    int32_t point_count;
+    struct SortieStage *curve; // for the first few learners
+} SortieEntrant;
+
+typedef struct SortieStage {
+    int64_t step;
+    SortieBlend returns, losses;
+} SortieStage;
+
+typedef struct SortieRanking {
+    const char *scenario; // NULL for all of them
+    int64_t situations;
+    SortieBlend *blends; // one for each entrant
+    int32_t *order;      // the best first
+    int32_t count;
+} SortieRanking;
+
+// The data of a chart along `x`, or of heat maps if it has a `y`.
+typedef struct SortiePanel {
+    const SortieFactor *x, *y;
+    const SortieFactor *split; // gives the series when the entrants make only one
+    int32_t *series_of;        // for each entrant; -1 for none
+    const char *series[SORTIE_MAX_SERIES];
+    int32_t series_count;
+    SortieBlend *blends; // by series, then y, then x
+} SortiePanel;
+
+// A table in words: the headings, and then each row.
+typedef struct SortieSheet {
+    const char *title, *note;
+    SortieStrings cells;
+    int32_t columns;
+    char align[SORTIE_MAX_AXES + 16]; // l, r, or c for a command
+} SortieSheet;
+
+typedef struct SortieReportMap {
+    const char *name;
+    const char *text;
+} SortieReportMap;
+
+typedef struct SortieReport {
+    SortieStore store;
+    const char *name, *description, *version;
+    const char *here; // the current folder, which commands start from
+    int64_t seed, cell_count;
+    int64_t finished, failed, set_aside; // cells
+    double share;                        // of the work that is done
+    SortieStrings inputs;                // the sweep's files
+
+    SortieFactor factors[SORTIE_MAX_AXES + 1]; // the scenario, then each axis
+    SortieEntrant *entrants;
+    int32_t factor_count, entrant_count;
+
+    // These cover the situations in which every live entrant has results, so none gains by a gap.
+    SortieRanking rankings[SORTIE_MAX_RANKINGS];
+    SortiePanel panels[SORTIE_MAX_PANELS];
+    SortieReportMap maps[SORTIE_MAX_MAPS];
+    int32_t ranking_count, panel_count, map_count;
+
+    SortieSheet ranking_sheets[SORTIE_MAX_RANKINGS], cells, failures;
+    SortieArena arena;
+} SortieReport;
+
+// It sees the file as it is at this moment, even while a sweep goes on. `sheet_rows` is the most
+// cells to put in words. Closing is safe after a failed open.
+bool sortie_report_open(SortieReport *report, const char *path, int64_t sheet_rows,
+                        SortieControl control, SortieError *error);
+void sortie_report_close(SortieReport *report);
+
+// A row for each cell, with every figure. These two need the report's store to be open still.
+bool sortie_report_csv(SortieReport *report, SortieOutput *output);
+bool sortie_report_json(SortieReport *report, SortieOutput *output);
+
+// A sentence on how far the sweep has come.
+void sortie_report_status(const SortieReport *report, SortieText *out);
+void sortie_report_text(const SortieReport *report, SortieText *out);
+
+static inline SortieBlend *sortie_panel_blend(const SortiePanel *panel, int32_t series, int32_t y,
+                                              int32_t x) {
+    return &panel->blends[(series * (panel->y ? panel->y->count : 1) + y) * panel->x->count + x];
+}
+
+#endif

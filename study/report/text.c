@@ -1,0 +1,53 @@
+#include "engine/table.h"
+#include "study/report/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+void sortie_report_status(const SortieReport *report, SortieText *out) {
+    sortie_text_printf(out, "%" PRId64 " of %" PRId64 " cells are done", report->finished,
+                       report->cell_count);
+    if (report->failed > 0) {
+        sortie_text_printf(out, " and %" PRId64 " failed", report->failed);
+    }
+    if (report->finished + report->failed < report->cell_count) {
+        sortie_text_printf(out, "; the sweep is unfinished, at %.0f%% of its work",
+                           floor(100 * report->share));
+    }
+    sortie_text_printf(out, ". Seed %" PRId64 ", Sortie ", report->seed);
+    sortie_text_printable(out, report->version);
+    sortie_text_printf(out, ".");
+    if (report->set_aside > 0) {
+        sortie_text_printf(out, " %" PRId64 " cells of earlier sweeps on this file are left out.",
+                           report->set_aside);
+    }
+}
+
+static void write_sheet(const SortieSheet *sheet, SortieText *out) {
+    if (sheet->columns == 0) {
+        return;
+    }
+    sortie_text_printf(out, "\n");
+    sortie_text_printable(out, sheet->title);
+    sortie_text_printf(out, "%s%s\n", sheet->note ? ". " : "", sheet->note ? sheet->note : "");
+    SortieTable table = {.align = sheet->align};
+    for (int32_t i = 0; i < sheet->cells.count; i++) {
+        sortie_table_cell(&table, "%s", sheet->cells.items[i]);
+        if ((i + 1) % sheet->columns == 0) {
+            sortie_table_end_row(&table);
+        }
+    }
+    sortie_table_finish(&table, out);
+}
+
+void sortie_report_text(const SortieReport *report, SortieText *out) {
+    sortie_text_printable(out, report->name);
+    sortie_text_printf(out, ": ");
+    sortie_report_status(report, out);
+    sortie_text_printf(out, "\n");
+    write_sheet(&report->cells, out);
+    for (int32_t i = report->ranking_count - 1; i >= 0; i--) {
+        write_sheet(&report->ranking_sheets[i], out);
+    }
+    write_sheet(&report->failures, out);
+}
