@@ -1,19 +1,17 @@
-#include "cli/cli.h"
+#include "cli/report.h"
+
 #include "render/report/page.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Settings {
-    const char *html, *csv;
-    int64_t limit;
-} Settings;
+enum { DEFAULT_LIMIT = 1000 };
 
 static const SortieOption options[] = {
-    {"html", SORTIE_STRING, offsetof(Settings, html), .help = "write a page with charts here"},
-    {"csv", SORTIE_STRING, offsetof(Settings, csv), .help = "write a row for each cell here"},
-    {"limit", SORTIE_INTEGER, offsetof(Settings, limit), "1000",
-     "the most cells in the table and on the page", .min = 1, .max = SORTIE_MAX_CELLS},
+    {"html", SORTIE_STRING, offsetof(CliReport, html), .help = "write a page with charts here"},
+    {"csv", SORTIE_STRING, offsetof(CliReport, csv), .help = "write a row for each cell here"},
+    {"limit", SORTIE_INTEGER, offsetof(CliReport, limit),
+     .help = "the most cells in the table and on the page; by default 1000", .min = 1, .max = SORTIE_MAX_CELLS},
     {0},
 };
 
@@ -41,41 +39,44 @@ static bool is_stdout(const char *path) {
     return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
 }
 
-static bool write_all(Cli *cli, const Settings *settings, SortieReport *report) {
-    cli_protect(cli, cli->arguments.items[0]);
+static bool write_all(Cli *cli, const CliReport *settings, SortieReport *report) {
+    cli_protect(cli, report->store.path);
     for (int32_t i = 0; i < report->inputs.count; i++) {
         cli_protect(cli, report->inputs.items[i]);
     }
     if (!cli_claim_output(cli, settings->csv) || !cli_claim_output(cli, settings->html) ||
         (settings->csv && !export(cli, report, settings->csv, sortie_report_csv)) ||
-        (cli->json && !export(cli, report, "-", sortie_report_json))) {
+        (cli->json && !settings->quiet && !export(cli, report, "-", sortie_report_json))) {
         return false;
     }
     // A sweep that is going on cannot save until the file is let go.
     sortie_store_close(&report->store);
-    if (!cli->json && !is_stdout(settings->csv) && !is_stdout(settings->html)) {
+    if (!cli->json && !settings->quiet && !is_stdout(settings->csv) && !is_stdout(settings->html)) {
         sortie_report_text(report, &cli->out);
     }
     return !settings->html || write_page(cli, report, settings->html);
 }
 
-static bool run_report(Cli *cli, const void *given) {
-    const Settings *settings = given;
+bool cli_report_on(Cli *cli, const char *path, const CliReport *settings) {
     SortieReport *report = sortie_alloc(1, sizeof *report, &cli->error);
     if (!report) {
         return false;
     }
-    bool done = sortie_report_open(report, cli->arguments.items[0], settings->limit, cli->control,
-                                   &cli->error) &&
+    int64_t limit = settings->limit > 0 ? settings->limit : DEFAULT_LIMIT;
+    bool done = sortie_report_open(report, path, limit, cli->control, &cli->error) &&
                 write_all(cli, settings, report);
     sortie_report_close(report);
     free(report);
     return done;
 }
 
+static bool run_report(Cli *cli, const void *settings) {
+    return cli_report_on(cli, cli->arguments.items[0], settings);
+}
+
 const CliCommand cli_report = {
     .part = {"report", "tables and charts of a sweep, finished or not", NULL, options,
-             sizeof(Settings)},
+             sizeof(CliReport)},
     .usage = "F.sqlite [options]",
     .min_arguments = 1,
     .max_arguments = 1,

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/report.h"
 #include "engine/writer.h"
 #include "study/sweep/crew.h"
 #include "study/sweep/preview.h"
@@ -9,13 +9,15 @@
 enum { FAILURES_SHOWN = 10 };
 
 typedef struct Settings {
-    const char *out;
+    const char *out, *html, *csv;
     bool dry_run, rows, alone;
 } Settings;
 
 static const SortieOption options[] = {
     {"out", SORTIE_STRING, offsetof(Settings, out),
      .help = "the SQLite file for the results; if it has some, the sweep goes on from them"},
+    {"html", SORTIE_STRING, offsetof(Settings, html), .help = "then write the report's page here"},
+    {"csv", SORTIE_STRING, offsetof(Settings, csv), .help = "then write a row for each cell here"},
     {"dry-run", SORTIE_FLAG, offsetof(Settings, dry_run),
      .help = "check and count the cells and estimate the time, but write nothing"},
     {"rows", SORTIE_FLAG, offsetof(Settings, rows), .help = "also keep a row for each episode"},
@@ -126,9 +128,9 @@ static bool print_results(Sweep *sweep, Work work) {
         write_work(sweep, &cli->out, "ran", work);
         sortie_text_printf(&cli->out, "time      ");
         write_time(sweep, &cli->out, seconds);
-        sortie_text_printf(&cli->out, "next      sortie report ");
+        sortie_text_printf(&cli->out, "tables    sortie report ");
         sortie_text_shell(&cli->out, store->path);
-        sortie_text_printf(&cli->out, " --html report.html\n");
+        sortie_text_printf(&cli->out, "\n");
     }
     return failed == 0 || sortie_fail(&cli->error, SORTIE_FAILED,
                                       "%" PRId64 " of %" PRId64 " cells failed, and the rest are "
@@ -150,6 +152,28 @@ static void serve(Sweep *sweep) {
     sortie_error_clear(&unheard);
 }
 
+// Tries the report's files before the work starts. The report claims them itself later.
+static bool try_outputs(Sweep *sweep) {
+    Cli *cli = sweep->cli;
+    const Settings *settings = sweep->settings;
+    if (settings->dry_run || !(settings->html || settings->csv)) {
+        return true;
+    }
+    cli_protect(cli, cli->arguments.items[0]);
+    cli_protect(cli, settings->out);
+    for (int32_t i = 0; i < sweep->grid.scenario_count; i++) {
+        if (sweep->grid.scenarios[i].path) {
+            cli_protect(cli, sweep->grid.scenarios[i].path);
+        }
+    }
+    for (int32_t i = 0; i < sweep->grid.contender_count; i++) {
+        cli_protect_spec(cli, sweep->grid.contenders[i].spec);
+    }
+    bool writable = cli_claim_output(cli, settings->html) && cli_claim_output(cli, settings->csv);
+    cli->outputs = (SortieStrings){0};
+    return writable;
+}
+
 // The store refuses any file that is not a sweep's, which keeps the inputs safe.
 static bool prepare(Sweep *sweep) {
     Cli *cli = sweep->cli;
@@ -158,7 +182,7 @@ static bool prepare(Sweep *sweep) {
         return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
                            "sweep: say where the results go, as in --out results.sqlite");
     }
-    if (!read_grid(sweep, &cli->error)) {
+    if (!read_grid(sweep, &cli->error) || !try_outputs(sweep)) {
         return false;
     }
     if (settings->out && (!settings->dry_run || access(settings->out, F_OK) == 0)) {
@@ -182,6 +206,13 @@ static bool prepare(Sweep *sweep) {
     return sortie_sweep_check(&sweep->ledger, cli->control, &cli->error);
 }
 
+static bool write_report(Sweep *sweep) {
+    const Settings *settings = sweep->settings;
+    CliReport report = {settings->html, settings->csv, .quiet = true};
+    sortie_store_close(&sweep->store);
+    return !(report.html || report.csv) || cli_report_on(sweep->cli, settings->out, &report);
+}
+
 static bool lead(Sweep *sweep) {
     SortieLedger *ledger = &sweep->ledger;
     bool ready = prepare(sweep);
@@ -195,7 +226,8 @@ static bool lead(Sweep *sweep) {
     bool done = sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, ledger)
                                   : sortie_crew_threads(ledger);
     if (sortie_store_commit(&sweep->store, true) && done) {
-        return print_results(sweep, work);
+        done = print_results(sweep, work);
+        return write_report(sweep) && done;
     }
     return sortie_fail(&sweep->cli->error, SORTIE_FAILED,
                        "%s keeps what was saved; the same command goes on from there",

@@ -1,0 +1,15 @@
+// `sweep` ends with a report if it is asked for one.
+#ifndef SORTIE_CLI_REPORT_H
+#define SORTIE_CLI_REPORT_H
+
+#include "cli/cli.h"
+
+typedef struct CliReport {
+    const char *html, *csv;
+    int64_t limit; // the default unless it is above 0
+    bool quiet; // prints nothing
+} CliReport;
+
+bool cli_report_on(Cli *cli, const char *path, const CliReport *settings);
+
+#endif

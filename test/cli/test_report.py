@@ -1,0 +1,149 @@
+"""`report`: its intervals, its page, users' text, and the shipped studies."""
+
+import base64
+import json
+import re
+import shutil
+import sqlite3
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import jsonschema
+import pandas
+import pytest
+from sweeping import make_study  # noqa: F401
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text, self.pictures = set(), "", {}
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        if tag == "img":
+            source = re.fullmatch(r"data:image/svg\+xml;base64,(.*)", dict(attributes)["src"])
+            self.pictures[dict(attributes)["alt"]] = base64.b64decode(source[1])
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(("episodes", "t", "tolerance"), [(60, 2.000995, 1e-5), (5030, 1.96, 0.25)])
+def test_gaps_are_paired(study, episodes, t, tolerance):
+    """Up to 100 episodes the interval is Student's; past that, batches give it to some 7%."""
+    keys = {"scenarios": ["seven-targets.json"], "planners": ["cbba:bundle={2,3}"]}
+    study.write(**keys, set={"slip": [0.01, 0.02]}, episodes=episodes, rows=True).sweep()
+    table = pandas.read_sql(
+        "SELECT slip, planner, episode, return FROM results JOIN episodes USING (cell)",
+        sqlite3.connect(study.out),
+    ).pivot(index=["slip", "episode"], columns="planner", values="return")
+    gaps = table.iloc[:, 0] - table.iloc[:, 1]
+    report = study.sortie.json("report", study.out)
+
+    second = next(row for row in report["rows"] if row["rank"] == 2)
+    own = gaps[second["slip"]]
+    assert second["gap"] == pytest.approx(-abs(own.mean()))
+    assert second["gap_high"] - second["gap"] == pytest.approx(t * own.sem(), rel=tolerance)
+
+    overall, last = gaps.groupby("episode").mean(), report["ranking"][1]
+    assert last["gap"] == pytest.approx(-abs(overall.mean()))
+    assert last["gap_ci95"][1] - last["gap"] == pytest.approx(t * overall.sem(), rel=tolerance)
+
+
+def test_users_text_stays_text(study):
+    ids = ["=1+1", "<script>", 'a,"b', "'); DROP TABLE cells; --"]
+    scenario = json.loads((study.folder / "two-targets.json").read_text())
+    scenario["name"] = ids[1]
+    scenario["targets"] = [{"id": name, "at": "a", "reward": 10} for name in ids]
+    for name in ids:
+        (study.folder / name).write_text(json.dumps(scenario))
+    page = study.folder / "page.html"
+    cases = [{"name": name, "slip": index / 10} for index, name in enumerate(ids)]
+    sets = {f"targets.{name}.reward": [5] for name in ids[1:]}
+    study.write(name=ids[1], scenarios=ids, cases=cases, set=sets, episodes=5).sweep("--html", page)
+
+    assert [name for (name,) in study.ask('SELECT DISTINCT "case" FROM results')] == ids
+    rows = study.rows()
+    assert [row["case"] for row in rows[:4]] == ["'=1+1", *ids[1:]]
+    assert all(row[f"completion.{name}"] for row in rows for name in ids)
+    assert not any(field[:1] in ("=", "+", "@") for row in rows for field in [*row, *row.values()])
+    for row in rows[::5]:
+        assert row["fingerprint"] in study.shell(row["command"]).stdout
+
+    parsed = Page(page)
+    assert "script" not in parsed.tags
+    assert all(name in parsed.text for name in ids)
+    for picture in parsed.pictures.values():
+        assert not any("script" in node.tag for node in ElementTree.fromstring(picture).iter())
+
+
+def test_the_page_has_every_part(study):
+    keys = {"planners": ["cbba", "random"], "learners": ["q"], "steps": 200, "runs": 2}
+    study.write(**keys, set={"slip": [0, 0.2], "horizon": [5, 6]}, episodes=50).sweep()
+    study.sortie("report", study.out, "--html", study.folder / "page.html")
+    page = Page(study.folder / "page.html")
+    assert page.text.count("sortie view ") == 12
+    assert "gap to best" in page.text
+    if "needs cairo" not in page.text:
+        assert set(page.pictures) >= {
+            "two-targets.json",
+            "mean return against slip",
+            "mean return against horizon",
+            "cbba: horizon against slip",
+            "episodes with a loss (%) against slip",
+            "mean return against training steps",
+            "gap to the best mean return (paired 95% interval)",
+        }
+
+
+def test_no_planner_gains_from_a_missing_cell(study):
+    study.write(planners=["cbba", "random"], set={"fuel_cost": [0, 50]}).sweep()
+    study.ask("UPDATE cells SET failure = 'lost', failed_at = 0 WHERE position = 3")
+    report = study.sortie.json("report", study.out)
+    assert report["situations_ranked"] == 1
+    assert [row["mean"] for row in report["ranking"]] == [row["mean"] for row in report["rows"][:2]]
+
+
+def test_a_report_replaces_none_of_its_inputs(study):
+    study.write().sweep()
+    for path in (study.out, study.file, study.folder / "two-targets.json"):
+        assert "is an input" in study.sortie("report", study.out, "--csv", path, status=2).stderr
+
+
+def test_damaged_results_are_named(study):
+    study.write().sweep()
+    study.ask("UPDATE cells SET sample = substr(sample, 1, 40)")
+    assert "damaged" in study.sortie("report", study.out, status=2).stderr
+    assert "damaged" in study.write(episodes=2000).sweep(status=2).stderr
+
+
+def test_a_file_of_format_1_still_opens(study, root):
+    shutil.copy(root / "test/sweep/format-1.sqlite", study.out)
+    report = study.sortie.json("report", study.out)
+    assert [row["status"] for row in report["rows"]] == ["done"] * 3
+    returns = dict(study.ask("SELECT cell, avg(return) FROM episodes GROUP BY cell"))
+    assert [row["mean"] for row in report["rows"][:2]] == pytest.approx([returns[1], returns[2]])
+    assert report["rows"][1]["gap_low"] < report["rows"][1]["gap"] < 0
+
+
+def run_shipped(study, root, name, episodes):
+    shutil.copytree(root / "scenarios/studies", study.folder, dirs_exist_ok=True)
+    keys = json.loads((study.folder / name).read_text())
+    jsonschema.validate(keys, json.loads((root / "scenarios/schema/sweep.schema.json").read_text()))
+    study.write(**{**keys, "episodes": episodes}).sweep("--csv", study.folder / "cells.csv")
+    return pandas.read_csv(study.folder / "cells.csv")
+
+
+def test_more_threat_needs_more_weasels(study, root):
+    cells = run_shipped(study, root, "weasels.json", 500)
+    best = cells[cells["rank"] == 1].groupby("sams.*.kill")["packages:weasels"].min()
+    assert best.iloc[0] == 0
+    assert best.iloc[-1] >= 3
+
+
+def test_lost_messages_cost_most_on_sparse_networks(study, root):
+    cells = run_shipped(study, root, "lost-messages.json", 2)
+    means = cells.groupby(["cbba:network", "cbba:drop"])["mean"].mean()
+    assert means["full", 0] > means["full", 0.9] > means["line", 0.9]

@@ -1,0 +1,157 @@
+"""A sweep that is split, stopped, extended or killed gives the same report."""
+
+import json
+import os
+import random
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from sweeping import make_study  # noqa: F401
+
+GRID = {
+    "scenarios": ["air-package.json"],
+    "planners": ["random", "cbba"],
+    "set": {"slip": [0, 0.1], "targets.*.decay": [0.1]},
+}
+
+
+def report(study, out):
+    """The terminal table and the CSV; and the page, whose pictures are slow, is left to one test."""
+    return study.sortie("report", out).stdout, study.csv(out)
+
+
+def alone(study):
+    out = study.folder / "alone.sqlite"
+    study.sweep("--threads", 1, out=out)
+    return report(study, out)
+
+
+def test_threads_change_nothing(study):
+    study.write(**GRID, learners=["q"], steps=200, runs=3, episodes=20000)
+    pages = []
+    for threads in (1, 2):
+        out, page = study.folder / f"{threads}.sqlite", study.folder / f"{threads}.html"
+        study.sweep("--threads", threads, "--html", page, out=out)
+        pages.append((report(study, out), page.read_bytes()))
+    assert pages[0] == pages[1]
+
+
+def test_ranks_change_nothing(study):
+    if not (Path(study.sortie.path).parent / "sortie-mpi.so").exists():
+        pytest.skip("built without MPI")
+    study.write(**GRID, learners=["q"], steps=200, runs=3, episodes=20000)
+    launch = "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 3".split()
+    command = [*launch, study.sortie.path, *study.words("--json")]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
+    assert json.loads(done.stdout)["workers"] == 2
+    assert report(study, study.out) == alone(study)
+
+
+def test_a_build_without_mpi_refuses_a_launcher(study):
+    program = shutil.copy(study.sortie.path, study.folder)
+    command = [program, *study.write().words()]
+    launched = {"env": {**os.environ, "OMPI_COMM_WORLD_SIZE": "3"}, "capture_output": True}
+    done = subprocess.run(command, **launched, check=False)
+    assert done.returncode == 1
+    assert b"no MPI" in done.stderr
+    assert not study.out.exists()
+    subprocess.run([*command, "--alone"], **launched, check=True)
+
+
+def test_kills_change_nothing(study):
+    """Each start has more to do, so that kills fall in set-up, in work and in saving alike."""
+    chance = random.Random(1)
+    study.write(**GRID, episodes=1)
+    began = time.perf_counter()
+    study.sweep("--threads", 1, out=study.folder / "timed.sqlite")
+    span = time.perf_counter() - began
+    for attempt in range(1, 21):
+        process = study.write(**GRID, episodes=1000 * attempt).start()
+        time.sleep(chance.uniform(0, 1.5 * span))
+        process.kill()
+        process.communicate()
+    study.sweep()
+    assert study.ask("PRAGMA integrity_check") == [("ok",)]
+    assert report(study, study.out) == alone(study)
+
+
+def test_a_stopped_sweep_is_a_fair_sample_and_resumes(study):
+    process = study.write(**GRID, episodes=10**9).start("--threads", 1)
+    study.await_results(process)
+    assert "in use by another sweep" in study.sweep(status=1).stderr
+    assert "unfinished" in study.sortie("report", study.out).stdout
+    process.send_signal(signal.SIGINT)
+    assert "goes on from there" in process.communicate()[1]
+    assert process.returncode == 130
+    rows = study.rows()
+    assert {row["status"] for row in rows} == {"partial"}
+    assert max(int(row["episodes"]) for row in rows) < 10**9 / 100
+    for row in rows[:2]:
+        assert row["fingerprint"] in study.shell(row["command"]).stdout
+
+
+def test_a_full_disk_leaves_a_file_that_resumes(study):
+    study.write(**GRID, episodes=500).sweep()
+    limit = study.out.stat().st_size + 30000
+    study.write(**GRID, episodes=3000, rows=True)
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    assert "out.sqlite" in study.sweep(status=1, preexec_fn=limit_files).stderr
+    assert {row["episodes"] for row in study.rows()} == {"500"}
+    study.sweep()
+    assert report(study, study.out) == alone(study)
+
+
+def test_adding_runs_only_what_is_new(study):
+    study.write(planners=["cbba"], set={"slip": [0.1]}, episodes=130).sweep()
+    study.write(planners=["random", "cbba"], set={"slip": [0, 0.1]}, episodes=250)
+    assert json.loads(study.sweep("--json").stdout)["episodes"] == 3 * 250 + 120
+    assert json.loads(study.sweep("--json").stdout)["episodes"] == 0
+    assert report(study, study.out) == alone(study)
+
+
+def test_cells_that_are_dropped_are_kept_but_not_reported(study):
+    study.write(set={"slip": [0, 0.1]}).sweep()
+    assert "1 cells that are not in this sweep" in study.write(set={"slip": [0]}).sweep().stderr
+    assert len(study.rows()) == 1
+    again = study.write(set={"slip": [0, 0.1]}).sweep("--json")
+    assert json.loads(again.stdout)["episodes"] == 0
+
+
+def test_a_changed_scenario_seed_or_version_is_refused(study):
+    study.write().sweep()
+    before = study.out.read_bytes()
+    assert "seed 1, not 2" in study.write(seed=2).sweep(status=2).stderr
+    scenario = study.folder / "two-targets.json"
+    text = scenario.read_text()
+    scenario.write_text(text.replace("300", "301"))
+    assert "two-targets.json has changed" in study.write().sweep(status=2).stderr
+    assert study.out.read_bytes() == before
+    assert study.ask("SELECT text FROM scenarios") == [(text,)]
+
+    scenario.write_text(text)
+    study.ask("UPDATE study SET version = '0.0.1'")
+    assert "version 0.0.1" in study.sweep(status=2).stderr
+    study.ask("PRAGMA user_version = 2")
+    assert "format 2" in study.sweep(status=2).stderr
+    assert "format 2" in study.sortie("report", study.out, status=2).stderr
+
+
+def test_other_files_are_left_alone(study):
+    study.write()
+    theirs = sqlite3.connect(study.out)
+    theirs.execute("CREATE TABLE theirs (x)")
+    theirs.close()
+    for path in (study.out, study.file, study.folder / "two-targets.json"):
+        before = path.read_bytes()
+        study.sweep(out=path, status=2)
+        study.sortie("report", path, status=2)
+        assert path.read_bytes() == before

@@ -1,0 +1,173 @@
+#include "study/sweep/sample.h"
+#include "study/sweep/schedule.h"
+#include "test/support/support.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static double wild_number(SortieRandom *random) {
+    double size = ldexp(sortie_random_below(random, 1 << 30), sortie_random_below(random, 120) - 100);
+    return sortie_random_below(random, 2) ? size : -size / 3;
+}
+
+START_TEST(numbers_are_packed_as_documented) {
+    SortieText bytes = {0};
+    sortie_pack_integer(&bytes, 300);
+    sortie_pack_number(&bytes, -0.75);
+    sortie_pack_number(&bytes, 0);
+    ck_assert_uint_eq(bytes.length, 5);
+    ck_assert_mem_eq(bytes.data, "\xd8\x04\x05\x03\x00", 5);
+
+    const double extremes[] = {DBL_MAX, -DBL_MIN, DBL_TRUE_MIN, 0.1};
+    sortie_text_clear(&bytes);
+    sortie_pack_integer(&bytes, INT64_MIN);
+    for (int i = 0; i < SORTIE_COUNT(extremes); i++) {
+        sortie_pack_number(&bytes, extremes[i]);
+    }
+    SortieBytes packed = {bytes.data, bytes.length, false};
+    ck_assert(sortie_unpack_integer(&packed) == INT64_MIN);
+    for (int i = 0; i < SORTIE_COUNT(extremes); i++) {
+        ck_assert(sortie_unpack_number(&packed) == extremes[i]);
+    }
+    ck_assert(!packed.damaged && packed.left == 0);
+    sortie_text_free(&bytes);
+}
+END_TEST
+
+// Each piece is packed, added to the stored whole, and that is packed again, as in a sweep.
+START_TEST(any_split_gives_the_same_bits) {
+    SortieRandom random = {(uint64_t)_i};
+    SortieSample *samples = calloc(4, sizeof *samples);
+    ck_assert_ptr_nonnull(samples);
+    SortieSample *whole = &samples[0];
+    SortieSample *piece = &samples[1];
+    SortieSample *merged = &samples[2];
+    SortieText stored = {0};
+    sortie_sample_start(whole, 0);
+    sortie_sample_pack(whole, &stored);
+    while (whole->summary.returns.count < 5000) {
+        sortie_sample_start(piece, whole->summary.returns.count);
+        for (int count = 1 + sortie_random_below(&random, 1 << (7 + _i)); count > 0; count--) {
+            double value = wild_number(&random);
+            sortie_sample_add_run(whole, value);
+            sortie_sample_add_run(piece, value);
+        }
+        sortie_sample_pack(piece, &stored);
+        SortieBytes bytes = {stored.data, stored.length, false};
+        sortie_sample_start(merged, 0);
+        sortie_sample_unpack(merged, &bytes, &samples[3].summary);
+        sortie_sample_unpack(merged, &bytes, &samples[3].summary);
+        ck_assert(!bytes.damaged && bytes.left == 0);
+        sortie_text_clear(&stored);
+        sortie_sample_pack(merged, &stored);
+    }
+    const SortieSummary *one = &whole->summary;
+    const SortieSummary *other = &merged->summary;
+    ck_assert(sortie_moments_mean(&one->returns) == sortie_moments_mean(&other->returns));
+    ck_assert(sortie_moments_stderr(&one->returns) == sortie_moments_stderr(&other->returns));
+    ck_assert(one->fingerprint == other->fingerprint && one->worst_episode == other->worst_episode);
+    for (int i = 0; i < SORTIE_BATCHES; i++) {
+        double share = (i + 0.5) / SORTIE_BATCHES;
+        double quantiles[2];
+        sortie_histogram_quantiles(&one->histogram, &share, 1, &quantiles[0]);
+        sortie_histogram_quantiles(&other->histogram, &share, 1, &quantiles[1]);
+        ck_assert(quantiles[0] == quantiles[1]);
+        ck_assert(sortie_sum_value(&whole->batches[i]) == sortie_sum_value(&merged->batches[i]));
+    }
+    sortie_text_free(&stored);
+    free(samples);
+}
+END_TEST
+
+enum { CONTENDERS = 3, CELLS = 4 * CONTENDERS, MOST_WORKERS = 16 };
+
+// A night's sweep on a simulated clock: cells of very different speeds, one of them a learner's.
+typedef struct Night {
+    SortieGrid grid;
+    SortieSchedule *schedule;
+    double now, worked;
+    double unit_seconds[CELLS];
+    int64_t ends[CELLS];
+    SortieOutcome *outcomes[MOST_WORKERS];
+    double due[MOST_WORKERS]; // when each worker's task ends; INFINITY if it has none
+    bool ended[MOST_WORKERS];
+} Night;
+
+static void ask_for_work(Night *night, int worker) {
+    SortieTask task;
+    SortieTurn turn = sortie_schedule_next(night->schedule, worker, &task);
+    night->ended[worker] = turn == SORTIE_TURN_END;
+    if (turn != SORTIE_TURN_WORK) {
+        return;
+    }
+    double unit = night->unit_seconds[task.cell];
+    int64_t done = (int64_t)fmin((double)task.count, task.seconds > 0 ? ceil(task.seconds / unit) : 1e18);
+    ck_assert(task.first == night->ends[task.cell] && done > 0);
+    ck_assert_msg(done == 1 || (double)done * unit < 1, "a kill would lose too much");
+    night->ends[task.cell] += done;
+    *night->outcomes[worker] = (SortieOutcome){task, done, .kept = true, .seconds = (double)done * unit};
+    night->due[worker] = night->now + (double)done * unit;
+    night->worked += (double)done * unit;
+}
+
+static void assert_fair(const Night *night) {
+    double least = 1;
+    double most = 0;
+    for (int cell = 0; cell < CELLS; cell++) {
+        double share = (double)night->ends[cell] / (double)sortie_grid_wanted(&night->grid, cell);
+        least = fmin(least, share);
+        most = fmax(most, share);
+    }
+    ck_assert_double_le(most - least, 0.13);
+}
+
+START_TEST(cells_advance_together_and_workers_stay_busy) {
+    int workers = 1 << (2 * _i);
+    SortieContender contenders[CONTENDERS] = {[2].learns = true};
+    Night night = {.grid = {.episodes = 100000, .runs = 50, .contenders = contenders,
+                            .contender_count = CONTENDERS, .situation_count = CELLS / CONTENDERS,
+                            .cell_count = CELLS}};
+    SortieStanding standings[CELLS] = {0};
+    SortieError error = {0};
+    night.schedule = sortie_schedule_create(&night.grid, standings, workers, &error);
+    for (int cell = 0; cell < CELLS; cell++) {
+        night.unit_seconds[cell] = (double[]){1e-6, 1e-3, 0.3}[cell % CONTENDERS] * (1 + cell);
+    }
+    for (int worker = 0; worker < workers; worker++) {
+        night.outcomes[worker] = calloc(1, sizeof(SortieOutcome));
+        night.due[worker] = INFINITY;
+    }
+    for (;;) {
+        int next = 0;
+        for (int worker = 0; worker < workers; worker++) {
+            if (isinf(night.due[worker]) && !night.ended[worker]) {
+                ask_for_work(&night, worker);
+            }
+            next = night.due[worker] < night.due[next] ? worker : next;
+        }
+        if (isinf(night.due[next])) {
+            break;
+        }
+        assert_fair(&night);
+        night.now = night.due[next];
+        night.due[next] = INFINITY;
+        sortie_schedule_note(night.schedule, night.outcomes[next]);
+    }
+    for (int cell = 0; cell < CELLS; cell++) {
+        ck_assert_int_eq(night.ends[cell], sortie_grid_wanted(&night.grid, cell));
+    }
+    ck_assert_double_ge(night.worked / night.now, 0.97 * workers);
+    for (int worker = 0; worker < workers; worker++) {
+        ck_assert(night.ended[worker]);
+        free(night.outcomes[worker]);
+    }
+    free(night.schedule);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, numbers_are_packed_as_documented);
+    tcase_add_loop_test(tests, any_split_gives_the_same_bits, 0, 4);
+    tcase_add_loop_test(tests, cells_advance_together_and_workers_stay_busy, 0, 3);
+}
