@@ -11,7 +11,8 @@ static const SortieOption options[] = {
     {"html", SORTIE_STRING, offsetof(CliReport, html), .help = "write a page with charts here"},
     {"csv", SORTIE_STRING, offsetof(CliReport, csv), .help = "write a row for each cell here"},
     {"limit", SORTIE_INTEGER, offsetof(CliReport, limit),
-     .help = "the most cells in the table and on the page; by default 1000", .min = 1, .max = SORTIE_MAX_CELLS},
+     .help = "the most cells in the table and on the page; by default 1000", .min = 1,
+     .max = SORTIE_MAX_CELLS},
     {0},
 };
 

@@ -76,8 +76,8 @@ static void open_json(const Sweep *sweep, SortieWriter *out, Work work) {
 }
 
 static void write_work(const Sweep *sweep, SortieText *out, const char *verb, Work work) {
-    sortie_text_printf(out, "cells     %" PRId64 "\n%-9s %.0f episodes", sweep->grid.cell_count, verb,
-                       work.episodes);
+    sortie_text_printf(out, "cells     %" PRId64 "\n%-9s %.0f episodes", sweep->grid.cell_count,
+                       verb, work.episodes);
     if (work.runs > 0) {
         sortie_text_printf(out, " and %.0f learning runs", work.runs);
     }
@@ -109,8 +109,8 @@ static bool print_results(Sweep *sweep, Work work) {
     Cli *cli = sweep->cli;
     SortieStore *store = &sweep->store;
     int64_t failed = 0;
-    sqlite3_stmt *row = sortie_store_ask(
-        store, "SELECT failure, command FROM results WHERE failure NOT NULL", "");
+    sqlite3_stmt *row =
+        sortie_store_ask(store, "SELECT failure, command FROM results WHERE failure NOT NULL", "");
     while (sortie_store_next(store, row)) {
         if (failed++ < FAILURES_SHOWN) {
             sortie_fail(&cli->error, SORTIE_FAILED, "%s", sortie_store_text(row, 0));
@@ -223,8 +223,8 @@ static bool lead(Sweep *sweep) {
         return ready && sweep->settings->dry_run && print_forecast(sweep);
     }
     Work work = count_work(ledger);
-    bool done = sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, ledger)
-                                  : sortie_crew_threads(ledger);
+    bool done =
+        sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, ledger) : sortie_crew_threads(ledger);
     if (sortie_store_commit(&sweep->store, true) && done) {
         done = print_results(sweep, work);
         return write_report(sweep) && done;

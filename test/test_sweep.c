@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 static double wild_number(SortieRandom *random) {
-    double size = ldexp(sortie_random_below(random, 1 << 30), sortie_random_below(random, 120) - 100);
+    double size =
+        ldexp(sortie_random_below(random, 1 << 30), sortie_random_below(random, 120) - 100);
     return sortie_random_below(random, 2) ? size : -size / 3;
 }
 
@@ -102,11 +103,13 @@ static void ask_for_work(Night *night, int worker) {
         return;
     }
     double unit = night->unit_seconds[task.cell];
-    int64_t done = (int64_t)fmin((double)task.count, task.seconds > 0 ? ceil(task.seconds / unit) : 1e18);
+    int64_t done =
+        (int64_t)fmin((double)task.count, task.seconds > 0 ? ceil(task.seconds / unit) : 1e18);
     ck_assert(task.first == night->ends[task.cell] && done > 0);
     ck_assert_msg(done == 1 || (double)done * unit < 1, "a kill would lose too much");
     night->ends[task.cell] += done;
-    *night->outcomes[worker] = (SortieOutcome){task, done, .kept = true, .seconds = (double)done * unit};
+    *night->outcomes[worker] =
+        (SortieOutcome){task, done, .kept = true, .seconds = (double)done * unit};
     night->due[worker] = night->now + (double)done * unit;
     night->worked += (double)done * unit;
 }
@@ -125,8 +128,11 @@ static void assert_fair(const Night *night) {
 START_TEST(cells_advance_together_and_workers_stay_busy) {
     int workers = 1 << (2 * _i);
     SortieContender contenders[CONTENDERS] = {[2].learns = true};
-    Night night = {.grid = {.episodes = 100000, .runs = 50, .contenders = contenders,
-                            .contender_count = CONTENDERS, .situation_count = CELLS / CONTENDERS,
+    Night night = {.grid = {.episodes = 100000,
+                            .runs = 50,
+                            .contenders = contenders,
+                            .contender_count = CONTENDERS,
+                            .situation_count = CELLS / CONTENDERS,
                             .cell_count = CELLS}};
     SortieStanding standings[CELLS] = {0};
     SortieError error = {0};

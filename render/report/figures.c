@@ -60,7 +60,8 @@ void sortie_page_maps(SortiePage *page) {
             sortie_scene_knows(scenario.world)) {
             SortieScene scene = {.model = scenario.world};
             bool alone = page->report->map_count == 1;
-            SortiePicture picture = sortie_scene_picture(&scene, alone ? 900 : 600, alone ? 520 : 460);
+            SortiePicture picture =
+                sortie_scene_picture(&scene, alone ? 900 : 600, alone ? 520 : 460);
             add_picture(page, &picture, map->name, true);
         }
         sortie_scenario_free(&scenario);
@@ -88,7 +89,8 @@ static SortieChartPoint make_point(double x, SortieInterval y) {
 
 static SortieInterval measure(const SortieBlend *blend, bool losses) {
     SortieInterval loss = sortie_blend_loss(blend);
-    return losses ? (SortieInterval){100 * loss.value, 100 * loss.margin} : sortie_blend_mean(blend);
+    return losses ? (SortieInterval){100 * loss.value, 100 * loss.margin}
+                  : sortie_blend_mean(blend);
 }
 
 // The best of the entrants that have no line of their own: in no series of `panel`, or with no
@@ -101,8 +103,8 @@ static int32_t find_references(const SortieReport *report, const SortiePanel *pa
         int32_t entrant = ranking->order[i];
         if (panel ? panel->x->of_contender && panel->series_of[entrant] < 0
                   : !report->entrants[entrant].learns) {
-            references[count++] = (SortieReference){report->entrants[entrant].name,
-                                                    measure(&ranking->blends[entrant], losses).value};
+            references[count++] = (SortieReference){
+                report->entrants[entrant].name, measure(&ranking->blends[entrant], losses).value};
         }
     }
     return count;
@@ -129,17 +131,17 @@ static void add_lines(SortiePage *page, const SortiePanel *panel, bool losses) {
         series[i] = (SortieSeries){filled ? panel->series[i] : NULL, points[i], x->count};
         any |= filled;
     }
-    SortieChart chart = {
-        .x_label = x->name,
-        .y_label = losses ? "episodes with a loss (%)" : "mean return",
-        .series = series,
-        .series_count = panel->series_count,
-        .log_x = x->numeric && !x->binned && x->values[0] > 0 &&
-                 x->values[x->count - 1] >= WIDE_RATIO * x->values[0],
-        .references = references,
-        .reference_count = find_references(page->report, panel, losses, references),
-        .x_names = x->numeric ? NULL : x->names,
-        .x_count = x->count};
+    SortieChart chart = {.x_label = x->name,
+                         .y_label = losses ? "episodes with a loss (%)" : "mean return",
+                         .series = series,
+                         .series_count = panel->series_count,
+                         .log_x = x->numeric && !x->binned && x->values[0] > 0 &&
+                                  x->values[x->count - 1] >= WIDE_RATIO * x->values[0],
+                         .references = references,
+                         .reference_count =
+                             find_references(page->report, panel, losses, references),
+                         .x_names = x->numeric ? NULL : x->names,
+                         .x_count = x->count};
     if (any) {
         add_chart(page, &chart);
     }
@@ -198,7 +200,8 @@ static void add_curves(SortiePage *page, bool losses) {
                          .series = series,
                          .log_x = true,
                          .references = references,
-                         .reference_count = losses ? 0 : find_references(report, NULL, false, references)};
+                         .reference_count =
+                             losses ? 0 : find_references(report, NULL, false, references)};
     for (const SortieEntrant *entrant = report->entrants;
          entrant < report->entrants + report->entrant_count; entrant++) {
         for (int32_t i = 0; i < entrant->point_count; i++) {

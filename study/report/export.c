@@ -73,7 +73,8 @@ static bool write_row(void *context, sqlite3_stmt *row, const SortieScore *score
 }
 
 static bool finish(Export *export, bool written) {
-    written = written && sortie_output_write(export->output, &export->text, export->report->store.error);
+    written =
+        written && sortie_output_write(export->output, &export->text, export->report->store.error);
     sortie_text_free(&export->text);
     sortie_text_free(&export->command);
     return written;

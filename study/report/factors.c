@@ -59,11 +59,12 @@ static void read_axis(SortieReport *report, SortieFactor *factor, const char *ki
             factor->absent = 0;
             add_level(factor, *kind == 's' ? "as in the file" : "the truth", NAN);
         }
-        read_levels(report, factor,
-                    sortie_store_ask(store,
-                                     "SELECT value FROM settings JOIN cells ON cell = id WHERE axis "
-                                     "= ? GROUP BY value ORDER BY iif(?, value, min(position))",
-                                     "ii", factor->axis, (int64_t)numbers));
+        read_levels(
+            report, factor,
+            sortie_store_ask(store,
+                             "SELECT value FROM settings JOIN cells ON cell = id WHERE axis "
+                             "= ? GROUP BY value ORDER BY iif(?, value, min(position))",
+                             "ii", factor->axis, (int64_t)numbers));
     }
     sqlite3_reset(row);
 }
@@ -100,7 +101,8 @@ int32_t sortie_factor_level(const SortieFactor *factor, sqlite3_stmt *row, int c
         return (int32_t)fmin(fmax(round(place), 0), BINS - 1);
     }
     for (int32_t i = 0; i < factor->count; i++) {
-        if (text ? i != factor->absent && strcmp(factor->names[i], sortie_store_text(row, column)) == 0
+        if (text ? i != factor->absent &&
+                       strcmp(factor->names[i], sortie_store_text(row, column)) == 0
                  : factor->values[i] == value) {
             return i;
         }

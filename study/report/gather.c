@@ -7,7 +7,8 @@
 // With more entrants than this, there is no ranking for each scenario.
 enum { MOST_RANKED_BY_SCENARIO = 100 };
 
-static void add_to_ranking(SortieReport *report, SortieRanking *ranking, const SortieScore *scores) {
+static void add_to_ranking(SortieReport *report, SortieRanking *ranking,
+                           const SortieScore *scores) {
     ranking->situations++;
     for (int32_t i = 0; i < report->entrant_count; i++) {
         if (scores[i].blend.cells > 0) {
@@ -53,11 +54,11 @@ static void add_to_curve(SortieReport *report, SortieEntrant *entrant, int64_t i
     SortieStore *store = &report->store;
     Runs returns = {0};
     Runs losses = {0};
-    sqlite3_stmt *row =
-        sortie_store_ask(store,
-                         "SELECT step, curves.mean, uavs_lost, run = done - 1 FROM curves JOIN cells "
-                         "ON cell = id WHERE cell = ? ORDER BY step, run",
-                         "i", id);
+    sqlite3_stmt *row = sortie_store_ask(
+        store,
+        "SELECT step, curves.mean, uavs_lost, run = done - 1 FROM curves JOIN cells "
+        "ON cell = id WHERE cell = ? ORDER BY step, run",
+        "i", id);
     for (int32_t point = 0; point < SORTIE_MAX_CURVE_POINTS && sortie_store_next(store, row);) {
         add_run(&returns, sqlite3_column_double(row, 1));
         add_run(&losses, sqlite3_column_double(row, 2));
@@ -130,6 +131,7 @@ void sortie_report_gather(SortieReport *report) {
                 ranking->order[ranking->count++] = i;
             }
         }
-        qsort_r(ranking->order, (size_t)ranking->count, sizeof(int32_t), best_first, ranking->blends);
+        qsort_r(ranking->order, (size_t)ranking->count, sizeof(int32_t), best_first,
+                ranking->blends);
     }
 }

@@ -95,8 +95,8 @@ static void split_series(SortieReport *report, SortiePanel *panel) {
 }
 
 static void add_panel(SortieReport *report, const SortieFactor *x, const SortieFactor *y) {
-    SortiePanel panel = {x, y, .series_of = sortie_report_room(report, report->entrant_count,
-                                                               sizeof(int32_t))};
+    SortiePanel panel = {
+        x, y, .series_of = sortie_report_room(report, report->entrant_count, sizeof(int32_t))};
     int32_t most = y ? MOST_HEAT_SERIES : SORTIE_MAX_SERIES;
     if (!panel.series_of) {
         return;

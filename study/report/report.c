@@ -56,8 +56,9 @@ static void read_study(SortieReport *report) {
         return;
     }
     const char *file = basename(sortie_store_text(row, 6));
-    report->name = *sortie_store_text(row, 0) ? copy_column(report, row, 0)
-                                              : sortie_report_words(report, "%s", *file ? file : "sweep");
+    report->name = *sortie_store_text(row, 0)
+                       ? copy_column(report, row, 0)
+                       : sortie_report_words(report, "%s", *file ? file : "sweep");
     report->description = copy_column(report, row, 1);
     report->version = copy_column(report, row, 2);
     report->seed = sqlite3_column_int64(row, 3);
@@ -84,12 +85,13 @@ static void read_inputs(SortieReport *report) {
         }
     }
     // One of each family is enough.
-    row = sortie_store_ask(store,
-                           "SELECT name || iif(path IS NULL, ', seed ' || seed, ''), text FROM "
-                           "scenarios JOIN (SELECT scenario, min(position) AS first FROM cells JOIN "
-                           "scenarios ON scenario = scenarios.id WHERE position NOT NULL GROUP BY "
-                           "name ORDER BY first LIMIT ?) ON id = scenario ORDER BY first",
-                           "i", (int64_t)SORTIE_MAX_MAPS);
+    row =
+        sortie_store_ask(store,
+                         "SELECT name || iif(path IS NULL, ', seed ' || seed, ''), text FROM "
+                         "scenarios JOIN (SELECT scenario, min(position) AS first FROM cells JOIN "
+                         "scenarios ON scenario = scenarios.id WHERE position NOT NULL GROUP BY "
+                         "name ORDER BY first LIMIT ?) ON id = scenario ORDER BY first",
+                         "i", (int64_t)SORTIE_MAX_MAPS);
     while (report->map_count < SORTIE_MAX_MAPS && sortie_store_next(store, row)) {
         report->maps[report->map_count++] =
             (SortieReportMap){copy_column(report, row, 0), copy_column(report, row, 1)};
@@ -135,9 +137,12 @@ bool sortie_report_open(SortieReport *report, const char *path, int64_t sheet_ro
     char *here = getcwd(NULL, 0);
     report->here = sortie_report_words(report, "%s", here ? here : "");
     free(here);
-    static void (*const steps[])(SortieReport *) = {
-        read_study, read_inputs, read_entrants, sortie_report_find_factors,
-        sortie_report_plan_panels, sortie_report_gather};
+    static void (*const steps[])(SortieReport *) = {read_study,
+                                                    read_inputs,
+                                                    read_entrants,
+                                                    sortie_report_find_factors,
+                                                    sortie_report_plan_panels,
+                                                    sortie_report_gather};
     for (int32_t i = 0; i < SORTIE_COUNT(steps) && !report->store.failed; i++) {
         steps[i](report);
     }

@@ -57,9 +57,12 @@ static void write_ranking(SortieReport *report, const SortieRanking *ranking, So
         add_cell(report, sheet, sortie_report_words(report, "%d", rank));
         add_cell(report, sheet, entrant->name);
         add_cell(report, sheet, word_interval(report, sortie_blend_mean(blend)));
-        add_cell(report, sheet, i ? word_interval(report, sortie_blend_difference(blend, best)) : "");
-        const SortieBlend *next = i + 1 < ranking->count ? &ranking->blends[ranking->order[i + 1]] : NULL;
-        add_cell(report, sheet, next ? word_interval(report, sortie_blend_difference(blend, next)) : "");
+        add_cell(report, sheet,
+                 i ? word_interval(report, sortie_blend_difference(blend, best)) : "");
+        const SortieBlend *next =
+            i + 1 < ranking->count ? &ranking->blends[ranking->order[i + 1]] : NULL;
+        add_cell(report, sheet,
+                 next ? word_interval(report, sortie_blend_difference(blend, next)) : "");
         add_cell(report, sheet, word_loss(report, blend));
         if (!ranking->scenario) {
             add_cell(report, sheet, sortie_report_words(report, "%" PRId64, entrant->wins));
@@ -100,7 +103,9 @@ static const char *word_amount(SortieReport *report, sqlite3_stmt *row) {
         return sortie_report_words(report, "%s", status);
     }
     return sortie_report_words(report, "%s%s%s", *runs ? runs : field(row, "episodes"),
-                               !*runs ? "" : strcmp(runs, "1") ? " runs" : " run",
+                               !*runs              ? ""
+                               : strcmp(runs, "1") ? " runs"
+                                                   : " run",
                                strcmp(status, "done") == 0 ? "" : " so far");
 }
 
@@ -137,13 +142,14 @@ static void write_cells(SortieReport *report, int64_t most_rows) {
     SortieSheet *sheet = &report->cells;
     sheet->title = "Cells";
     if (report->cell_count > most_rows) {
-        sheet->note = sortie_report_words(report, "The first %" PRId64 " of %" PRId64
-                                                  "; --csv has them all.",
-                                          most_rows, report->cell_count);
+        sheet->note =
+            sortie_report_words(report, "The first %" PRId64 " of %" PRId64 "; --csv has them all.",
+                                most_rows, report->cell_count);
     }
     for (int32_t i = 0; i < report->factor_count; i++) {
         if (has_column(&report->factors[i])) {
-            add_heading(report, sheet, report->factors[i].name, report->factors[i].numeric ? 'r' : 'l');
+            add_heading(report, sheet, report->factors[i].name,
+                        report->factors[i].numeric ? 'r' : 'l');
         }
     }
     add_heading(report, sheet, "planner", 'l');
@@ -163,10 +169,9 @@ static void write_failures(SortieReport *report) {
     sheet->note = report->failed > MOST_FAILURES ? "The first few; --csv has them all." : NULL;
     add_heading(report, sheet, "reason", 'l');
     add_heading(report, sheet, "to repeat it", 'c');
-    sqlite3_stmt *row =
-        sortie_store_ask(&report->store,
-                         "SELECT failure, command FROM results WHERE failure NOT NULL LIMIT ?", "i",
-                         (int64_t)MOST_FAILURES);
+    sqlite3_stmt *row = sortie_store_ask(
+        &report->store, "SELECT failure, command FROM results WHERE failure NOT NULL LIMIT ?", "i",
+        (int64_t)MOST_FAILURES);
     while (sortie_store_next(&report->store, row)) {
         add_cell(report, sheet, sortie_report_words(report, "%s", sortie_store_text(row, 0)));
         add_cell(report, sheet, word_command(report, sortie_store_text(row, 1)));

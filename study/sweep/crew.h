@@ -21,6 +21,7 @@ bool sortie_ranks_join(SortieRanks *ranks, SortieError *error);
 bool sortie_ranks_lead(const SortieRanks *ranks, SortieLedger *ledger);
 
 // Every other rank calls this once, and gives a NULL ledger if it could not read the sweep.
-void sortie_ranks_serve(const SortieRanks *ranks, const SortieLedger *ledger, SortieControl control);
+void sortie_ranks_serve(const SortieRanks *ranks, const SortieLedger *ledger,
+                        SortieControl control);
 
 #endif

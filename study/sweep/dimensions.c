@@ -139,8 +139,9 @@ void sortie_grid_read_dimensions(SortieGrid *grid, const SortieValue *top) {
     SortieValue maps[] = {sortie_read_map(top, "set"), sortie_read_map(top, "believe")};
     int32_t drawn = count_drawn(&maps[0]) + count_drawn(&maps[1]);
     if (reading.samples > 0 && drawn == 0) {
-        sortie_read_fail(top, "samples", "has no effect: no axis is {\"uniform\": [low, high]} "
-                                         "without \"samples\" of its own");
+        sortie_read_fail(top, "samples",
+                         "has no effect: no axis is {\"uniform\": [low, high]} "
+                         "without \"samples\" of its own");
     }
     for (int32_t i = 0; i < 2; i++) {
         for (SortieValue entry = sortie_first(&maps[i]);

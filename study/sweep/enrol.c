@@ -52,8 +52,8 @@ static bool check_study(const SortieGrid *grid, SortieStore *store) {
     }
     if (strcmp(sortie_store_text(row, 0), SORTIE_VERSION) != 0) {
         sortie_fail(store->error, SORTIE_BAD_INPUT,
-                    "%s was written by Sortie version %s, and this is %s; go on with that version, "
-                    ELSEWHERE,
+                    "%s was written by Sortie version %s, and this is %s; go on with that "
+                    "version, " ELSEWHERE,
                     store->path, sortie_store_text(row, 0), SORTIE_VERSION);
         store->failed = true;
     } else if ((uint64_t)sqlite3_column_int64(row, 1) != grid->seed) {
@@ -73,10 +73,11 @@ static bool check_scenarios(const SortieGrid *grid, SortieStore *store) {
             store, "SELECT id FROM scenarios WHERE name = ? AND seed = ? AND hash != ?", "sii",
             scenario->name, (int64_t)scenario->seed, (int64_t)scenario->hash);
         if (changed) {
-            return sortie_fail(store->error, SORTIE_BAD_INPUT,
-                               "the scenario %s has changed since %s was started; put back its text "
-                               "(SELECT text FROM scenarios WHERE id = %" PRId64 "), " ELSEWHERE,
-                               scenario->name, store->path, changed);
+            return sortie_fail(
+                store->error, SORTIE_BAD_INPUT,
+                "the scenario %s has changed since %s was started; put back its text "
+                "(SELECT text FROM scenarios WHERE id = %" PRId64 "), " ELSEWHERE,
+                scenario->name, store->path, changed);
         }
     }
     return !store->failed;
@@ -142,8 +143,8 @@ static void write_study(const SortieGrid *grid, SortieStore *store) {
 // Its path is written each time, as the study may have been moved.
 static int64_t write_scenario(const SortieGridScenario *scenario, SortieStore *store) {
     SortieText texts[3] = {0};
-    int64_t id = sortie_store_do(store, "SELECT id FROM scenarios WHERE name = ? AND seed = ?", "si",
-                                 scenario->name, (int64_t)scenario->seed);
+    int64_t id = sortie_store_do(store, "SELECT id FROM scenarios WHERE name = ? AND seed = ?",
+                                 "si", scenario->name, (int64_t)scenario->seed);
     if (id == 0 && !store->failed) {
         store->failed = !sortie_grid_scenario_text(scenario, &texts[0], store->error);
         sortie_store_do(store, "INSERT INTO scenarios (name, seed, text, hash) VALUES (?, ?, ?, ?)",

@@ -76,8 +76,8 @@ static double time_learner(Timer *timer, int64_t cell, int64_t left) {
     SortieFlight *flight = sortie_hangar_take(hangar, cell, &error);
     double seconds = 0;
     if (flight) {
-        SortieLesson lesson =
-            sortie_grid_lesson(hangar->grid, cell, flight->bay->scenario.world, &flight->bay->setup);
+        SortieLesson lesson = sortie_grid_lesson(hangar->grid, cell, flight->bay->scenario.world,
+                                                 &flight->bay->setup);
         seconds = time_run(timer, &lesson, &error);
     }
     timer->at_least |= error.status == SORTIE_INTERRUPTED;

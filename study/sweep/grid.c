@@ -85,8 +85,9 @@ static SortieSource list_changes(const SortieGrid *grid, const SortieCell *cell,
     for (int32_t i = 0; i < cell->setting_count; i++) {
         const SortieAxis *axis = &grid->axes[cell->settings[i].axis];
         const char *value = cell->settings[i].value;
-        char *word =
-            axis->path ? sortie_arena_alloc(arena, strlen(axis->path) + strlen(value) + 2, 1) : NULL;
+        char *word = axis->path
+                         ? sortie_arena_alloc(arena, strlen(axis->path) + strlen(value) + 2, 1)
+                         : NULL;
         if (word) {
             stpcpy(stpcpy(stpcpy(word, axis->path), "="), value);
             sortie_strings_add(axis->kind == SORTIE_AXIS_SET ? &source.set : &source.believe, word,

@@ -19,7 +19,8 @@ typedef struct SortieLedgerRoom {
 
 static void add_total(SortieStore *store, int64_t id, const char *name, const char *kind,
                       int64_t total) {
-    int64_t figure = sortie_store_do(store, "SELECT id FROM figure_names WHERE name = ?", "s", name);
+    int64_t figure =
+        sortie_store_do(store, "SELECT id FROM figure_names WHERE name = ?", "s", name);
     if (figure == 0) {
         sortie_store_do(store, "INSERT INTO figure_names (name, kind) VALUES (?, ?)", "ss", name,
                         kind);
@@ -60,7 +61,8 @@ static void save_sample(SortieLedger *ledger, const SortieOutcome *outcome, cons
     SortieStanding *standing = &ledger->standings[outcome->task.cell];
     const SortieSummary *summary = &room->sample.summary;
     double shares[SORTIE_QUANTILES];
-    sortie_histogram_quantiles(&summary->histogram, sortie_quantile_shares, SORTIE_QUANTILES, shares);
+    sortie_histogram_quantiles(&summary->histogram, sortie_quantile_shares, SORTIE_QUANTILES,
+                               shares);
     sortie_text_clear(&room->bytes);
     sortie_sample_pack(&room->sample, &room->bytes);
     standing->summed = summary->returns.count;

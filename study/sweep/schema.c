@@ -82,13 +82,19 @@ static const Column columns[] = {
     {"fingerprint", OF_PLANNER("printf('%016x', c.fingerprint)"), true},
     {"failure", "c.failure", false},
     {"command",
-     COMMAND("iif(c.steps IS NULL, 'run', 'learn')") " || CASE "
-     "WHEN c.steps NOT NULL THEN ' --steps ' || c.steps || ' --runs ' || "
-     "coalesce(c.failed_at + 1, nullif(c.done, 0), study.runs) "
-     "WHEN c.failure NOT NULL THEN ' --first ' || c.failed_at || ' --episodes 1' "
-     "ELSE ' --episodes ' || coalesce(nullif(c.done, 0), study.episodes) END",
+     COMMAND(
+         "iif(c.steps IS NULL, 'run', 'learn')") " || CASE "
+                                                 "WHEN c.steps NOT NULL THEN ' --steps ' || "
+                                                 "c.steps || ' --runs ' || "
+                                                 "coalesce(c.failed_at + 1, nullif(c.done, 0), "
+                                                 "study.runs) "
+                                                 "WHEN c.failure NOT NULL THEN ' --first ' || "
+                                                 "c.failed_at || ' --episodes 1' "
+                                                 "ELSE ' --episodes ' || coalesce(nullif(c.done, "
+                                                 "0), study.episodes) END",
      false},
-    {"view", COMMAND("'view'") " || iif(c.steps IS NULL, ' --first ' || c.worst_episode, '')", true},
+    {"view", COMMAND("'view'") " || iif(c.steps IS NULL, ' --first ' || c.worst_episode, '')",
+     true},
 };
 
 typedef struct Query {
@@ -120,9 +126,9 @@ static void name_column(Query *query, const char *prefix, const char *name) {
 static void add_axes(Query *query) {
     sqlite3_stmt *row = sortie_store_ask(query->store, "SELECT id, name, kind FROM axes", "");
     while (sortie_store_next(query->store, row)) {
-        sortie_text_printf(query->sql,
-                           ",\n  (SELECT value FROM settings WHERE cell = c.id AND axis = %lld) AS ",
-                           sqlite3_column_int64(row, 0));
+        sortie_text_printf(
+            query->sql, ",\n  (SELECT value FROM settings WHERE cell = c.id AND axis = %lld) AS ",
+            sqlite3_column_int64(row, 0));
         name_column(query, sortie_store_text(row, 2), sortie_store_text(row, 1));
     }
 }

@@ -80,7 +80,8 @@ static int32_t read_groups(SortieGrid *grid, const SortieValue *place, SortieAxi
         }
         for (int32_t i = 0; i < count; i++) {
             if (groups[i].axis == group.axis || count == MOST_GROUPS) {
-                sortie_read_fail(place, NULL, "may vary %d options, each of them once", MOST_GROUPS);
+                sortie_read_fail(place, NULL, "may vary %d options, each of them once",
+                                 MOST_GROUPS);
                 return -1;
             }
         }
@@ -103,7 +104,8 @@ SortieVariants sortie_grid_variants(SortieGrid *grid, const SortieValue *spec,
         count *= groups[i].values.count;
     }
     if (count > SORTIE_MAX_CONTENDERS) {
-        sortie_read_fail(spec, NULL, "has more variants than the limit of %d", SORTIE_MAX_CONTENDERS);
+        sortie_read_fail(spec, NULL, "has more variants than the limit of %d",
+                         SORTIE_MAX_CONTENDERS);
         return (SortieVariants){0};
     }
     SortieVariants variants = {sortie_grid_room(grid, spec, count, sizeof *variants.specs),

@@ -23,9 +23,10 @@ static bool fail(SortieStore *store) {
                            "%s is not a database of sweep results; it was left as it is",
                            store->path);
     }
-    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(store->db) : 0;
-    bool stopped = code == SQLITE_BUSY && !sortie_control_continue(&store->control, NULL, 0, 0,
-                                                                   store->error);
+    int cause =
+        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(store->db) : 0;
+    bool stopped =
+        code == SQLITE_BUSY && !sortie_control_continue(&store->control, NULL, 0, 0, store->error);
     bool bad = code == SQLITE_CORRUPT || code == SQLITE_ERROR;
     return sortie_fail(store->error, bad ? SORTIE_BAD_INPUT : SORTIE_FAILED, "%s: %s%s%s",
                        store->path,
@@ -53,8 +54,8 @@ bool sortie_store_out_of_memory(SortieStore *store) {
 static int wait_for_others(void *context, int naps) {
     const SortieStore *store = context;
     const SortieControl *control = &store->control;
-    bool going = !control->progress || control->progress(control->context, "waits for the file",
-                                                         naps, 0);
+    bool going =
+        !control->progress || control->progress(control->context, "waits for the file", naps, 0);
     if (store->hurried || (!going && naps >= STOPPING_NAPS)) {
         return 0;
     }
@@ -215,7 +216,8 @@ static sqlite3_stmt *start(SortieStore *store, const char *sql, const char *type
             code = sqlite3_bind_text(statement, place, va_arg(arguments, const char *), -1,
                                      SQLITE_STATIC);
         } else {
-            code = bind_text(statement, place, va_arg(arguments, const SortieText *), *types == 'b');
+            code =
+                bind_text(statement, place, va_arg(arguments, const SortieText *), *types == 'b');
         }
         if (code != SQLITE_OK) {
             code == SQLITE_NOMEM ? sortie_store_out_of_memory(store) : fail(store);

@@ -46,7 +46,16 @@ def test_ranks_change_nothing(study):
     if not (Path(study.sortie.path).parent / "sortie-mpi.so").exists():
         pytest.skip("built without MPI")
     study.write(**GRID, learners=["q"], steps=200, runs=3, episodes=20000)
-    launch = "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 3".split()
+    launch = [
+        "mpirun",
+        "--allow-run-as-root",
+        "--oversubscribe",
+        "--mca",
+        "btl",
+        "self,vader",
+        "-n",
+        "3",
+    ]
     command = [*launch, study.sortie.path, *study.words("--json")]
     done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
     assert json.loads(done.stdout)["workers"] == 2
