@@ -79,6 +79,7 @@ static bool save_moment(Drawing *drawing, double time, const char *path) {
     if (time == 0 && scene.plan && !scene.plan->likeliest) {
         sortie_text_printf(caption, ", expects %s", sortie_figure(scene.plan->score).text);
     }
+    scene.moving = drawing->settings->frames > 0;
     scene.caption = sortie_text_string(caption);
     return save(drawing->cli, drawing->settings, &scene, path);
 }

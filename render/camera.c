@@ -4,7 +4,7 @@ static const double least_scale = 1e-12, greatest_scale = 1e12;
 
 SortieCamera sortie_camera_fit(SortieBox box, SortiePoint low, SortiePoint high) {
     double across = fmax(1, box.width - 2 * fmin(90, box.width * 0.12));
-    double down = fmax(1, box.height - 2 * fmin(56, box.height * 0.12));
+    double down = fmax(1, box.height - 2 * fmin(56, box.height * 0.1));
     double crowding = fmax((high.x - low.x) / across, (high.y - low.y) / down);
     double scale = crowding > 0 ? fmin(1 / crowding, greatest_scale) : 100;
     return (SortieCamera){box, {(low.x + high.x) / 2, (low.y + high.y) / 2}, scale};

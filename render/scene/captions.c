@@ -3,12 +3,14 @@
 #include "render/scene/layers.h"
 #include "render/scene/words.h"
 
-enum { MAX_FLASHES = 12, MAX_NAMED_UAVS = 24, MAX_NAMED_AT_BASE = 4 };
+enum { GAUGES = 10 }; // the points that they take above a UAV
+enum { MAX_FLASHES = 12, MAX_NAMED_UAVS = 8, MAX_NAMED_AT_BASE = 4 };
 
 typedef struct Captions {
     const SortiePlacement *placement;
     SortieTags *tags;
     SortieText detail;
+    bool hovered_shown;
 } Captions;
 
 static int32_t landed_at(const SortiePlacement *placement, int32_t node) {
@@ -48,6 +50,8 @@ static void describe(const SortiePlacement *placement, SortieThing thing, Sortie
     } else if (thing.type == SORTIE_THING_UAV) {
         tag->colour = sortie_uav_colour(thing.index);
         tag->above = true;
+        tag->at.y -= GAUGES / 2.0;
+        tag->radius += GAUGES / 2.0;
         if (tag->urgent || mission->uav_count <= MAX_NAMED_AT_BASE) {
             sortie_words_uav(detail, &sortie_state_uavs(placement->state)[thing.index]);
         }
@@ -69,7 +73,11 @@ static void caption(Captions *captions, SortieThing thing, bool urgent) {
     sortie_text_clear(&captions->detail);
     describe(placement, thing, &tag, &captions->detail);
     tag.detail = captions->detail.length > 0 ? captions->detail.data : NULL;
-    sortie_tags_add(captions->tags, &tag);
+    bool spared = placement->busy && tag.plain && thing.type != SORTIE_THING_NODE;
+    if (!spared && sortie_tags_add(captions->tags, &tag)) {
+        captions->hovered_shown |=
+            sortie_thing_is(placement->scene->hovered, thing.type, thing.index);
+    }
 }
 
 static void flash_events(Captions *captions) {
@@ -115,16 +123,21 @@ static void caption_nodes(Captions *captions, bool bases) {
     }
 }
 
+static bool stands_out(const SortiePlacement *placement, int32_t index) {
+    const SortieUavState *uav = &sortie_state_uavs(placement->state)[index];
+    return sortie_placement_shows(placement, placement->uavs[index].at) &&
+           (uav->phase != SORTIE_UAV_BASE || landed_at(placement, uav->node) <= MAX_NAMED_AT_BASE);
+}
+
 static void caption_uavs(Captions *captions) {
     const SortiePlacement *placement = captions->placement;
-    int32_t named = 0;
-    for (int32_t i = 0; i < placement->mission->uav_count && named < MAX_NAMED_UAVS; i++) {
-        const SortieUavState *uav = &sortie_state_uavs(placement->state)[i];
-        if (sortie_placement_shows(placement, placement->uavs[i].at) &&
-            (uav->phase != SORTIE_UAV_BASE ||
-             landed_at(placement, uav->node) <= MAX_NAMED_AT_BASE)) {
+    int32_t count = placement->mission->uav_count, in_view = 0;
+    for (int32_t i = 0; i < count; i++) {
+        in_view += sortie_placement_shows(placement, placement->uavs[i].at);
+    }
+    for (int32_t i = 0; i < count && in_view <= MAX_NAMED_UAVS * (placement->busy ? 1 : 3); i++) {
+        if (stands_out(placement, i)) {
             caption(captions, (SortieThing){SORTIE_THING_UAV, i}, false);
-            named++;
         }
     }
 }
@@ -137,34 +150,60 @@ static void avoid(const SortiePlacement *placement, SortieTags *tags, const Sort
     }
 }
 
-// What stands still is captioned without regard to what moves, so that its text does not jump.
-bool sortie_layer_captions(const SortiePlacement *placement, SortieTags *tags) {
+static void avoid_ground(const SortiePlacement *placement, SortieTags *tags) {
     const SortieMission *mission = placement->mission;
-    Captions captions = {placement, tags, {0}};
-    SortieThing selected = placement->scene->selected;
     avoid(placement, tags, placement->nodes, mission->node_count);
     avoid(placement, tags, placement->targets, mission->target_count);
     avoid(placement, tags, placement->sams, mission->sam_count);
-    if (selected.type != SORTIE_THING_UAV) {
-        caption(&captions, selected, true);
+    double half = placement->scene->headroom / 2;
+    for (int32_t i = 0; half > 0 && i < mission->target_count; i++) {
+        SortieMark target = placement->targets[i];
+        for (int side = -1; side <= 1; side += 2) {
+            SortiePixel at = {target.at.x + side * half, target.at.y - target.radius - half};
+            sortie_tags_avoid_symbol(tags, at, half);
+        }
+    }
+}
+
+static void avoid_uavs(const SortiePlacement *placement, SortieTags *tags) {
+    for (int32_t i = 0; i < placement->mission->uav_count; i++) {
+        SortieMark uav = placement->uavs[i];
+        sortie_tags_avoid_symbol(tags, uav.at, uav.radius);
+        sortie_tags_avoid_symbol(tags, (SortiePixel){uav.at.x, uav.at.y - GAUGES},
+                                 uav.radius * 0.8);
+    }
+}
+
+// In a film, what stands still is captioned without regard to what moves, so that text keeps still.
+bool sortie_layer_captions(const SortiePlacement *placement, SortieTags *tags) {
+    const SortieScene *scene = placement->scene;
+    Captions captions = {.placement = placement, .tags = tags};
+    avoid_ground(placement, tags);
+    if (!scene->moving) {
+        avoid_uavs(placement, tags);
+    }
+    bool selected_moves = scene->moving && scene->selected.type == SORTIE_THING_UAV;
+    if (!selected_moves) {
+        caption(&captions, scene->selected, true);
     }
     caption_nodes(&captions, true);
     if (!placement->crowded) {
-        caption_all(&captions, SORTIE_THING_TARGET, mission->target_count);
-        caption_all(&captions, SORTIE_THING_SAM, mission->sam_count);
+        caption_all(&captions, SORTIE_THING_TARGET, placement->mission->target_count);
+        caption_all(&captions, SORTIE_THING_SAM, placement->mission->sam_count);
         caption_nodes(&captions, false);
     }
-    for (int32_t i = 0; i < mission->uav_count; i++) {
-        SortieMark uav = placement->uavs[i];
-        avoid(placement, tags, &uav, 1);
-        sortie_tags_avoid_symbol(tags, (SortiePixel){uav.at.x, uav.at.y + 10}, uav.radius * 0.8);
+    if (scene->moving) {
+        avoid_uavs(placement, tags);
     }
-    flash_events(&captions);
-    if (selected.type == SORTIE_THING_UAV) {
-        caption(&captions, selected, true);
+    if (selected_moves) {
+        caption(&captions, scene->selected, true);
     }
     if (!placement->crowded) {
+        flash_events(&captions);
         caption_uavs(&captions);
+    }
+    if (!captions.hovered_shown) {
+        caption(&captions, scene->hovered, true);
     }
     bool whole = !captions.detail.failed;
     sortie_text_free(&captions.detail);

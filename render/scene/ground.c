@@ -89,7 +89,7 @@ static void draw_leg(cairo_t *cr, const SortiePlacement *placement, SortiePixel 
     cairo_stroke(cr);
     if (!placement->crowded && hypot(to.x - from.x, to.y - from.y) > 50) {
         sortie_path_arrowhead(cr, sortie_pixel_between(from, to, 0.66),
-                              atan2(to.y - from.y, to.x - from.x), 6 + placement->radius / 3);
+                              atan2(to.y - from.y, to.x - from.x), placement->radius * 0.75);
         cairo_fill(cr);
     }
 }
@@ -116,10 +116,14 @@ static void draw_route(cairo_t *cr, const SortiePlacement *placement, int32_t ua
 void sortie_layer_routes(cairo_t *cr, const SortiePlacement *placement) {
     const SortieScene *scene = placement->scene;
     bool focused = scene->selected.type == SORTIE_THING_UAV;
-    double width = placement->crowded ? 1 : fmax(placement->radius / 7, 1.2);
+    double width = placement->busy ? 1 : placement->radius / 7;
     for (int32_t uav = 0; scene->plan && uav < placement->mission->uav_count; uav++) {
         if (placement->uavs[uav].symbol != SORTIE_SYMBOL_LOST) {
-            draw_route(cr, placement, uav, focused || placement->crowded ? 0.4 : 0.8, width);
+            draw_route(cr, placement, uav,
+                       focused || placement->crowded ? 0.4
+                       : placement->busy             ? 0.55
+                                                     : 0.8,
+                       width);
         }
     }
     const SortieMark *chosen = sortie_placement_mark(placement, scene->selected);

@@ -132,14 +132,14 @@ static void draw_uav(cairo_t *cr, const SortiePlacement *placement, int32_t inde
     if (placement->crowded || uav->phase == SORTIE_UAV_DEAD) {
         return;
     }
-    SortiePixel below = {mark->at.x, mark->at.y + mark->radius + 4};
+    SortiePixel above = {mark->at.x, mark->at.y - mark->radius - 6};
     int32_t tank = placement->mission->uavs[index].fuel;
     if (tank != SORTIE_UNLIMITED) {
-        sortie_symbol_fuel(cr, below, 1.7 * mark->radius, uav->fuel / fmax(tank, 1), mark->colour);
-        below.y += 6;
+        sortie_symbol_fuel(cr, above, 1.7 * mark->radius, uav->fuel / fmax(tank, 1), mark->colour);
+        above.y -= 6;
     }
     if (uav->shots != SORTIE_UNLIMITED) {
-        sortie_symbol_shots(cr, below, uav->shots < MOST_DOTS ? uav->shots : MOST_DOTS,
+        sortie_symbol_shots(cr, above, uav->shots < MOST_DOTS ? uav->shots : MOST_DOTS,
                             mark->colour);
     }
 }

@@ -140,11 +140,13 @@ static void choose_radius(SortiePlacement *placement) {
             shown += fmax(mission->nodes[i].target_count, 0.5);
         }
     }
+    // UAVs are taken to spread as the nodes do, so that their flying changes no sizes.
+    double share = fmin(1, shown / fmax(mission->target_count, mission->node_count / 2.0));
     SortieBox box = placement->camera->box;
-    double side = fmin(box.width, box.height);
-    double room = side / sqrt(shown + mission->uav_count * 0.25);
-    placement->radius = fmin(fmax(round(room * 0.3) / 2, 2.5), 15);
-    placement->crowded = shown > 150;
+    double room = fmin(box.width, box.height) / sqrt(shown + mission->uav_count * share / 2);
+    placement->radius = fmin(fmax(round(room * 0.27) / 2, 2.5), 15);
+    placement->busy = room < 100;
+    placement->crowded = room < 42;
 }
 
 bool sortie_placement_make(SortiePlacement *placement, const SortieScene *scene,

@@ -11,7 +11,8 @@ typedef struct SortiePlacement {
     const SortieState *state;
     const SortieCamera *camera;
     double radius; // of a symbol; it shrinks as the view fills up
-    bool crowded;  // too full for details
+    bool busy;     // too full for all but the captions that matter most
+    bool crowded;  // too full for any details
     SortieMark *nodes, *targets, *sams, *uavs;
     SortieArena arena;
 } SortiePlacement;

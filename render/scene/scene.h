@@ -28,10 +28,13 @@ typedef struct SortieScene {
     const void *state; // NULL for the start
     const void *next;  // the state a tick later
     double share;      // how far along it is toward `next`, from 0 to 1
+    bool moving;       // one frame of many: text keeps its place, and UAVs may pass over it
     const struct SortiePlan *plan;
     const SortieEvent *events; // those that led to `state`
     int32_t event_count;
     SortieThing selected;
+    SortieThing hovered; // it gets its caption, however full the map is
+    double headroom;     // points above each target that text keeps out of
     const char *caption; // beside the name, on a whole page
 } SortieScene;
 

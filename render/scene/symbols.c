@@ -102,7 +102,7 @@ static void draw_sam(cairo_t *cr, SortieSymbol symbol) {
 
 static void draw_uav(cairo_t *cr, const SortieMark *mark) {
     cairo_rotate(cr, mark->heading);
-    POLYLINE(cr, {0, -1.1}, {0.85, 0.85}, {-0.85, 0.85});
+    POLYLINE(cr, {0, -1.2}, {0.76, 0.9}, {0, 0.66}, {-0.76, 0.9});
     cairo_close_path(cr);
     if (mark->symbol == SORTIE_SYMBOL_STRIKER) {
         sortie_paint_shape(cr, mark->colour, SORTIE_PAPER, 0.12);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELL = 4 };                    // points
+enum { CELL = 4, PADDING = 3 };       // points
 enum { LINE = 1, TAKEN = UINT8_MAX }; // what a cell holds
 enum { NO_ROOM = INT32_MAX };
 
@@ -102,15 +102,11 @@ static SortieFont title_font(const SortieTags *tags, const SortieTag *tag) {
     return (SortieFont){.size = tags->size - tag->plain,
                         .colour = tag->colour,
                         .bold = !tag->plain,
-                        .align = SORTIE_ALIGN_CENTRE,
                         .width = tags->size * 12};
 }
 
 static SortieFont detail_font(const SortieTags *tags) {
-    return (SortieFont){.size = tags->size - 1,
-                        .colour = SORTIE_MUTED,
-                        .align = SORTIE_ALIGN_CENTRE,
-                        .width = tags->size * 16};
+    return (SortieFont){.size = tags->size - 1, .colour = SORTIE_MUTED, .width = tags->size * 16};
 }
 
 static void show(SortieTags *tags, const SortieTag *tag, SortieBox box, bool detailed, bool far) {
@@ -124,21 +120,27 @@ static void show(SortieTags *tags, const SortieTag *tag, SortieBox box, bool det
     }
     take(tags, box);
     cairo_rectangle(cr, round(box.x), round(box.y), round(box.width), round(box.height));
-    sortie_paint_colour(cr, SORTIE_PAPER, tag->urgent ? 0.95 : 0.75);
+    sortie_paint_colour(cr, SORTIE_PAPER, tag->urgent ? 0.95 : 0.6);
     cairo_fill(cr);
     double line = tags->size + 2;
-    SortiePixel pen = {box.x + box.width / 2, box.y + line / 2};
-    sortie_label(cr, title_font(tags, tag), pen, tag->title);
+    // The lines lean toward their symbol.
+    SortieFont title = title_font(tags, tag), detail = detail_font(tags);
+    title.align = detail.align = box.x >= tag->at.x               ? SORTIE_ALIGN_LEFT
+                                 : box.x + box.width <= tag->at.x ? SORTIE_ALIGN_RIGHT
+                                                                  : SORTIE_ALIGN_CENTRE;
+    SortiePixel pen = {box.x + PADDING + (box.width - 2 * PADDING) * title.align / 2,
+                       box.y + line / 2};
+    sortie_label(cr, title, pen, tag->title);
     if (detailed) {
-        sortie_label(cr, detail_font(tags), (SortiePixel){pen.x, pen.y + line}, tag->detail);
+        sortie_label(cr, detail, (SortiePixel){pen.x, pen.y + line}, tag->detail);
     }
 }
 
-void sortie_tags_add(SortieTags *tags, const SortieTag *tag) {
+bool sortie_tags_add(SortieTags *tags, const SortieTag *tag) {
     static const double gaps[] = {4, 22, 40};
-    const double line = tags->size + 2, padding = 6;
+    const double line = tags->size + 2, padding = 2 * PADDING;
     if (!sortie_box_holds(tags->box, tag->at)) {
-        return;
+        return false;
     }
     SortieBox brief = {0, 0, padding, line};
     brief.width += sortie_label_measure(tags->cr, title_font(tags, tag), tag->title).width;
@@ -153,13 +155,14 @@ void sortie_tags_add(SortieTags *tags, const SortieTag *tag) {
             SortieBox box = detailed ? full : brief;
             if (find_room(tags, tag, gaps[i], &box)) {
                 show(tags, tag, box, detailed, i > 0);
-                return;
+                return true;
             }
         }
         if (tag->urgent) {
             find_room(tags, tag, gaps[0], &full);
             show(tags, tag, full, detailed, false);
-            return;
+            return true;
         }
     }
+    return false;
 }

@@ -32,6 +32,7 @@ void sortie_tags_close(SortieTags *tags);
 void sortie_tags_avoid_symbol(SortieTags *tags, SortiePixel at, double radius);
 void sortie_tags_avoid_line(SortieTags *tags, SortiePixel from, SortiePixel to);
 
-void sortie_tags_add(SortieTags *tags, const SortieTag *tag);
+// False if it was left out.
+bool sortie_tags_add(SortieTags *tags, const SortieTag *tag);
 
 #endif

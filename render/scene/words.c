@@ -1,8 +1,10 @@
 #include "render/scene/words.h"
 
+#include "agents/orders.h"
 #include "render/label.h"
 
 #include <math.h>
+#include <string.h>
 
 void sortie_words_odds(SortieText *text, const SortieMission *mission, const SortieOdds *odds) {
     double low = INFINITY, high = odds->count < mission->type_count ? odds->others : 0;
@@ -35,6 +37,23 @@ void sortie_words_uav(SortieText *text, const SortieUavState *uav) {
     }
     if (uav->shots != SORTIE_UNLIMITED) {
         sortie_text_printf(text, "%d shot%s", uav->shots, uav->shots == 1 ? "" : "s");
+    }
+}
+
+void sortie_words_order(SortieText *text, const SortieModel *model, const void *state,
+                        int32_t agent, int32_t order) {
+    model->kind->order_name(model, state, agent, order, text);
+    const SortieMission *mission = sortie_mission_of(model);
+    if (!mission) {
+        return;
+    }
+    SortieOrder meaning = sortie_order_meaning(mission, state, agent, order);
+    const SortieNode *node = meaning.task == SORTIE_FLYING ? &mission->nodes[meaning.goal] : NULL;
+    if (node && node->target_count > 0) {
+        const char *id = mission->targets[mission->targets_by_node[node->first_target]].id;
+        if (strcmp(id, node->id) != 0) {
+            sortie_text_printf(text, " (%s%s)", id, node->target_count > 1 ? ", …" : "");
+        }
     }
 }
 

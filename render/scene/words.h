@@ -14,6 +14,10 @@ void sortie_words_target(SortieText *text, const SortieMission *mission, int32_t
 // "fuel 4 · 2 shots", as far as they are limited.
 void sortie_words_uav(SortieText *text, const SortieUavState *uav);
 
+// "go n5 (t5)": the order's name, and the target there, which is what the map shows.
+void sortie_words_order(SortieText *text, const SortieModel *model, const void *state,
+                        int32_t agent, int32_t order);
+
 typedef struct SortieNews {
     const char *subject, *verb, *object; // a sentence; `object` may be ""
     const char *flash;                   // a word for the map, or NULL

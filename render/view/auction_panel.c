@@ -80,9 +80,11 @@ static void tell_of(const SortieViewer *viewer, int32_t uav, SortieText *text) {
     if (slide->round.messages && bidder->released > 0) {
         int32_t target = bidder->bundle[held].target, winner = bidder->winners[target];
         if (winner > 0) {
-            sortie_text_printf(text, "Outbid on %s by %s (%s). ", mission->targets[target].id,
+            bool tie = bidder->bids[target] == bidder->bundle[held].bid;
+            sortie_text_printf(text, "Loses %s to %s (%s%s). ", mission->targets[target].id,
                                mission->uavs[winner - 1].id,
-                               sortie_figure(bidder->bids[target]).text);
+                               sortie_figure(bidder->bids[target]).text,
+                               tie ? "; a tie goes to the lower number" : "");
         }
         list_entries(mission, "Releases", bidder->bundle, held, held + bidder->released, text);
     }

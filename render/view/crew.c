@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRIALS = 2000, LEAST_TRIALS = 30, JUDGED_EPISODES = 500, TRAINING_SLICE = 200 };
-static const double trial_seconds = 1, slow_forecast_seconds = 0.1;
+enum { TRIALS = 10000, LEAST_TRIALS = 20, JUDGED_EPISODES = 500, TRAINING_SLICE = 200 };
+static const double trial_seconds = 1.5, slow_stride_seconds = 0.1;
 
 typedef struct Crew {
     SortieErrand errand;
@@ -98,10 +98,9 @@ static void fly(Crew *crew) {
     double start = sortie_seconds();
     SortieStride *stride =
         sortie_recorder_step(&crew->recorder, crew->forecasts_are_slow ? INT32_MAX : 0);
-    if (stride && (!stride->plan.routes || stride->plan.likeliest)) {
-        crew->forecasts_are_slow |= sortie_seconds() - start > slow_forecast_seconds;
-        crew->trials_wanted = crew->planner != NULL;
-    }
+    bool slow = sortie_seconds() - start > slow_stride_seconds;
+    crew->forecasts_are_slow |= slow && stride && stride->plan.likeliest;
+    crew->trials_wanted |= !slow && crew->planner;
     crew->flying = !sortie_episode_over(&crew->recorder.episode);
     lock(crew);
     if (!stride) {

@@ -42,30 +42,18 @@ static void draw_arrow(cairo_t *cr, SortieBox from, SortieBox to, bool two_way, 
     sortie_paint_fill(cr, colour);
 }
 
-// Two rows. The state with most ways out goes in the middle of the first, beside all the others.
-static void place_states(const SortieAutomaton *automaton, int count, SortieBox box,
-                         SortieBox *pills) {
-    int hub = 0, most = 0, order[SORTIE_MAX_STATES];
+// Around an ellipse, where no arrow can run through a third state. They alternate above and below,
+// so that the table's order reads from left to right.
+static void place_states(int count, SortieBox box, SortieBox *pills) {
+    double width = fmin(84, box.width / 3.3);
     for (int state = 0; state < count; state++) {
-        int ways = 0;
-        for (int to = 0; to < count; to++) {
-            ways += joined(automaton, state, to);
-        }
-        hub = ways > most ? state : hub;
-        most = ways > most ? ways : most;
-        order[state] = state;
-    }
-    int top = count < 3 ? count : (int)fmax(3, ceil(count / 2.0));
-    order[hub] = order[top / 2];
-    order[top / 2] = hub;
-    double width = fmin(88, box.width / top - 14);
-    for (int place = 0; place < count; place++) {
-        bool upper = place < top;
-        int in_row = upper ? top : count - top, column = upper ? place : place - top;
-        double share = in_row > 1 ? (double)column / (in_row - 1) : 0.5;
-        pills[order[place]] =
-            (SortieBox){round(box.x + (box.width - width) * share),
-                        upper ? box.y : box.y + box.height - PILL_HEIGHT, width, PILL_HEIGHT};
+        int steps = (state + 1) / 2;
+        double angle = 2 * M_PI * steps / count;
+        double across = (1 - cos(angle)) / 2, down = state % 2 ? 0 : 1;
+        down = state == 0 || 2 * steps == count ? 0.5 : down;
+        pills[state] =
+            (SortieBox){round(box.x + (box.width - width) * across),
+                        round(box.y + (box.height - PILL_HEIGHT) * down), width, PILL_HEIGHT};
     }
 }
 
@@ -81,7 +69,7 @@ static void list_ways_out(cairo_t *cr, const SortieAutomaton *automaton, int sta
             }
         }
         if (line.length > 0) {
-            sortie_label_flow(cr, (SortieFont){.size = 10, .colour = SORTIE_BLUE, .lines = 2}, box,
+            sortie_label_flow(cr, (SortieFont){.size = 11, .colour = SORTIE_BLUE, .lines = 2}, box,
                               "→ %s on %s", automaton->states[to], sortie_text_string(&line));
         }
     }
@@ -89,17 +77,17 @@ static void list_ways_out(cairo_t *cr, const SortieAutomaton *automaton, int sta
 }
 
 void view_draw_automaton(cairo_t *cr, const SortieAutomaton *automaton, int state, SortieBox *box) {
-    const double height = 80, margin = 6;
-    if (box->height < height + 2 * margin) {
-        return;
-    }
     int count = 0;
     while (count < SORTIE_MAX_STATES && automaton->states[count]) {
         count++;
     }
+    const double height = count > 4 ? 120 : 84, margin = 6;
+    if (box->height < height + 2 * margin) {
+        return;
+    }
     SortieBox pills[SORTIE_MAX_STATES];
     SortieBox room = sortie_box_cut(box, SORTIE_TOP, height + 2 * margin);
-    place_states(automaton, count, (SortieBox){room.x, room.y + margin, room.width, height}, pills);
+    place_states(count, (SortieBox){room.x, room.y + margin, room.width, height}, pills);
     for (int from = 0; from < count; from++) {
         for (int to = 0; to < count; to++) {
             if (joined(automaton, from, to)) {

@@ -46,6 +46,11 @@ static void press(SortieViewer *viewer, const SortieInput *input) {
     }
 }
 
+static SortieThing thing_at(SortieViewer *viewer, SortiePixel at) {
+    SortieScene scene = view_scene(viewer);
+    return sortie_scene_pick(&scene, &viewer->camera, at);
+}
+
 static void move(SortieViewer *viewer, SortiePixel at) {
     const double slack = 4; // a click may wobble by this much
     double right = at.x - viewer->dragged_from.x, down = at.y - viewer->dragged_from.y;
@@ -58,13 +63,16 @@ static void move(SortieViewer *viewer, SortiePixel at) {
         viewer->dragged_from = at;
         sortie_camera_pan(&viewer->camera, right, down);
         viewer->camera_moved = viewer->screen.changed = true;
+    } else {
+        SortieThing thing = thing_at(viewer, at);
+        viewer->screen.changed |= !sortie_thing_is(viewer->hovered, thing.type, thing.index);
+        viewer->hovered = thing;
     }
 }
 
 static void release(SortieViewer *viewer, SortiePixel at) {
     if (viewer->drag == VIEW_CLICKING) {
-        SortieScene scene = view_scene(viewer);
-        SortieThing thing = sortie_scene_pick(&scene, &viewer->camera, at);
+        SortieThing thing = thing_at(viewer, at);
         if (!view_click_order(viewer, thing)) {
             view_select(viewer, thing);
         }

@@ -88,7 +88,7 @@ struct SortieViewer {
 
     SortieCamera camera;
     bool camera_moved;
-    SortieThing selected;
+    SortieThing selected, hovered;
     bool reveals_selected; // the timeline is to scroll to it
     int32_t first_row, first_line, first_order;
     ViewDialog dialog;

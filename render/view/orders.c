@@ -1,8 +1,7 @@
 // A manual flight in the window: asking for orders, and showing what each gave away.
 #include "agents/orders.h"
+#include "render/scene/words.h"
 #include "render/view/inside.h"
-
-#include <string.h>
 
 enum { ROW = 32, MOST_ROWS = 4, MOST_MARKED = 200 };
 
@@ -108,22 +107,8 @@ void view_grade_text(const SortieViewer *viewer, int32_t stride, int32_t uav, So
         sortie_text_printf(text, "as good as any");
     } else {
         sortie_text_printf(text, "gave away %s; best: ", sortie_figure(grades[uav].loss).text);
-        viewer->model->kind->order_name(viewer->model,
-                                        sortie_recording_before(&viewer->flight, stride), uav,
-                                        grades[uav].best, text);
-    }
-}
-
-// The map names targets rather than their nodes, so a button names both.
-static void button_text(const SortieViewer *viewer, int32_t uav, int32_t order, SortieText *text) {
-    const SortieMission *mission = viewer->mission;
-    sortie_text_clear(text);
-    viewer->model->kind->order_name(viewer->model, asked_state(viewer), uav, order, text);
-    SortieOrder meaning = sortie_order_meaning(mission, asked_state(viewer), uav, order);
-    const SortieNode *node = meaning.task == SORTIE_FLYING ? &mission->nodes[meaning.goal] : NULL;
-    if (node && node->target_count == 1) {
-        const char *id = mission->targets[mission->targets_by_node[node->first_target]].id;
-        sortie_text_printf(text, strcmp(id, node->id) != 0 ? " (%s)" : "", id);
+        sortie_words_order(text, viewer->model, sortie_recording_before(&viewer->flight, stride),
+                           uav, grades[uav].best);
     }
 }
 
@@ -134,7 +119,8 @@ static void draw_buttons(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieB
     viewer->frame.orders = *box;
     int32_t order = viewer->first_order = (int32_t)fmax(0, fmin(viewer->first_order, choices - 1));
     for (; order < choices; order++) {
-        button_text(viewer, uav, order, &text);
+        sortie_text_clear(&text);
+        sortie_words_order(&text, viewer->model, asked_state(viewer), uav, order);
         SortieButton button = {.text = sortie_text_string(&text), .action = {VIEW_ORDER, order}};
         if (sortie_button_width(cr, &button) > row.width) {
             if (rows++ == MOST_ROWS) {
@@ -157,8 +143,8 @@ static void draw_grade(const SortieViewer *viewer, cairo_t *cr, int32_t index, i
     const SortieModel *model = viewer->model;
     const SortieStride *stride = viewer->flight.strides[index];
     SortieText text = {0};
-    model->kind->order_name(model, sortie_recording_before(&viewer->flight, index), uav,
-                            stride->orders[uav], &text);
+    sortie_words_order(&text, model, sortie_recording_before(&viewer->flight, index), uav,
+                       stride->orders[uav]);
     sortie_text_printf(&text, ": ");
     view_grade_text(viewer, index, uav, &text);
     SortieColour colour = !stride->grades                ? SORTIE_MUTED

@@ -1,23 +1,21 @@
-// Lays out the window, and draws its two bars of buttons and the messages over the map.
+// Lays out the window, and draws its bars of buttons and the messages over the map.
 #include "render/view/auction.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { BAR_HEIGHT = 44 };
+enum { BAR_HEIGHT = 44, TRANSPORT_WIDTH = 366 };
 
 // Paints a bar's ground, and returns the row for its buttons.
-static SortieBox bar(cairo_t *cr, SortieBox *box, SortieSide side) {
-    SortieBox strip = sortie_box_cut(box, side, BAR_HEIGHT);
+static SortieBox bar(cairo_t *cr, SortieBox *page) {
+    SortieBox strip = sortie_box_cut(page, SORTIE_TOP, BAR_HEIGHT);
     sortie_paint_box(cr, strip, 0, SORTIE_PANEL);
-    double edge = side == SORTIE_TOP ? strip.y + strip.height - 1 : strip.y;
-    sortie_paint_box(cr, (SortieBox){strip.x, edge, strip.width, 1}, 0, SORTIE_RULE);
+    sortie_paint_box(cr, (SortieBox){strip.x, page->y - 1, strip.width, 1}, 0, SORTIE_RULE);
     return sortie_box_inset(strip, 8);
 }
 
-static void draw_top_bar(SortieViewer *viewer, cairo_t *cr, SortieBox row) {
+static void draw_choices(SortieViewer *viewer, cairo_t *cr, SortieBox *row) {
     static const char *const roles[] = {"Planner", "Learner", "Replay", "Planner"};
-    SortieHotspots *hotspots = &viewer->frame.hotspots;
     char flier[256];
     snprintf(flier, sizeof flier, "%s: %s  ▾", roles[viewer->flier.mode], viewer->flier.spec);
     const SortieButton buttons[] = {
@@ -29,64 +27,79 @@ static void draw_top_bar(SortieViewer *viewer, cairo_t *cr, SortieBox row) {
     };
     for (int32_t i = 0; i < SORTIE_COUNT(buttons); i++) {
         if (viewer->mission || buttons[i].action.command != VIEW_AUCTION) {
-            sortie_button(cr, hotspots, &row, SORTIE_RIGHT, buttons[i]);
+            sortie_button(cr, &viewer->frame.hotspots, row, SORTIE_RIGHT, buttons[i]);
         }
     }
+}
+
+static void draw_name(const SortieViewer *viewer, cairo_t *cr, SortieBox row) {
+    char episode[40];
+    snprintf(episode, sizeof episode, "episode %" PRId64,
+             viewer->news.episode < 0 ? 0 : viewer->news.episode);
+    SortieFont light = {.size = 14, .colour = SORTIE_MUTED};
+    double room = row.width - 32 - sortie_label_measure(cr, light, episode).width;
     SortiePixel pen = {row.x + 6, row.y + row.height / 2};
-    SortieFont name = {.size = 18, .bold = true, .width = fmax(1, row.width - 12)};
-    pen.x += sortie_label(cr, name, pen, view_name(viewer)).width + 14;
-    SortieFont rest = {.size = 14, .colour = SORTIE_MUTED, .width = row.x + row.width - pen.x};
-    if (rest.width > 90) {
-        sortie_labelf(cr, rest, pen, "episode %" PRId64 "%s",
-                      viewer->news.episode < 0 ? 0 : viewer->news.episode,
-                      viewer->options.guest ? " · Esc goes back" : "");
+    if (room > 40) {
+        SortieFont name = {.size = 18, .bold = true, .width = room};
+        pen.x += sortie_label(cr, name, pen, view_name(viewer)).width + 14;
     }
+    sortie_label(cr, light, pen, episode);
 }
 
-static void status_text(const SortieViewer *viewer, const SortieScene *scene, SortieText *text) {
-    SortieProgress progress = viewer->news.progress;
-    if (view_waits(viewer)) {
-        sortie_text_printf(text, "%s is thinking…", viewer->flier.spec);
-        if (progress.unit[0]) {
-            sortie_text_printf(text, " %.0f %s", progress.done, progress.unit);
-        }
-    } else if (viewer->auction) {
-        sortie_text_printf(text, "Step goes through the auction; Play leaves it");
-    } else if (sortie_clock(scene->state)->over && !viewer->playback.playing) {
-        sortie_text_printf(text, "The episode is over; N flies the next");
-    }
-}
-
-static void draw_transport(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
-                           SortieBox row) {
+static void draw_transport(SortieViewer *viewer, cairo_t *cr, SortieBox row) {
     SortieHotspots *hotspots = &viewer->frame.hotspots;
     const SortieButton buttons[] = {
         {.text = "Start", .action = {VIEW_SEEK, 0}},
         {.text = "Back", .action = {VIEW_STEP, -1}},
-        {viewer->playback.playing ? "Pause" : "Play", {VIEW_PLAY, 0}, true, 68},
+        {viewer->playback.playing ? "Pause" : "Play", {VIEW_PLAY, 0}, true, 62},
         {.text = "Step", .action = {VIEW_STEP, 1}},
+        {"−", {VIEW_SPEED, -1}, false, 28},
     };
     for (int32_t i = 0; i < SORTIE_COUNT(buttons); i++) {
         sortie_button(cr, hotspots, &row, SORTIE_LEFT, buttons[i]);
     }
-    sortie_box_cut(&row, SORTIE_LEFT, 8);
-    sortie_button(cr, hotspots, &row, SORTIE_LEFT,
-                  (SortieButton){"−", {VIEW_SPEED, -1}, false, 28});
     double speed = viewer->playback.speed;
-    SortieBox gap = sortie_box_cut(&row, SORTIE_LEFT, 44);
+    SortieBox gap = sortie_box_cut(&row, SORTIE_LEFT, 42);
     sortie_labelf(cr, (SortieFont){.align = SORTIE_ALIGN_CENTRE},
-                  (SortiePixel){gap.x + 19, gap.y + gap.height / 2}, "%s%.0f×",
+                  (SortiePixel){gap.x + 18, gap.y + gap.height / 2}, "%s%.0f×",
                   speed < 1 ? "1/" : "", speed < 1 ? 1 / speed : speed);
     sortie_button(cr, hotspots, &row, SORTIE_LEFT, (SortieButton){"+", {VIEW_SPEED, 1}, false, 28});
+}
 
-    SortieText status = {0};
-    status_text(viewer, scene, &status);
-    SortieFont font = {.colour = SORTIE_MUTED, .align = SORTIE_ALIGN_RIGHT, .width = row.width - 8};
-    if (font.width > 60) {
-        sortie_label(cr, font, (SortiePixel){row.x + row.width - 4, row.y + row.height / 2},
-                     sortie_text_string(&status));
+// One bar, or two in a narrow window.
+static void draw_bars(SortieViewer *viewer, cairo_t *cr, SortieBox *page) {
+    SortieBox row = bar(cr, page);
+    draw_choices(viewer, cr, &row);
+    draw_transport(viewer, cr,
+                   page->width >= 1150 ? sortie_box_cut(&row, SORTIE_RIGHT, TRANSPORT_WIDTH)
+                                       : bar(cr, page));
+    draw_name(viewer, cr, row);
+}
+
+// A line in the map's corner that says what is going on, or what to do next.
+static void draw_hint(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
+    SortieProgress progress = viewer->news.progress;
+    SortieText text = {0};
+    if (view_waits(viewer)) {
+        sortie_text_printf(&text, "%s is thinking…", viewer->flier.spec);
+        if (progress.unit[0]) {
+            sortie_text_printf(&text, " %.0f %s", progress.done, progress.unit);
+        }
+    } else if (viewer->auction) {
+        sortie_text_printf(&text, "Step goes through the auction; Play leaves it");
+    } else if (view_at_the_end(viewer) && !viewer->playback.playing) {
+        sortie_text_printf(&text, "The episode is over; N flies the next");
+    } else if (viewer->options.guest) {
+        sortie_text_printf(&text, "Esc goes back");
     }
-    sortie_text_free(&status);
+    if (text.length > 0) {
+        SortieFont font = {.width = map.width - 36};
+        SortieBox pill = {map.x + 8, map.y + 8,
+                          sortie_label_measure(cr, font, text.data).width + 20, 24};
+        sortie_paint_box(cr, pill, 12, sortie_tint(SORTIE_YELLOW, 0.4));
+        sortie_label(cr, font, (SortiePixel){pill.x + 10, pill.y + 12}, text.data);
+    }
+    sortie_text_free(&text);
 }
 
 static void draw_messages(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
@@ -101,6 +114,7 @@ static void draw_messages(const SortieViewer *viewer, cairo_t *cr, SortieBox map
     if (viewer->notice.length > 0) {
         sortie_banner(cr, &map, SORTIE_BLUE, sortie_text_string(&viewer->notice));
     }
+    draw_hint(viewer, cr, map);
 }
 
 SortieScene view_scene(SortieViewer *viewer) {
@@ -110,12 +124,17 @@ SortieScene view_scene(SortieViewer *viewer) {
     SortieScene scene =
         sortie_recording_scene(&viewer->flight, playback->time, (int32_t)fmin(linger, 1e9));
     scene.selected = viewer->selected;
+    scene.hovered = viewer->hovered;
+    scene.moving = !sortie_playback_rests(playback);
     if (view_asked_uav(viewer) >= 0 && scene.selected.type == SORTIE_THING_NONE) {
         scene.selected = (SortieThing){SORTIE_THING_UAV, view_asked_uav(viewer)};
     }
     if (viewer->auction) {
         scene.plan = view_auction_plan(viewer);
         scene.event_count = 0;
+        scene.next = scene.state;
+        scene.selected = (SortieThing){0};
+        scene.headroom = 36;
     }
     return scene;
 }
@@ -170,7 +189,7 @@ bool view_draw(SortieScreen *screen, cairo_t *cr, SortieBox page) {
 
     SortieScene scene = view_scene(viewer);
     SortieBox box = {0, 0, ceil(page.width), ceil(page.height)};
-    draw_top_bar(viewer, cr, bar(cr, &box, SORTIE_TOP));
+    draw_bars(viewer, cr, &box);
     double panel = round(fmin(fmax(page.width * 0.29, 250), 420));
     draw_panel(viewer, cr, &scene, sortie_box_cut(&box, SORTIE_RIGHT, panel));
     if (viewer->auction) {
@@ -178,7 +197,6 @@ bool view_draw(SortieScreen *screen, cairo_t *cr, SortieBox page) {
     } else {
         view_draw_timeline(viewer, cr, &scene, &box);
     }
-    draw_transport(viewer, cr, &scene, bar(cr, &box, SORTIE_BOTTOM));
     bool drawn = draw_map(viewer, cr, &scene, box);
     view_draw_dialog(viewer, cr, page);
     return drawn;

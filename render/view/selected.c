@@ -109,8 +109,8 @@ static void draw_order(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieBox
     }
     const SortieStride *stride = flight->strides[index];
     SortieText text = {0};
-    viewer->model->kind->order_name(viewer->model, sortie_recording_before(flight, index), uav,
-                                    stride->orders[uav], &text);
+    sortie_words_order(&text, viewer->model, sortie_recording_before(flight, index), uav,
+                       stride->orders[uav]);
     sortie_box_cut(box, SORTIE_TOP, 6);
     sortie_label_flow(cr, (SortieFont){.bold = true}, box, "Order at tick %d: %s", stride->from,
                       sortie_text_string(&text));

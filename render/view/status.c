@@ -18,9 +18,11 @@ static double expectation(const SortieViewer *viewer, const char **whose) {
         }
         return point < 0 ? NAN : news->curve[point].y;
     }
-    *whose = "planner expects";
+    // A plan's score leaves out what replanning will add, so trial flights tell more.
+    *whose = isnan(news->expected) ? "first plan's score" : "planner expects";
     const SortiePlan *plan = viewer->flight.stride_count ? &viewer->flight.strides[0]->plan : NULL;
-    return plan && plan->routes && !plan->likeliest ? plan->score : news->expected;
+    return isnan(news->expected) && plan && plan->routes && !plan->likeliest ? plan->score
+                                                                             : news->expected;
 }
 
 // A bar from zero to the return, and a mark at what was expected.
@@ -62,7 +64,7 @@ void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scen
     double expected = expectation(viewer, &whose);
     char tick[16], horizon[32];
     snprintf(tick, sizeof tick, "%d", view_tick(viewer));
-    snprintf(horizon, sizeof horizon, "tick, of %d", viewer->model->horizon);
+    snprintf(horizon, sizeof horizon, "tick (of %d)", viewer->model->horizon);
 
     SortieBox row = sortie_box_cut(box, SORTIE_TOP, 50);
     double third = floor(row.width / 3);

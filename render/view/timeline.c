@@ -57,6 +57,11 @@ static void draw_visit(Timeline *line, int32_t uav, int32_t target, int32_t tick
     }
 }
 
+static bool comes_down(const SortieEvent *event) {
+    return event->entity.automaton == &sortie_uav_automaton &&
+           (event->to == SORTIE_UAV_BASE || event->to == SORTIE_UAV_DEAD);
+}
+
 static void draw_flown(const Timeline *line, int32_t uav, int32_t event_count) {
     double y = y_of(line, SORTIE_THING_UAV, uav);
     int32_t launched = -1;
@@ -67,7 +72,7 @@ static void draw_flown(const Timeline *line, int32_t uav, int32_t event_count) {
         }
         if (event->event == SORTIE_LAUNCH) {
             launched = event->tick;
-        } else if (event->to == SORTIE_UAV_BASE || event->to == SORTIE_UAV_DEAD) {
+        } else if (comes_down(event)) {
             draw_bar(line, y, launched, event->tick, 6, sortie_uav_colour(uav));
             launched = -1;
         }
@@ -97,6 +102,21 @@ static void draw_planned(const Timeline *line, int32_t uav) {
     }
 }
 
+// A target's window goes under the UAV's bar if its own row is out of sight.
+static void draw_windows(const Timeline *line, int32_t uav) {
+    const SortiePlanRoute *route = &line->scene->plan->routes[uav];
+    double y = y_of(line, SORTIE_THING_UAV, uav);
+    for (int32_t i = 0; i < route->target_count; i++) {
+        int32_t index = route->targets[i].target;
+        const SortieTarget *target = &line->viewer->mission->targets[index];
+        if (isnan(y_of(line, SORTIE_THING_TARGET, index)) &&
+            (target->open > 0 || target->close < line->viewer->model->horizon)) {
+            draw_bar(line, y, target->open, target->close, line->row_height - 2,
+                     sortie_tint(SORTIE_ORANGE, 0.3));
+        }
+    }
+}
+
 static void draw_marks(Timeline *line, int32_t event_count) {
     const SortieMission *mission = line->viewer->mission;
     const SortiePlan *plan = line->scene->plan;
@@ -117,10 +137,11 @@ static void draw_marks(Timeline *line, int32_t event_count) {
             draw_visit(line, event->partner.index, index,
                        event->tick - mission->targets[index].duration,
                        event->outcome == SORTIE_HIT ? SORTIE_SYMBOL_DONE : SORTIE_SYMBOL_MISSED);
-        } else if (event->entity.automaton == &sortie_uav_automaton &&
-                   event->to == SORTIE_UAV_DEAD && !isnan(y_of(line, SORTIE_THING_UAV, index))) {
+        } else if (comes_down(event) && !isnan(y_of(line, SORTIE_THING_UAV, index))) {
             SortiePixel at = {x_of(line, event->tick), y_of(line, SORTIE_THING_UAV, index)};
-            sortie_stamp(&line->stamps, SORTIE_SYMBOL_LOST, at);
+            sortie_stamp(&line->stamps,
+                         event->to == SORTIE_UAV_DEAD ? SORTIE_SYMBOL_LOST : SORTIE_SYMBOL_BASE,
+                         at);
         }
     }
 }
@@ -145,6 +166,7 @@ static void draw_row(Timeline *line, SortieBox box, SortieThing thing, int32_t e
     if (uav) {
         if (line->scene->plan &&
             sortie_state_uavs(line->scene->state)[thing.index].phase != SORTIE_UAV_DEAD) {
+            draw_windows(line, thing.index);
             draw_planned(line, thing.index);
         }
         draw_flown(line, thing.index, event_count);
@@ -263,6 +285,8 @@ void view_draw_timeline(SortieViewer *viewer, cairo_t *cr, const SortieScene *sc
     const SortieMission *mission = viewer->mission;
     double wanted = mission ? mission->uav_count + mission->target_count : 0;
     double most = page->height * 0.3 - AXIS_HEIGHT;
+    // Rows that need scrolling anyway leave more to the map.
+    most *= wanted * 14 > most ? 0.7 : 1;
     double row_height = fmin(fmax(floor(most / fmax(wanted, 1)), 14), 20);
     int32_t room = (int32_t)fmin(fmin(wanted, MOST_ROWS), fmax(most / row_height, 2));
     SortieBox box = sortie_box_cut(page, SORTIE_BOTTOM, AXIS_HEIGHT + room * row_height + 6);

@@ -139,6 +139,7 @@ void view_adopt(SortieViewer *viewer, SortieLoaded *loaded) {
     // Unless another flier was chosen, it follows the scenario's default.
     bool by_default = !viewer->model || viewer->flier.spec == viewer->choices[0].spec;
     viewer->selected = find_again(viewer, model);
+    viewer->hovered = (SortieThing){0};
     dismiss_errands(viewer);
     sortie_recording_close(&viewer->flight);
     sortie_loaded_release(viewer->loaded);

@@ -100,10 +100,13 @@ void sortie_window_close(SortieWindow *window) {
     if (window->renderer) {
         SDL_DestroyRenderer(window->renderer);
     }
-    if (window->window) {
-        SDL_DestroyWindow(window->window);
+    // On X11, SDL wakes itself through a second connection. If such a message is still on its way
+    // when the window is destroyed, Xlib ends the program; so there the window is only hidden.
+    if (window->window && on_x11()) {
+        SDL_HideWindow(window->window);
+    } else {
+        SDL_Quit();
     }
-    SDL_Quit();
     sortie_text_free(&window->title);
     free(window);
 }

@@ -11,7 +11,7 @@ typedef struct SortieWindow SortieWindow;
 // display it fails with a message that points to `draw`.
 SortieWindow *sortie_window_open(int32_t width, int32_t height, double scale, SortieError *error);
 
-// Accepts NULL.
+// For when the program is about to end. Accepts NULL.
 void sortie_window_close(SortieWindow *window);
 
 // Shows the screen until it is `done`, which this clears first. Another screen may then be run in
