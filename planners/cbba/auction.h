@@ -29,11 +29,19 @@ typedef struct Entry {
     SortieCbbaBid bid;
 } Entry;
 
+typedef struct Listing {
+    double worth; // the most that any UAV can expect of it
+    int32_t target, open;
+} Listing;
+
 typedef struct Cbba {
     const SortieMission *mission;
     SortieCbbaSettings settings;
     SortieCbbaVariant variant;
-    int32_t capacity; // of a bundle
+    Listing *catalogue; // by falling worth, then by window and number
+int32_t capacity; // of a bundle
+bool incidental; // some target has a `duration` of 0
+bool large; // so large that the auction takes short cuts
     bool refuels;     // some base does
     bool moves;       // the network changes as UAVs fly
     bool talks;       // memory holds the Talk, the places and every UAV's tables
@@ -47,12 +55,23 @@ typedef struct Cbba {
 // How much of the market a UAV has to look at when it next builds its bundle.
 typedef enum Review { REVIEW_REOPENED, REVIEW_EVERYTHING } Review;
 
+enum { FIRST_STRIDE = 2 };
+
+// What is known of a UAV within one decision.
+typedef struct Standing {
+    Review review;
+    bool strayed;   // from its schedule
+    int32_t kept;   // the fewest entries that it has had since it last built, or -1 at first
+    int32_t stride; // how many it may add in a round of a large auction
+} Standing;
+
 typedef struct Auction {
     const Cbba *cbba;
     const SortieMission *mission;
     const SortieControl *control;
     SortieRouter *router;
     SortieCbbaBidder *bidders;
+Standing *standings;
     struct Builder *builder;
     struct Exchange *exchange;
     struct Cache *cache;
@@ -82,10 +101,6 @@ typedef struct Auction {
     int32_t *reopened; // the latest moment at which some UAV's winning bid for it fell
     bool *disputed;    // UAVs may disagree about it
     int32_t *disputes, dispute_count;
-
-    // Per UAV.
-    uint8_t *reviews; // Review
-    bool *strayed;    // from its schedule
 
     int32_t moment;        // counts the times that bundles were built
     int32_t last_reopened; // the latest of `reopened`

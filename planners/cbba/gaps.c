@@ -1,128 +1,159 @@
 #include "planners/cbba/gaps.h"
 
-typedef struct Ends {
-    SortieReach from, to;
-    bool homeward, open;
-} Ends;
-
-static int32_t ticks_between(SortieTravel *travel, int32_t uav, int32_t from, int32_t to) {
-    return sortie_travel_way(travel, uav, from, to, SORTIE_QUICKEST).ticks;
+static int32_t ticks_between(const Gaps *gaps, int32_t from, int32_t to) {
+    return sortie_travel_way(gaps->travel, gaps->uav, from, to, SORTIE_QUICKEST).ticks;
 }
 
-void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieRoute *route,
+static void take_reaches(const Gaps *gaps, Gap *gap) {
+    gap->out = sortie_travel_reach(gaps->travel, gaps->uav, gap->from, true);
+    gap->on = sortie_travel_reach(gaps->travel, gaps->uav, gap->to, false);
+    gap->evictions = gaps->travel->evictions;
+}
+
+static void describe_visit(Gaps *gaps, Gap *gap, const SortieVisit *visit, bool frozen) {
+    const SortieTarget *target = &gaps->travel->mission->targets[visit->target];
+    Gap *next = gap + 1;
+    int32_t latest = next->latest - (next->start - next->idle - next->tick) - target->duration;
+    gap->to = target->node;
+    gap->start = visit->start;
+    gap->latest = frozen ? gap->start : latest < target->close ? latest : target->close;
+    gap->idle = gap->start - gap->tick - ticks_between(gaps, gap->from, gap->to);
+    gap->paid -= target->duration;
+    gap->decay = target->decay;
+    gap->born = gaps->ranks[visit->target];
+    next->born = next->born > gap->born ? next->born : gap->born;
+}
+
+void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidder *bidder,
                         const SortieStage *stages) {
     const SortieMission *mission = auction->mission;
-    SortieTravel *travel = auction->router->travel;
+    const SortieRoute *route = &bidder->route;
+    const SortieStage *last = &stages[route->count];
     bool frozen = auction->cbba->settings.times == SORTIE_CBBA_FROZEN;
     int32_t horizon = mission->model.horizon;
-    const SortieStage *last = &stages[route->count];
-    int32_t home = ticks_between(travel, route->uav, last->node, SORTIE_ANY_BASE);
+    gaps->travel = auction->router->travel;
+    gaps->uav = route->uav;
+    gaps->count = route->count + 1;
+    int32_t home = ticks_between(gaps, last->node, SORTIE_ANY_BASE);
     bool lands = mission->must_land || last->fuel <= horizon - last->tick;
-    *gaps = (Gaps){travel,
-                   route->uav,
-                   route->count + 1,
-                   stages[0].fuel,
-                   !lands || home > last->fuel || home > horizon - last->tick,
-                   gaps->items};
-    int32_t waits = 0;
-    for (int32_t k = route->count; k >= 0; k--) {
+    bool runs_down = !auction->cbba->refuels && stages[0].fuel != SORTIE_UNLIMITED;
+    gaps->open_ended = !lands || home > last->fuel || home > horizon - last->tick;
+    gaps->spare_fuel = runs_down ? stages[0].fuel : INT64_MAX;
+    for (int32_t k = 0; k < route->count; k++) {
+        gaps->ranks[bidder->bundle[k].target] = k + 1;
+    }
+    for (int32_t k = route->count, waits = 0; k >= 0; k--) {
         Gap *gap = &gaps->items[k];
-        *gap = (Gap){.from = stages[k].node,
-                     .tick = stages[k].tick,
-                     .to = SORTIE_ANY_BASE,
-                     .start = SORTIE_NEVER,
-                     .latest = horizon,
-                     .paid = stages[k].aloft + waits};
-        int32_t ticks = gaps->open_ended ? 0 : home;
+        *gap = (Gap){
+            .from = stages[k].node,
+            .tick = stages[k].tick,
+            .to = SORTIE_ANY_BASE,
+            .start = horizon,
+            .latest = horizon,
+            .idle = horizon - last->tick - (gaps->open_ended ? 0 : home),
+            .paid = stages[k].aloft + waits,
+            .alive = stages[k].alive,
+            .reward = stages[k].reward,
+            .evictions = UINT64_MAX,
+        };
         if (k < route->count) {
-            const SortieTarget *target = &mission->targets[route->visits[k].target];
-            int32_t latest =
-                gap[1].latest - (gap[1].start - gap[1].idle - gap[1].tick) - target->duration;
-            gap->to = target->node;
-            gap->start = route->visits[k].start;
-            gap->latest = frozen ? gap->start : latest < target->close ? latest : target->close;
-            gap->paid -= target->duration;
-            gap->reward = stages[k].reward;
-            gap->decay = target->decay;
-            ticks = ticks_between(travel, route->uav, gap->from, gap->to);
+            describe_visit(gaps, gap, &route->visits[k], frozen);
         }
-        gap->idle = gap->start - gap->tick - ticks;
         waits += frozen && k < route->count ? 0 : stages[k].waited;
         gaps->spare_fuel -= stages[k].aloft;
     }
-    if (auction->cbba->refuels || stages[0].fuel == SORTIE_UNLIMITED) {
-        gaps->spare_fuel = INT64_MAX;
-    }
 }
 
-static Ends ends_of(const Gaps *gaps, const Gap *gap) {
-    Ends ends = {.from = sortie_travel_reach(gaps->travel, gaps->uav, gap->from, true)};
-    ends.open = gap->to < 0 && gaps->open_ended;
-    ends.homeward = gap->to < 0 && gaps->travel->mission->complete;
-    if (!ends.open && !ends.homeward) {
-        ends.to = sortie_travel_reach(gaps->travel, gaps->uav, gap->to, false);
-    }
-    return ends;
+// A little below exp(x), for x >= 0.
+static inline double growth(double x) {
+    return 1 + x * (1 + x * (0.5 + x * (1.0 / 6)));
 }
 
 // Some of what the visits after a gap lose by starting later.
 static double cost_of_delay(const Gaps *gaps, const Gap *gap, int64_t delay, double enough) {
     double cost = 0;
-    for (const Gap *end = gaps->items + gaps->count - 1; gap < end && delay > 0 && cost < enough;) {
-        double x = gap->decay * (double)delay;
-        x += x * x / 2;
-        cost += gap->reward * x / (1 + x);
+    for (const Gap *end = gaps->items + gaps->count - 1; gap < end && delay > 0 && cost <= enough;) {
+        cost += gap->reward - gap->reward / growth(gap->decay * (double)delay);
         delay -= (++gap)->idle;
     }
     return cost;
 }
 
-// An estimate that is no more than `needed` may be too high.
-static inline Estimate estimate(const Gaps *gaps, const Gap *gap, const Ends *ends, const Lot *lot,
-                                double needed) {
-    const Estimate none = {-INFINITY, 0};
-    if (gap->tick > lot->close || (int64_t)lot->open + lot->duration > gap->latest) {
-        return none;
+// The chance of a hit, with as many tries as fit in `spare` more ticks.
+static double chance_of(const Lot *lot, int64_t spare) {
+    if (!lot->retry || spare <= 0) {
+        return lot->success;
     }
-    int64_t out = sortie_reach_ticks(&ends->from, lot->node);
+    int64_t tries = 1 + (lot->duration > 1 ? spare / lot->duration : spare);
+    double missed = 1;
+    for (double miss = 1 - lot->success; tries > 0; tries /= 2, miss *= miss) {
+        missed *= tries % 2 ? miss : 1;
+    }
+    return 1 - missed;
+}
+
+// A gain below `needed` is a loose bound.
+static inline Estimate estimate(const Gaps *gaps, Gap *gap, const Lot *lot, double needed) {
+    const Estimate none = {-INFINITY, 0, 0};
+    if (gap->evictions != gaps->travel->evictions) {
+        take_reaches(gaps, gap);
+    }
+    int64_t out = sortie_reach_ticks(&gap->out, lot->node);
     int64_t start = gap->tick + out > lot->open ? gap->tick + out : lot->open;
     if (start > lot->close || start + lot->duration > gap->latest) {
         return none;
     }
-    int64_t on = ends->open ? 0
-                 : ends->homeward
-                     ? ticks_between(gaps->travel, gaps->uav, lot->node, SORTIE_ANY_BASE)
-                     : sortie_reach_ticks(&ends->to, lot->node);
+    double late = lot->decay * (double)(start - lot->open);
+    double pays = lot->reward * gap->alive / growth(late);
+    if (pays * (lot->retry ? 1 : lot->success) < needed) {
+        return (Estimate){pays * (lot->retry ? 1 : lot->success), 0, 0};
+    }
+    int64_t on = gap->to < 0 && gaps->open_ended ? 0
+                 : gap->to >= 0 || gap->on.ways  ? sortie_reach_ticks(&gap->on, lot->node)
+                                                 : ticks_between(gaps, lot->node, gap->to);
     int64_t arrival = start + lot->duration + on;
     int64_t burnt = out + lot->duration + on - gap->paid;
     if (arrival > gap->latest || burnt > gaps->spare_fuel) {
         return none;
     }
-    double cost = gaps->travel->mission->fuel_cost * (double)(burnt > 0 ? burnt : 0);
-    double x = lot->decay * (double)(start - lot->open);
-    double gain = lot->worth - cost;
-    if (x > 0) {
-        gain = lot->worth / (1 + x + x * x / 2) - cost;
-        gain = gain < needed ? gain : lot->worth * exp(-x) * (1 + 1e-12) - cost;
-    }
+    int64_t spare = gap->start - arrival < lot->close - start ? gap->start - arrival : lot->close - start;
+    double chance = chance_of(lot, spare);
+    double cost = gap->alive * (lot->risk + gaps->travel->mission->fuel_cost * (double)(burnt > 0 ? burnt : 0));
+    double gain = chance * pays - cost;
     if (arrival > gap->start && gain >= needed && gap->decay > 0) {
-        gain -= cost_of_delay(gaps, gap, arrival - gap->start, gain - needed);
+        double delay = cost_of_delay(gaps, gap, arrival - gap->start, gain - needed);
+        cost += delay;
+        gain -= delay;
     }
-    return (Estimate){gain, (int32_t)(arrival - (gap->start - gap->idle))};
+    if (late > 0 && gain >= needed) {
+        gain = chance * lot->reward * gap->alive * exp(-late) * (1 + 1e-12) - cost;
+    }
+    return (Estimate){gain, (int32_t)(gap - gaps->items), (int32_t)(arrival - (gap->start - gap->idle))};
 }
 
-Estimate sortie_gaps_estimate(const Gaps *gaps, int32_t gap, const Lot *lot) {
-    Ends ends = ends_of(gaps, &gaps->items[gap]);
-    return estimate(gaps, &gaps->items[gap], &ends, lot, lot->floor);
-}
-
-void sortie_gaps_raise(const Gaps *gaps, int32_t gap, Lot *lots, int32_t count) {
-    Ends ends = ends_of(gaps, &gaps->items[gap]);
-    for (Lot *lot = lots; lot < lots + count; lot++) {
-        if (lot->bound < lot->worth) {
-            double needed = lot->bound > lot->floor ? lot->bound : lot->floor;
-            double gain = estimate(gaps, &gaps->items[gap], &ends, lot, needed).gain;
-            lot->bound = gain > lot->bound ? gain : lot->bound;
+int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double needed,
+                             Estimate *estimates, double *rest) {
+    int64_t first_end = (int64_t)lot->open + lot->duration;
+    double worth = lot->reward * (lot->retry ? 1 : lot->success);
+    double bound = *rest;
+    int32_t count = 0;
+    for (Gap *gap = gaps->items, *end = gap + gaps->count; gap < end && gap->tick <= lot->close; gap++) {
+        if (gap->born <= since || gap->latest < first_end) {
+            continue;
+        }
+        // Later gaps only start later.
+        double decayed = gap->tick > lot->open ? growth(lot->decay * (gap->tick - lot->open)) : 1;
+        if (worth < needed * decayed) {
+            bound = worth / decayed > bound ? worth / decayed : bound;
+            break;
+        }
+        estimates[count] = estimate(gaps, gap, lot, needed);
+        if (estimates[count].gain >= needed && estimates[count].gain > -INFINITY) {
+            count++;
+        } else if (estimates[count].gain > bound) {
+            bound = estimates[count].gain;
         }
     }
+    *rest = bound;
+    return count;
 }

@@ -7,12 +7,16 @@
 // The room before one visit, or before the flight home.
 typedef struct Gap {
     int32_t from, tick; // where and when the UAV is free
-    int32_t to;     // the next visit's node, SORTIE_ANY_BASE, or `from` if nothing has to follow
-    int32_t start;  // when that visit starts now
-    int32_t latest; // and the latest that it may
-    int32_t idle;   // its ticks between arriving and starting, if flown straight
-    int32_t paid;   // ticks in the air that an insertion here can use at no more cost
-    double reward, decay; // of that visit
+    int32_t to;         // the next visit's node, or SORTIE_ANY_BASE
+    int32_t start;      // when that visit starts now
+    int32_t latest;     // and the latest that it may
+    int32_t idle;       // its ticks between arriving and starting, if flown straight
+    int32_t paid;       // ticks in the air that an insertion here can use at no more cost
+    int32_t born;       // the size of the bundle when this gap opened
+    double alive;       // the chance that the UAV gets this far
+    double reward, decay; // of the next visit
+    SortieReach out, on;
+    uint64_t evictions; // of the travel cache, when those two were taken
 } Gap;
 
 typedef struct Gaps {
@@ -21,30 +25,31 @@ typedef struct Gaps {
     int64_t spare_fuel;
     bool open_ended; // the last gap has no flight home
     Gap *items;
+    int32_t *ranks; // per target: room for its place in the bundle
 } Gaps;
 
-// What a UAV knows of a target before it looks at any gap.
+// A target as one UAV sees it.
 typedef struct Lot {
     int32_t target, node;
     int32_t open, close, duration; // `close` allows for the horizon
-    double decay;
-    double worth; // the most that it can be expected to pay
-    double floor; // the winning bid so far
-    double bound; // the most that it is thought to add to the route; -INFINITY if it fits nowhere
+    bool retry;
+    double decay, reward, success;
+    double risk; // the cost of the threats while engaging it
 } Lot;
 
 typedef struct Estimate {
-    double gain;   // no less than the true one, targets passed on the way aside; or -INFINITY
+    double gain; // no less than the true one, targets passed on the way aside
+    int32_t gap;
     int32_t added; // ticks
 } Estimate;
 
 // Describes a route that has just been priced.
-void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieRoute *route,
+void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidder *bidder,
                         const SortieStage *stages);
 
-Estimate sortie_gaps_estimate(const Gaps *gaps, int32_t gap, const Lot *lot);
-
-// Raises each lot's bound to its estimate in this gap.
-void sortie_gaps_raise(const Gaps *gaps, int32_t gap, Lot *lots, int32_t count);
+// Looks at the gaps that were born after `since`, and lists those in which the lot fits and may
+// gain `needed` or more. Returns how many, and raises `rest` to a bound for the others.
+int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double needed,
+                             Estimate *estimates, double *rest);
 
 #endif

@@ -8,6 +8,9 @@
 // Up to this many UAVs times targets, a whole new auction is quick enough to hold at any surprise.
 enum { SMALL_AUCTION = 400 };
 
+// Past this many, the auction takes short cuts.
+enum { LARGE_AUCTION = 4000 };
+
 const SortieOption sortie_cbba_options[] = {
     {"bundle", SORTIE_INTEGER, offsetof(SortieCbbaSettings, bundle),
      .help = "most targets that a UAV holds; by default no limit", .min = 1, .max = 1e9},
@@ -49,7 +52,7 @@ static bool check_settings(const SortiePlanner *planner, const Cbba *cbba, Sorti
 static bool check_size(const SortiePlanner *planner, const Cbba *cbba, SortieError *error) {
     double uavs = cbba->mission->uav_count;
     double bytes =
-        uavs * (cbba->mission->target_count * 20.0 + uavs * 9) + (double)planner->memory_size;
+        uavs * (cbba->mission->target_count * 32.0 + uavs * 9) + (double)planner->memory_size;
     double allowed = fmin((double)planner->setup.control.memory, UINT32_MAX);
     return bytes <= allowed ||
            sortie_fail(
@@ -72,6 +75,35 @@ static int32_t bundle_capacity(const Cbba *cbba) {
     return most < mission->target_count ? (int32_t)most : mission->target_count;
 }
 
+static int compare_listings(const void *first, const void *second) {
+    const Listing *a = first;
+    const Listing *b = second;
+    if (a->worth != b->worth) {
+        return a->worth > b->worth ? -1 : 1;
+    }
+    return a->open != b->open ? a->open - b->open : a->target - b->target;
+}
+
+static bool make_catalogue(Cbba *cbba, SortieArena *arena) {
+    size_t count = (size_t)cbba->mission->target_count;
+    cbba->catalogue = sortie_arena_alloc(arena, count, sizeof(Listing));
+    if (!cbba->catalogue) {
+        return false;
+    }
+    for (size_t index = 0; index < count; index++) {
+        const SortieTarget *target = &cbba->mission->targets[index];
+        double success = target->success.others;
+        for (int32_t k = 0; k < target->success.count; k++) {
+            success = fmax(success, target->success.by_type[k].chance);
+        }
+        bool sure = target->retry || cbba->settings.model == SORTIE_CBBA_NOMINAL;
+        cbba->catalogue[index] = (Listing){target->reward * (sure ? 1 : success), (int32_t)index, target->open};
+        cbba->incidental |= target->duration == 0;
+    }
+    qsort(cbba->catalogue, count, sizeof(Listing), compare_listings);
+    return true;
+}
+
 bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant,
                         SortieError *error) {
     Cbba *cbba = sortie_arena_alloc(&planner->arena, 1, sizeof *cbba);
@@ -89,8 +121,9 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     cbba->moves = variant->network || settings->network == SORTIE_CBBA_RADIO;
     cbba->talks = cbba->moves || settings->network != SORTIE_CBBA_FULL || settings->drop > 0 ||
                   settings->rounds > 0;
-    if (settings->replan < 0) {
-        bool quick = (int64_t)mission->uav_count * mission->target_count <= SMALL_AUCTION &&
+    int64_t size = (int64_t)mission->uav_count * mission->target_count;
+cbba->large = size > LARGE_AUCTION;
+if (settings->replan < 0) { bool quick = size <= SMALL_AUCTION &&
                      !cbba->moves && settings->rounds < 0;
         settings->replan = quick ? SORTIE_CBBA_ALL : SORTIE_CBBA_AFFECTED;
     }
@@ -99,7 +132,7 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     if (settings->drop > 0 && settings->drop < 1) {
         planner->not_enumerable = "every message may be lost, which gives too many outcomes";
     }
-    return check_settings(planner, cbba, error) && check_size(planner, cbba, error);
+    return check_settings(planner, cbba, error) && check_size(planner, cbba, error) && (make_catalogue(cbba, &planner->arena) || sortie_out_of_memory(error));
 }
 
 static void seat_bidders(Auction *auction, SortieArena *arena) {
@@ -152,8 +185,7 @@ bool sortie_cbba_open(SortiePilot *pilot, SortieError *error) {
         .reopened = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .disputed = sortie_arena_alloc(arena, targets, sizeof(bool)),
         .disputes = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
-        .reviews = sortie_arena_alloc(arena, uavs, sizeof(uint8_t)),
-        .strayed = sortie_arena_alloc(arena, uavs, sizeof(bool)),
+        .standings = sortie_arena_alloc(arena, uavs, sizeof(Standing)),
     };
     seat_bidders(auction, arena);
     pilot->workspace = auction;

@@ -42,8 +42,8 @@ static bool check_uavs(Auction *auction, bool moved_on) {
         }
         bool astray =
             moved_on && headings[uav] != cbba_heading(&sortie_state_uavs(auction->state)[uav]);
-        auction->strayed[uav] = !holds || astray;
-        departed |= auction->strayed[uav];
+        auction->standings[uav].strayed = !holds || astray;
+        departed |= auction->standings[uav].strayed;
     }
     return departed;
 }
@@ -163,7 +163,10 @@ static void open_market(Auction *auction) {
     sortie_cbba_muster(auction);
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {
         drop_what_is_engaged(auction, uav);
-    }
+        // What a UAV had looked at is not kept from one decision to the next.
+        Standing *standing = &auction->standings[uav];
+        *standing = (Standing){auction->talk->bidding ? REVIEW_EVERYTHING : REVIEW_REOPENED, standing->strayed, -1, FIRST_STRIDE};
+}
     if (auction->cbba->talks) {
         strike_out(auction);
         sortie_cbba_count_conflicts(auction);
@@ -175,7 +178,7 @@ static void open_market(Auction *auction) {
 static void start_over(Auction *auction) {
     for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
         auction->bidders[uav].route.count = 0;
-        auction->reviews[uav] = REVIEW_EVERYTHING;
+        auction->standings[uav].review = REVIEW_EVERYTHING;
     }
     *auction->talk = (Talk){0};
     rebuild_tables(auction);
@@ -187,15 +190,15 @@ static void mend(Auction *auction, bool threats_changed) {
     const SortieUavState *uavs = sortie_state_uavs(auction->state);
     bool lost = false;
     for (int32_t uav = 0; uav < auction->mission->uav_count; uav++) {
-        lost |= auction->strayed[uav] && uavs[uav].phase == SORTIE_UAV_DEAD;
+        lost |= auction->standings[uav].strayed && uavs[uav].phase == SORTIE_UAV_DEAD;
     }
     for (int32_t member = 0; member < auction->team.count; member++) {
         int32_t uav = auction->living[member];
-        if (auction->strayed[uav] || threats_changed) {
+        if (auction->standings[uav].strayed || threats_changed) {
             sortie_cbba_reconsider(auction, uav);
         }
-        if (auction->strayed[uav] || threats_changed || lost) {
-            auction->reviews[uav] = REVIEW_EVERYTHING;
+        if (auction->standings[uav].strayed || threats_changed || lost) {
+            auction->standings[uav].review = REVIEW_EVERYTHING;
         }
     }
     auction->talk->still = 0;
@@ -214,9 +217,6 @@ static bool catch_up(Auction *auction, int32_t end) {
 static bool hold_auctions(Auction *auction, bool departed, bool anew, bool threats_changed) {
     int32_t tick = auction->state->clock.tick;
     open_market(auction);
-    // What each UAV had looked at is not kept from one decision to the next.
-    memset(auction->reviews, auction->talk->bidding ? REVIEW_EVERYTHING : REVIEW_REOPENED,
-           (size_t)auction->mission->uav_count);
     if (anew) {
         start_over(auction);
     } else if (!catch_up(auction, tick)) {
@@ -229,7 +229,7 @@ static bool hold_auctions(Auction *auction, bool departed, bool anew, bool threa
     }
     // A release in the last round leaves a route with its old times.
     for (int32_t member = 0; member < auction->team.count; member++) {
-        if (auction->reviews[auction->living[member]] == REVIEW_EVERYTHING) {
+        if (auction->standings[auction->living[member]].review == REVIEW_EVERYTHING) {
             sortie_cbba_reschedule(auction, auction->living[member]);
         }
     }

@@ -36,7 +36,7 @@ static void release_outbid(Auction *auction) {
 
 static bool more_to_bid(const Auction *auction) {
     for (int32_t member = 0; member < auction->team.count; member++) {
-        if (auction->reviews[auction->living[member]] == REVIEW_EVERYTHING) {
+        if (auction->standings[auction->living[member]].review == REVIEW_EVERYTHING) {
             return true;
         }
     }

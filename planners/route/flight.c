@@ -15,7 +15,8 @@ SortieRouter *sortie_router_create(const SortieMission *mission, SortieTravelRul
         .outlook = outlook,
     };
     outlook->prospects = sortie_arena_alloc(arena, targets, sizeof(Prospect));
-    outlook->engaged = sortie_arena_alloc(arena, targets + 1, sizeof(double));
+    outlook->tried = sortie_arena_alloc(arena, targets + 1, sizeof(int32_t));
+outlook->engaged =  sortie_arena_alloc(arena, targets + 1, sizeof(double));
     outlook->engagements = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(int32_t));
     if (arena->failed) {
         return NULL;
@@ -110,9 +111,9 @@ Prospect *sortie_flight_prospect(const Flight *flight, int32_t target, int32_t t
     return prospect;
 }
 
-bool sortie_route_touches(const SortieRouter *router, int32_t target) {
-    const Prospect *prospect = &router->outlook->prospects[target];
-    return prospect->flight == router->outlook->flight && prospect->tried >= 0;
+const int32_t *sortie_route_tried(const SortieRouter *router, int32_t *count) {
+    *count = router->outlook->tried_count;
+    return router->outlook->tried;
 }
 
 static void earn(Flight *flight, Attempt attempt) {
@@ -140,7 +141,10 @@ void sortie_flight_try(Flight *flight, int32_t target, int32_t start) {
         flight->shots = sortie_most(flight->shots - 1, 0);
     }
     if (!flight->trial) {
-        prospect->exposed *= aim->retry ? 1 - success : 0;
+ Outlook *outlook = flight->router->outlook;
+ outlook->tried[outlook->tried_count] = target;
+ outlook->tried_count += prospect->tried < 0;
+ prospect->exposed *= aim->retry ? 1 - success : 0;
         prospect->tried = start;
     }
 }
@@ -260,6 +264,7 @@ void sortie_flight_begin(Flight *flight) {
     SortieRouter *router = flight->router;
     const SortieUavState *now = &sortie_state_uavs(router->state)[flight->uav];
     router->outlook->flight++;
+router->outlook->tried_count = 0;
     if (flight->log && now->task != SORTIE_IDLE) {
         sortie_plan_add_order(flight->log->plan, flight->uav,
                               (SortiePlanOrder){now->task, now->node, now->goal,

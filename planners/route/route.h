@@ -29,6 +29,7 @@ typedef struct SortieRoute {
 typedef struct SortieStage {
     double value;  // what it adds to the score, the way there included
     double reward; // the part of that which is expected from targets
+    double alive; // the chance that the UAV lives to set out
     int32_t node;  // where the UAV sets out from,
     int32_t tick;  // when it is free to,
     int32_t fuel;  // and with what fuel and shots, at worst
@@ -62,8 +63,8 @@ void sortie_router_observe(SortieRouter *router, const SortieState *state);
 // or has room for one more than the visits.
 double sortie_route_price(SortieRouter *router, SortieRoute *route, SortieStage *stages);
 
-// True if the route that was priced last tries this target, if only in passing.
-bool sortie_route_touches(const SortieRouter *router, int32_t target);
+// The targets that the route last priced tries, if only in passing.
+const int32_t *sortie_route_tried(const SortieRouter *router, int32_t *count);
 
 // Drops the visits that no longer fit, earliest first, and prices the rest.
 double sortie_route_repair(SortieRouter *router, SortieRoute *route, SortieStage *stages);

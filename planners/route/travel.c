@@ -3,8 +3,7 @@
 #include <string.h>
 
 enum {
-    TREE_BYTES = 96 << 20,
-    TREE_CHOICES = 4, // places that one tree may take
+    TREE_BYTES = 128 << 20,
     MOST_TREES = 1 << 15,
     LEG_SLOTS = 1 << 14,
     SEARCHED_NODES = 64, // a larger complete map goes round a threat by one waypoint at most
@@ -16,6 +15,7 @@ enum {
 typedef struct Tree {
     uint64_t key, used;
     SortieWay *ways;
+struct Tree *next; // in its bucket
 } Tree;
 
 typedef struct Leg {
@@ -28,10 +28,11 @@ typedef struct SortieTravelCache {
     uint64_t *speed_keys, *kind_keys; // per UAV: equal for those that travel alike
     uint64_t threats;
     double stake; // what a lost UAV leaves undone, roughly
-    Tree *trees;
-    SortieWay *unused_ways;
-    size_t tree_sets;
+    Tree *trees, **buckets;
+    SortieWay *ways; // the trees' room
+    size_t tree_count, hand; // the next tree to reuse
     uint64_t clock;
+    bool symmetric; // every edge leads both ways, at one length
     Leg *legs;
     int32_t reserves[RESERVES]; // one more than the reserve, or 0 until it is asked for
 } Cache;
@@ -47,7 +48,7 @@ static uint64_t mix_number(uint64_t key, double number) {
     return sortie_stream_branch(key, bits);
 }
 
-static size_t count_tree_sets(const SortieMission *mission) {
+static size_t count_trees(const SortieMission *mission) {
     size_t nodes = (size_t)mission->node_count;
     if (mission->complete && (nodes > SEARCHED_NODES || mission->sam_count == 0)) {
         return 0;
@@ -55,12 +56,23 @@ static size_t count_tree_sets(const SortieMission *mission) {
     size_t wanted = (nodes + 2) * (size_t)mission->entry_count * (mission->sam_count ? 16 : 4);
     size_t allowed = TREE_BYTES / (nodes * sizeof(SortieWay));
     allowed = allowed < MOST_TREES ? allowed : MOST_TREES;
-    return (wanted < allowed ? wanted : allowed) / TREE_CHOICES + 1;
+    return wanted < allowed ? wanted : allowed;
+}
+
+static bool is_symmetric(const SortieMission *mission) {
+    for (int32_t k = 0; k < mission->edge_count && !mission->complete; k++) {
+        const SortieEdge *edge = &mission->edges[k];
+        int32_t back = sortie_map_find_edge(mission, edge->to, edge->from);
+        if (back < 0 || sortie_map_edge(mission, edge->to, back).length != edge->length) {
+            return false;
+        }
+    }
+    return true;
 }
 
 SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRules rules,
                                    SortieArena *arena) {
-    size_t sets = count_tree_sets(mission);
+    size_t trees = count_trees(mission);
     SortieTravel *travel = sortie_arena_alloc(arena, 1, sizeof *travel);
     Cache *cache = sortie_arena_alloc(arena, 1, sizeof *cache);
     if (arena->failed) {
@@ -77,10 +89,11 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
         .paths = sortie_paths_create(mission, arena),
         .speed_keys = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(uint64_t)),
         .kind_keys = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(uint64_t)),
-        .trees = sortie_arena_alloc(arena, sets * TREE_CHOICES, sizeof(Tree)),
-        .unused_ways = sortie_arena_alloc(arena, sets * TREE_CHOICES * (size_t)mission->node_count,
-                                          sizeof(SortieWay)),
-        .tree_sets = sets,
+        .trees = sortie_arena_alloc(arena, trees, sizeof(Tree)),
+        .buckets = sortie_arena_alloc(arena, trees, sizeof(Tree *)),
+        .ways = sortie_arena_alloc(arena, trees * (size_t)mission->node_count, sizeof(SortieWay)),
+        .tree_count = trees,
+        .symmetric = is_symmetric(mission),
         .legs = sortie_arena_alloc(arena, mission->sam_count ? LEG_SLOTS : 0, sizeof(Leg)),
     };
     if (arena->failed) {
@@ -226,26 +239,46 @@ static double hazard_ticks(const SortieTravel *travel, int32_t uav) {
     return stake > 0 ? stake / (mission->fuel_cost + 0.01 * stake / mission->model.horizon) : 0;
 }
 
+static Tree **bucket_of(const Cache *cache, uint64_t key) {
+    return &cache->buckets[(key >> 32) * cache->tree_count >> 32];
+}
+
+// Trees are reused in turn, except for the one that was used last.
+static Tree *spare_tree(SortieTravel *travel) {
+    Cache *cache = travel->cache;
+    Tree *tree = NULL;
+    do {
+        tree = &cache->trees[cache->hand];
+        cache->hand = (cache->hand + 1) % cache->tree_count;
+    } while (tree->ways && tree->used == cache->clock);
+    if (!tree->ways) {
+        tree->ways = cache->ways + (tree - cache->trees) * travel->mission->node_count;
+        return tree;
+    }
+    Tree **link = bucket_of(cache, tree->key);
+    while (*link != tree) {
+        link = &(*link)->next;
+    }
+    *link = tree->next;
+    travel->evictions++;
+    return tree;
+}
+
 static const SortieWay *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, bool outward,
                                 SortieManner manner) {
     Cache *cache = travel->cache;
     bool safest = manner == SORTIE_SAFEST && travel->threatened;
     uint64_t key = key_of(travel, uav, 0, hub, 2 * outward + safest);
-    Tree *set = &cache->trees[((key >> 32) * cache->tree_sets >> 32) * TREE_CHOICES];
-    Tree *oldest = set;
-    for (Tree *tree = set; tree < set + TREE_CHOICES; tree++) {
+    Tree **bucket = bucket_of(cache, key);
+    for (Tree *tree = *bucket; tree; tree = tree->next) {
         if (tree->key == key) {
             tree->used = ++cache->clock;
             return tree->ways;
         }
-        oldest = tree->used < oldest->used ? tree : oldest;
     }
-    if (!oldest->ways) {
-        oldest->ways = cache->unused_ways;
-        cache->unused_ways += travel->mission->node_count;
-    }
-    oldest->key = key;
-    oldest->used = ++cache->clock;
+    Tree *tree = spare_tree(travel);
+    *tree = (Tree){key, ++cache->clock, tree->ways, *bucket};
+    *bucket = tree;
     Traveller traveller = {travel, uav};
     SortiePathQuery query = {
         .speed = travel->mission->uavs[uav].speed,
@@ -256,8 +289,8 @@ static const SortieWay *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, 
         .context = &traveller,
         .hazard_ticks = safest ? hazard_ticks(travel, uav) : 0,
     };
-    sortie_paths_find(cache->paths, &query, oldest->ways);
-    return oldest->ways;
+    sortie_paths_find(cache->paths, &query, tree->ways);
+    return tree->ways;
 }
 
 static SortieWay straight_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to) {
@@ -348,6 +381,6 @@ int32_t sortie_travel_reserve(SortieTravel *travel, int32_t hops) {
 SortieReach sortie_travel_reach(SortieTravel *travel, int32_t uav, int32_t hub, bool outward) {
     const SortieMission *mission = travel->mission;
     return (SortieReach){
-        mission, mission->complete ? NULL : tree_of(travel, uav, hub, outward, SORTIE_QUICKEST),
+        mission, mission->complete ? NULL : tree_of(travel, uav, hub, outward && !travel->cache->symmetric, SORTIE_QUICKEST),
         hub, mission->uavs[uav].speed};
 }

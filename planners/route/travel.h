@@ -24,7 +24,8 @@ typedef struct SortieTravel {
     double slip;     // 0 if nominal
     bool threatened; // some site may be active
     double *active;  // per site: the chance that it is active as a UAV goes by
-    struct SortieTravelCache *cache;
+    uint64_t evictions; // how often the cache has made room
+struct SortieTravelCache *cache;
 } SortieTravel;
 
 // NULL if out of memory. It knows of no threat until it has observed a state.
@@ -58,8 +59,9 @@ double sortie_travel_rest_of_leg(const SortieTravel *travel, const SortieState *
 // The slip reserve for a way of this many hops, under the rules.
 int32_t sortie_travel_reserve(SortieTravel *travel, int32_t hops);
 
-// The quickest ticks between one hub and any node, for inner loops. The last three that were asked
-// for stay valid until some other function here is called.
+// The quickest ticks between one hub and any node, for inner loops. It is valid while
+// `evictions` stays the same, and the last two that were asked for always are. On a complete map
+// the hub must be a node.
 typedef struct SortieReach {
     const SortieMission *mission;
     const SortieWay *ways; // NULL on a complete map

@@ -1,0 +1,57 @@
+// One thread's room for building bundles, which bundle.c and insertion.c share.
+#ifndef SORTIE_PLANNERS_CBBA_BUILDER_H
+#define SORTIE_PLANNERS_CBBA_BUILDER_H
+
+#include "planners/cbba/gaps.h"
+
+typedef struct Builder {
+    // The route that is being built, as it was last priced.
+    SortieStage *stages;
+    double score;
+    Gaps gaps;
+    int32_t *touched, touched_count; // targets of others or of nobody that it tries in passing
+
+    SortieRoute trial;
+    SortieStage *trial_stages, *bare_stages;
+    Estimate *estimates;
+    bool *marks; // per target, and left clear
+
+    // The places in the catalogue of the lots that the UAV may still win, as far as it has read.
+    int32_t *shortlist, listed, read;
+    bool exhaustive; // every insertion that fits is priced
+
+    // Per UAV and place in the catalogue: the most that the lot was thought to add, and one more
+    // than the size of the bundle then, or 0. It holds for as long as that much of the bundle does.
+    double *bounds;
+    int32_t *depths;
+} Builder;
+
+typedef struct Insertion {
+    double gain;
+    int32_t target; // -1 for none
+    int32_t gap;
+} Insertion;
+
+// The route's score, by the variant's rule if it has one.
+double sortie_cbba_score(Auction *auction, SortieRoute *route, SortieStage *stages);
+
+// The score of a copy of the route, from its visit `first` on.
+double sortie_cbba_score_from(Auction *auction, const SortieRoute *route, int32_t first,
+                              SortieStage *stages);
+
+// Of the targets that the UAV can win, the one that adds most to the route last surveyed.
+Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *bidder,
+                                     Review review);
+
+// Bids never rise along a bundle (Johnson, Choi, Ponda and How), or the auction could cycle.
+static inline double cbba_warp(const SortieCbbaBidder *bidder, double gain) {
+    int32_t count = bidder->route.count;
+    return count > 0 && bidder->bundle[count - 1].bid < gain ? bidder->bundle[count - 1].bid : gain;
+}
+
+static inline bool cbba_can_win(const SortieCbbaBidder *bidder, int32_t target, double gain) {
+    return cbba_outbids(cbba_warp(bidder, gain), bidder->route.uav + 1, bidder->bids[target],
+                        bidder->winners[target]);
+}
+
+#endif
