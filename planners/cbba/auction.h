@@ -39,12 +39,12 @@ typedef struct Cbba {
     SortieCbbaSettings settings;
     SortieCbbaVariant variant;
     Listing *catalogue; // by falling worth, then by window and number
-int32_t capacity; // of a bundle
-bool incidental; // some target has a `duration` of 0
-bool large; // so large that the auction takes short cuts
-    bool refuels;     // some base does
-    bool moves;       // the network changes as UAVs fly
-    bool talks;       // memory holds the Talk, the places and every UAV's tables
+    int32_t capacity;   // of a bundle
+    bool incidental;    // some target has a `duration` of 0
+    bool large;         // so large that the auction takes short cuts
+    bool refuels;       // some base does
+    bool moves;         // the network changes as UAVs fly
+    bool talks;         // memory holds the Talk, the places and every UAV's tables
     // Where each part of the memory starts. Per UAV: its count of entries, and the node at which
     // its latest order leaves it. Per target: its state as last seen.
     struct {
@@ -71,7 +71,7 @@ typedef struct Auction {
     const SortieControl *control;
     SortieRouter *router;
     SortieCbbaBidder *bidders;
-Standing *standings;
+    Standing *standings;
     struct Builder *builder;
     struct Exchange *exchange;
     struct Cache *cache;

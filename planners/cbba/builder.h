@@ -4,6 +4,18 @@
 
 #include "planners/cbba/gaps.h"
 
+typedef struct Draft {
+    SortieRoute route;
+    SortieStage *stages;
+    double score;
+} Draft;
+
+typedef struct Contender {
+    double bound;
+    int32_t place; // in the catalogue
+    int32_t estimated; // the depth at which all gaps were looked at, or 0
+} Contender;
+
 typedef struct Builder {
     // The route that is being built, as it was last priced.
     SortieStage *stages;
@@ -11,13 +23,16 @@ typedef struct Builder {
     Gaps gaps;
     int32_t *touched, touched_count; // targets of others or of nobody that it tries in passing
 
-    SortieRoute trial;
-    SortieStage *trial_stages, *bare_stages;
-    Estimate *estimates;
+    Draft trial, best;
+SortieStage *bare_stages;
+Estimate *estimates;
+double elsewhere; // a bound for the gaps that are not among those
     bool *marks; // per target, and left clear
 
-    // The places in the catalogue of the lots that the UAV may still win, as far as it has read.
-    int32_t *shortlist, listed, read;
+    // The lots that the UAV may still win, as far as it has read the catalogue.
+    Contender *heap;
+    int32_t *aside;
+    int32_t heaped, set_aside, read;
     bool exhaustive; // every insertion that fits is priced
 
     // Per UAV and place in the catalogue: the most that the lot was thought to add, and one more
@@ -39,7 +54,8 @@ double sortie_cbba_score(Auction *auction, SortieRoute *route, SortieStage *stag
 double sortie_cbba_score_from(Auction *auction, const SortieRoute *route, int32_t first,
                               SortieStage *stages);
 
-// Of the targets that the UAV can win, the one that adds most to the route last surveyed.
+// Of the targets that the UAV can win, the one that adds most to the route last surveyed. The
+// route with it is left in `best`.
 Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *bidder,
                                      Review review);
 

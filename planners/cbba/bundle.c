@@ -9,22 +9,25 @@ enum { FEW_TARGETS = 24 };
 Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena) {
     size_t room = (size_t)cbba->capacity + 1;
     size_t uavs = (size_t)cbba->mission->uav_count;
- size_t targets = (size_t)cbba->mission->target_count;
+    size_t targets = (size_t)cbba->mission->target_count;
     Builder *builder = sortie_arena_alloc(arena, 1, sizeof *builder);
     if (!builder) {
         return NULL;
     }
     *builder = (Builder){
         .stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
-        .trial.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
-        .trial_stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
-        .bare_stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
+        .trial.route.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
+        .trial.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
+        .best.route.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
+.best.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
+.bare_stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
         .gaps.items = sortie_arena_alloc(arena, room, sizeof(Gap)),
         .estimates = sortie_arena_alloc(arena, room, sizeof(Estimate)),
         .gaps.ranks = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .touched = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .marks = sortie_arena_alloc(arena, targets, sizeof(bool)),
-        .shortlist = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
+        .heap = sortie_arena_alloc(arena, targets, sizeof(Contender)),
+.aside = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .bounds = sortie_arena_alloc(arena, uavs * targets, sizeof(double)),
         .depths = sortie_arena_alloc(arena, uavs * targets, sizeof(int32_t)),
     };
@@ -87,8 +90,8 @@ double sortie_cbba_score(Auction *auction, SortieRoute *route, SortieStage *stag
 }
 
 double sortie_cbba_score_from(Auction *auction, const SortieRoute *route, int32_t first,
-                         SortieStage *stages) {
-    SortieRoute *trial = &auction->builder->trial;
+                              SortieStage *stages) {
+    SortieRoute *trial = &auction->builder->trial.route;
     *trial = (SortieRoute){route->uav, route->count - first, trial->visits};
     memcpy(trial->visits, route->visits + first, (size_t)trial->count * sizeof(SortieVisit));
     return sortie_cbba_score(auction, trial, stages);
@@ -99,10 +102,14 @@ bool sortie_cbba_reschedule(Auction *auction, int32_t uav) {
     SortieCbbaBidder *bidder = &auction->bidders[uav];
     SortieRoute *route = &bidder->route;
     // A UAV counts on no target that it believes to be another's.
-    for (int32_t target = 0; target < auction->mission->target_count && auction->cbba->incidental; target++) { int32_t winner = bidder->winners[target];
+    for (int32_t target = 0; target < auction->mission->target_count && auction->cbba->incidental;
+         target++) {
+        int32_t winner = bidder->winners[target];
         auction->router->share[target] = winner == NOBODY || winner == uav + 1;
     }
-    double idle = route->count > 0 ? sortie_cbba_score_from(auction, route, route->count, builder->stages) : 0;
+    double idle = route->count > 0
+                      ? sortie_cbba_score_from(auction, route, route->count, builder->stages)
+                      : 0;
     builder->score = sortie_cbba_score(auction, route, builder->stages);
     if (route->count == 0 || builder->score >= idle) {
         return true;
@@ -116,12 +123,12 @@ void sortie_cbba_reconsider(Auction *auction, int32_t uav) {
     Builder *builder = auction->builder;
     const SortieRoute *route = &auction->bidders[uav].route;
     if (sortie_cbba_reschedule(auction, uav) && route->count > 0 &&
-        sortie_cbba_score_from(auction, route, 1, builder->trial_stages) > builder->score) {
+        sortie_cbba_score_from(auction, route, 1, builder->trial.stages) > builder->score) {
         sortie_cbba_release(auction, uav, 0);
     }
 }
 
-static void survey(Auction *auction, const SortieCbbaBidder *bidder) {
+static void note_touched(Auction *auction, const SortieCbbaBidder *bidder) {
     Builder *builder = auction->builder;
     builder->touched_count = 0;
     int32_t count = 0;
@@ -131,27 +138,33 @@ static void survey(Auction *auction, const SortieCbbaBidder *bidder) {
             builder->touched[builder->touched_count++] = tried[k];
         }
     }
-    sortie_gaps_survey(&builder->gaps, auction, bidder, builder->stages);
+    
 }
 
 static void acquire(Auction *auction, SortieCbbaBidder *bidder, Insertion insertion) {
-    SortieRoute *route = &bidder->route;
-    double bid = cbba_warp(bidder, insertion.gain);
-    memmove(&route->visits[insertion.gap + 1], &route->visits[insertion.gap],
-            (size_t)(route->count - insertion.gap) * sizeof(SortieVisit));
-    route->visits[insertion.gap].target = insertion.target;
+    Builder *builder = auction->builder;
+SortieRoute *route = &bidder->route; double bid = cbba_warp(bidder, insertion.gain);
+    memcpy(route->visits, builder->best.route.visits, (size_t)(route->count + 1) * sizeof(SortieVisit));
     bidder->bundle[route->count++] = (SortieCbbaBid){bid, insertion.target, 0};
     bidder->bids[insertion.target] = bid;
     bidder->winners[insertion.target] = (uint16_t)(route->uav + 1);
     cbba_dispute(auction, insertion.target);
     auction->router->share[insertion.target] = 1;
-    auction->builder->score = sortie_cbba_score(auction, route, auction->builder->stages);
+    if (auction->router->passes) {
+ // Only pricing it again tells what it tries in passing.
+ builder->score = sortie_cbba_score(auction, route, builder->stages);
+ note_touched(auction, bidder);
+} else {
+ builder->score = builder->best.score;
+ memcpy(builder->stages, builder->best.stages, (size_t)(route->count + 1) * sizeof(SortieStage));
+}
 }
 
 static bool has_room(const Auction *auction, const SortieRoute *route) {
     int32_t shots = sortie_state_uavs(auction->state)[route->uav].shots;
     return auction->mission->uavs[route->uav].role == SORTIE_STRIKER &&
-           route->count < auction->cbba->capacity && (route->count < shots || auction->cbba->refuels);
+           route->count < auction->cbba->capacity &&
+           (route->count < shots || auction->cbba->refuels);
 }
 
 // Forgets the bounds that rested on entries since released.
@@ -177,9 +190,11 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
     bool changed = !sortie_cbba_reschedule(auction, uav);
     Review review = standing->review;
     standing->review = REVIEW_REOPENED;
-    forget_bounds(auction, uav);
-    builder->exhaustive = cbba->variant.score || (auction->router->passes && auction->mission->target_count <= FEW_TARGETS);
-    builder->listed = builder->read = 0;
+    note_touched(auction, bidder);
+forget_bounds(auction, uav);
+    builder->exhaustive = cbba->variant.score || (auction->router->passes &&
+                                                  auction->mission->target_count <= FEW_TARGETS);
+    builder->heaped = builder->set_aside = builder->read = 0;
     for (int32_t added = 0; has_room(auction, &bidder->route); added++) {
         if (added == standing->stride && cbba->large && cbba->settings.rounds < 0) {
             // The tail of a long bundle rarely survives the next exchange, so it grows by steps.
@@ -187,7 +202,7 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
             standing->stride *= 2;
             break;
         }
-        survey(auction, bidder);
+        sortie_gaps_survey(&builder->gaps, auction, bidder, builder->stages);
         Insertion best = sortie_cbba_best_insertion(auction, bidder, review);
         if (best.target < 0) {
             break;
@@ -196,7 +211,7 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
         changed = true;
         if (review == REVIEW_REOPENED) {
             review = REVIEW_EVERYTHING;
-            builder->listed = builder->read = 0;
+            builder->heaped = builder->set_aside = builder->read = 0;
         }
     }
     return changed;

@@ -72,7 +72,8 @@ static inline double growth(double x) {
 // Some of what the visits after a gap lose by starting later.
 static double cost_of_delay(const Gaps *gaps, const Gap *gap, int64_t delay, double enough) {
     double cost = 0;
-    for (const Gap *end = gaps->items + gaps->count - 1; gap < end && delay > 0 && cost <= enough;) {
+    for (const Gap *end = gaps->items + gaps->count - 1;
+         gap < end && delay > 0 && cost <= enough;) {
         cost += gap->reward - gap->reward / growth(gap->decay * (double)delay);
         delay -= (++gap)->idle;
     }
@@ -116,9 +117,11 @@ static inline Estimate estimate(const Gaps *gaps, Gap *gap, const Lot *lot, doub
     if (arrival > gap->latest || burnt > gaps->spare_fuel) {
         return none;
     }
-    int64_t spare = gap->start - arrival < lot->close - start ? gap->start - arrival : lot->close - start;
+    int64_t spare =
+        gap->start - arrival < lot->close - start ? gap->start - arrival : lot->close - start;
     double chance = chance_of(lot, spare);
-    double cost = gap->alive * (lot->risk + gaps->travel->mission->fuel_cost * (double)(burnt > 0 ? burnt : 0));
+    double cost = gap->alive *
+                  (lot->risk + gaps->travel->mission->fuel_cost * (double)(burnt > 0 ? burnt : 0));
     double gain = chance * pays - cost;
     if (arrival > gap->start && gain >= needed && gap->decay > 0) {
         double delay = cost_of_delay(gaps, gap, arrival - gap->start, gain - needed);
@@ -128,7 +131,8 @@ static inline Estimate estimate(const Gaps *gaps, Gap *gap, const Lot *lot, doub
     if (late > 0 && gain >= needed) {
         gain = chance * lot->reward * gap->alive * exp(-late) * (1 + 1e-12) - cost;
     }
-    return (Estimate){gain, (int32_t)(gap - gaps->items), (int32_t)(arrival - (gap->start - gap->idle))};
+    return (Estimate){gain, (int32_t)(gap - gaps->items),
+                      (int32_t)(arrival - (gap->start - gap->idle))};
 }
 
 int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double needed,
@@ -137,7 +141,8 @@ int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double n
     double worth = lot->reward * (lot->retry ? 1 : lot->success);
     double bound = *rest;
     int32_t count = 0;
-    for (Gap *gap = gaps->items, *end = gap + gaps->count; gap < end && gap->tick <= lot->close; gap++) {
+    for (Gap *gap = gaps->items, *end = gap + gaps->count; gap < end && gap->tick <= lot->close;
+         gap++) {
         if (gap->born <= since || gap->latest < first_end) {
             continue;
         }

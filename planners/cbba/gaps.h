@@ -6,14 +6,14 @@
 
 // The room before one visit, or before the flight home.
 typedef struct Gap {
-    int32_t from, tick; // where and when the UAV is free
-    int32_t to;         // the next visit's node, or SORTIE_ANY_BASE
-    int32_t start;      // when that visit starts now
-    int32_t latest;     // and the latest that it may
-    int32_t idle;       // its ticks between arriving and starting, if flown straight
-    int32_t paid;       // ticks in the air that an insertion here can use at no more cost
-    int32_t born;       // the size of the bundle when this gap opened
-    double alive;       // the chance that the UAV gets this far
+    int32_t from, tick;   // where and when the UAV is free
+    int32_t to;           // the next visit's node, or SORTIE_ANY_BASE
+    int32_t start;        // when that visit starts now
+    int32_t latest;       // and the latest that it may
+    int32_t idle;         // its ticks between arriving and starting, if flown straight
+    int32_t paid;         // ticks in the air that an insertion here can use at no more cost
+    int32_t born;         // the size of the bundle when this gap opened
+    double alive;         // the chance that the UAV gets this far
     double reward, decay; // of the next visit
     SortieReach out, on;
     uint64_t evictions; // of the travel cache, when those two were taken

@@ -1,6 +1,6 @@
-// Finds a UAV's best marginal insertion. It reads the catalogue from the dearest lot down until the
-// rest cannot compete, skips lots by what they were worth to a smaller bundle, estimates the others
-// gap by gap, and prices in full only what may be the best.
+// Finds a UAV's best marginal insertion. Each lot has a bound on what it adds, and the highest bound
+// is always the one to be sharpened: from the lot's worth or what it added to a smaller bundle, to
+// an estimate gap by gap, to the full price. So few lots are looked at, and fewer priced.
 #include "planners/cbba/builder.h"
 
 // In a large auction, the gaps priced for one lot, and the lots priced after a winnable one.
@@ -10,8 +10,11 @@ typedef struct Search {
     Auction *auction;
     Builder *builder;
     const SortieCbbaBidder *bidder;
-    double *bounds;
-    int32_t *depths;
+    const Listing *catalogue;
+double *bounds; int32_t *depths;
+int32_t depth; // of the bounds that are taken now
+Review review;
+bool detours_cost; // so a longer route can make a lot worth more
     Insertion best;
     int32_t best_open;
     int32_t rivals;
@@ -64,13 +67,13 @@ static double gain_at(const Search *search, int32_t target, int32_t gap, const S
     const Cbba *cbba = search->auction->cbba;
     const SortieRoute *route = &search->bidder->route;
     Builder *builder = search->builder;
-    SortieRoute *trial = &builder->trial;
+    SortieRoute *trial = &builder->trial.route;
     *trial = (SortieRoute){route->uav, route->count + 1, trial->visits};
     for (int32_t k = 0; k < route->count; k++) {
         trial->visits[k + (k >= gap)].target = route->visits[k].target;
     }
     trial->visits[gap].target = target;
-    double with = sortie_cbba_score(search->auction, trial, builder->trial_stages);
+    double with = builder->trial.score = sortie_cbba_score(search->auction, trial, builder->trial.stages);
     double change = 0;
     for (int32_t k = 0; k <= route->count && with > -INFINITY; k++) {
         int32_t moved = k + (k >= gap);
@@ -78,10 +81,10 @@ static double gain_at(const Search *search, int32_t target, int32_t gap, const S
             trial->visits[moved].start > route->visits[k].start) {
             return -INFINITY;
         }
-        change += builder->trial_stages[moved].value - stages[k].value;
+        change += builder->trial.stages[moved].value - stages[k].value;
     }
     return cbba->variant.score || with == -INFINITY ? with - score
-                                                    : builder->trial_stages[gap].value + change;
+                                                    : builder->trial.stages[gap].value + change;
 }
 
 // Takes the most promising estimate off the list. Where times shift, the least delay settles a tie.
@@ -90,14 +93,23 @@ static Estimate take_best(const Search *search, int32_t count) {
     bool shift = search->auction->cbba->settings.times == SORTIE_CBBA_SHIFT;
     Estimate *best = estimates;
     for (Estimate *other = estimates + 1; other < estimates + count; other++) {
-        bool wins_tie = shift && other->added != best->added ? other->added < best->added : other->gap < best->gap;
-        if (other->gain == best->gain || search->builder->exhaustive ? wins_tie : other->gain > best->gain) {
+        bool wins_tie = shift && other->added != best->added ? other->added < best->added
+                                                             : other->gap < best->gap;
+        if (other->gain == best->gain || search->builder->exhaustive ? wins_tie
+                                                                     : other->gain > best->gain) {
             best = other;
         }
     }
     Estimate taken = *best;
     *best = estimates[count - 1];
     return taken;
+}
+
+// The best trial so far is kept, since it may become the route.
+static void keep_trial(Builder *builder) {
+    Draft kept = builder->best;
+    builder->best = builder->trial;
+    builder->trial = kept;
 }
 
 static bool is_touched(const Builder *builder, int32_t target) {
@@ -117,7 +129,7 @@ static double price_gaps(Search *search, const Listing *listing, int32_t count) 
     double own_share = *share;
     const SortieStage *stages = builder->stages;
     double score = builder->score;
-    if (own_share > 0 && is_touched(builder, listing->target)) {
+    if (count > 0 && own_share > 0 && is_touched(builder, listing->target)) {
         // What the route earns from it in passing belongs in the bid.
         *share = 0;
         stages = builder->bare_stages;
@@ -138,77 +150,149 @@ static double price_gaps(Search *search, const Listing *listing, int32_t count) 
         if (promising(search, gain, listing)) {
             search->best = (Insertion){gain, listing->target, estimate.gap};
             search->best_open = listing->open;
+keep_trial(builder);
         }
     }
     *share = own_share;
     return bound;
 }
 
-// Brings a lot's bound up to date, as far as it takes to tell whether the lot is the best so far.
-static void appraise(Search *search, int32_t place) {
-    const Listing *listing = &search->auction->cbba->catalogue[place];
+static inline bool ahead(const Search *search, Contender first, Contender second) {
+    if (first.bound != second.bound) {
+        return first.bound > second.bound;
+    }
+    const Listing *a = &search->catalogue[first.place];
+    const Listing *b = &search->catalogue[second.place];
+    return a->open != b->open ? a->open < b->open : a->target < b->target;
+}
+
+static void push(const Search *search, Contender contender) {
+    Contender *heap = search->builder->heap;
+    int32_t at = search->builder->heaped++;
+    for (; at > 0 && ahead(search, contender, heap[(at - 1) / 2]); at = (at - 1) / 2) {
+        heap[at] = heap[(at - 1) / 2];
+    }
+    heap[at] = contender;
+}
+
+static Contender pop(const Search *search) {
+    Contender *heap = search->builder->heap;
+    int32_t count = --search->builder->heaped;
+    Contender first = heap[0];
+    int32_t at = 0;
+    for (int32_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && ahead(search, heap[child + 1], heap[child]);
+        if (!ahead(search, heap[child], heap[count])) {
+            break;
+        }
+        heap[at] = heap[child];
+    }
+    heap[at] = heap[count];
+    return first;
+}
+
+// Lists the gaps born after `since` in which the lot might be won, and sets its bound from them.
+static int32_t estimate(const Search *search, int32_t place, int32_t since) {
     Builder *builder = search->builder;
-    int32_t depth = search->bidder->route.count + 1;
-    double *bound = &search->bounds[place];
-    double floor = search->bidder->bids[listing->target];
-    double needed = builder->exhaustive ? -INFINITY : floor > search->best.gain ? floor : search->best.gain;
-    Lot lot = lot_of(search, listing->target);
-    if (search->depths[place] > 0 && !promising(search, *bound, listing)) {
-        // Old gaps have only got worse, but a new one may be less of a detour.
-        int32_t since = search->depths[place] - 1;
-        search->depths[place] = depth;
-        if (sortie_gaps_estimate(&builder->gaps, &lot, since, needed, builder->estimates, bound) == 0) {
+    int32_t target = search->catalogue[place].target;
+    double floor = builder->exhaustive ? -INFINITY : search->bidder->bids[target];
+    double bound = since < 0 ? -INFINITY : search->bounds[place];
+    Lot lot = lot_of(search, target);
+    int32_t count = sortie_gaps_estimate(&builder->gaps, &lot, since, floor, builder->estimates, &bound);
+    builder->elsewhere = bound;
+    for (int32_t k = 0; k < count; k++) {
+        bound = builder->estimates[k].gain > bound ? builder->estimates[k].gain : bound;
+    }
+    // An unchanged bound keeps its depth, and so outlasts a release.
+    if (search->depths[place] == 0 || bound != search->bounds[place] || search->detours_cost) {
+        search->bounds[place] = bound;
+        search->depths[place] = search->depth;
+    }
+    return count;
+}
+
+// Puts a lot in the heap, or aside if it may yet be won with a longer route, or else drops it.
+static void enter(const Search *search, int32_t place, int32_t estimated) {
+    Builder *builder = search->builder;
+    const Listing *listing = &search->catalogue[place];
+    double bound = search->depths[place] > 0 ? search->bounds[place] : listing->worth;
+    if (cbba_can_win(search->bidder, listing->target, bound)) {
+        push(search, (Contender){bound, place, estimated});
+    } else if (search->detours_cost && bound > -INFINITY) {
+        builder->aside[builder->set_aside++] = place;
+    }
+}
+
+static inline bool is_for(const Search *search, const Listing *listing, double worth) {
+    int32_t uav = search->bidder->route.uav;
+    return cbba_can_win(search->bidder, listing->target, worth) &&
+           search->bidder->winners[listing->target] != uav + 1 &&
+           search->auction->on_sale[listing->target] &&
+           (search->review == REVIEW_EVERYTHING ||
+            search->auction->reopened[listing->target] == search->auction->moment) &&
+           sortie_uav_can_strike(&search->auction->mission->uavs[uav],
+                                 &search->auction->mission->targets[listing->target]);
+}
+
+// The gaps that a bound was taken from have only got worse, but a new one may be less of a detour.
+static inline void admit(const Search *search, int32_t place) {
+    int32_t depth = search->depths[place];
+    if (is_for(search, &search->catalogue[place], search->catalogue[place].worth)) {
+        if (search->detours_cost && depth > 0 && depth < search->depth && search->bounds[place] > -INFINITY) {
+            estimate(search, place, depth - 1);
+        }
+        enter(search, place, 0);
+    }
+}
+
+// Takes up again what the search for the previous entry left.
+static void resume(const Search *search) {
+    Builder *builder = search->builder;
+    while (search->detours_cost && builder->heaped > 0) {
+        builder->aside[builder->set_aside++] = builder->heap[--builder->heaped].place;
+    }
+    int32_t count = builder->set_aside;
+    builder->set_aside = 0;
+    for (int32_t k = 0; k < count; k++) {
+        admit(search, builder->aside[k]);
+    }
+}
+
+// Sharpens the highest bound by one step: from stale to estimated, and from that to priced.
+static void examine(Search *search, Contender contender) {
+    Builder *builder = search->builder;
+    const Listing *listing = &search->catalogue[contender.place];
+    if (!cbba_can_win(search->bidder, listing->target, contender.bound)) {
+        return;
+    }
+    int32_t count = estimate(search, contender.place, -1);
+    if (contender.estimated != search->depth && search->bounds[contender.place] < contender.bound) {
+        enter(search, contender.place, search->depth);
+        return;
+    }
+    search->bounds[contender.place] = fmax(builder->elsewhere, price_gaps(search, listing, count));
+    search->depths[contender.place] = search->depth;
+    builder->aside[builder->set_aside++] = contender.place;
+}
+
+static void search_by_bounds(Search *search) {
+    Builder *builder = search->builder;
+    int32_t targets = search->auction->mission->target_count;
+    resume(search);
+    while (search->rivals < RIVALS_PRICED) {
+        for (; builder->read < targets; builder->read++) {
+            const Listing *listing = &search->catalogue[builder->read];
+            if (!beats(search, listing->worth, listing) ||
+                (builder->heaped > 0 && ahead(search, builder->heap[0], (Contender){listing->worth, builder->read, 0}))) {
+                break;
+            }
+            admit(search, builder->read);
+        }
+        if (builder->heaped == 0 || !beats(search, builder->heap[0].bound, &search->catalogue[builder->heap[0].place])) {
             return;
         }
+        examine(search, pop(search));
     }
-    *bound = -INFINITY;
-    search->depths[place] = builder->exhaustive ? 0 : depth;
-    int32_t count = sortie_gaps_estimate(&builder->gaps, &lot, -1, needed, builder->estimates, bound);
-    if (count > 0) {
-        *bound = fmax(*bound, price_gaps(search, listing, count));
-    }
-}
-
-// False if the UAV cannot win the lot, however its bundle grows from here.
-static inline bool in_the_running(const Search *search, int32_t place, bool detours_cost) {
-    const Listing *listing = &search->auction->cbba->catalogue[place];
-    double most = search->builder->exhaustive ? INFINITY : listing->worth;
-    if (search->depths[place] > 0 && (!detours_cost || search->bounds[place] == -INFINITY)) {
-        most = search->bounds[place];
-    }
-    return cbba_can_win(search->bidder, listing->target, most) &&
-           search->bidder->winners[listing->target] != search->bidder->route.uav + 1;
-}
-
-static inline void consider(Search *search, int32_t place, bool detours_cost) {
-    const Listing *listing = &search->auction->cbba->catalogue[place];
-    int32_t depth = search->depths[place];
-    bool may_have_risen = detours_cost && depth <= search->bidder->route.count;
-    if (depth == 0 || may_have_risen || promising(search, search->bounds[place], listing)) {
-        appraise(search, place);
-    }
-}
-
-// Strikes off what cannot be won, and returns the place of the highest bound, or -1.
-static int32_t prune_shortlist(const Search *search, bool detours_cost) {
-    Builder *builder = search->builder;
-    int32_t favourite = -1;
-    int32_t kept = 0;
-    for (int32_t k = 0; k < builder->listed; k++) {
-        int32_t place = builder->shortlist[k];
-        if (in_the_running(search, place, detours_cost)) {
-            builder->shortlist[kept++] = place;
-            favourite = favourite < 0 || search->bounds[place] > search->bounds[favourite] ? place : favourite;
-        }
-    }
-    builder->listed = kept;
-    return favourite;
-}
-
-static inline bool may_compete(const Search *search, int32_t place) {
-    const Listing *listing = &search->auction->cbba->catalogue[place];
-    return search->builder->exhaustive ||
-           (search->rivals < RIVALS_PRICED && beats(search, listing->worth, listing));
 }
 
 Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *bidder,
@@ -216,24 +300,25 @@ Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *b
     const SortieMission *mission = auction->mission;
     Builder *builder = auction->builder;
     size_t row = (size_t)bidder->route.uav * (size_t)mission->target_count;
-    Search search = {auction, builder, bidder, builder->bounds + row, builder->depths + row, .best.target = -1};
-    bool detours_cost = mission->fuel_cost > 0 || auction->router->travel->threatened;
-    int32_t favourite = prune_shortlist(&search, detours_cost);
-    if (favourite >= 0) {
-        consider(&search, favourite, detours_cost);
+    Search search = {
+        .auction = auction,
+        .builder = builder,
+        .bidder = bidder,
+        .catalogue = auction->cbba->catalogue,
+        .bounds = builder->bounds + row,
+        .depths = builder->depths + row,
+        .depth = bidder->route.count + 1,
+        .review = review,
+        .detours_cost = mission->fuel_cost > 0 || auction->router->travel->threatened,
+        .best.target = -1,
+    };
+    if (!builder->exhaustive) {
+        search_by_bounds(&search);
+        return search.best;
     }
-    for (int32_t k = 0; k < builder->listed && may_compete(&search, builder->shortlist[k]); k++) {
-        if (builder->shortlist[k] != favourite) {
-            consider(&search, builder->shortlist[k], detours_cost);
-        }
-    }
-    for (; builder->read < mission->target_count && may_compete(&search, builder->read); builder->read++) {
-        int32_t target = auction->cbba->catalogue[builder->read].target;
-        if (in_the_running(&search, builder->read, detours_cost) && auction->on_sale[target] &&
-            (review == REVIEW_EVERYTHING || auction->reopened[target] == auction->moment) &&
-            sortie_uav_can_strike(&mission->uavs[bidder->route.uav], &mission->targets[target])) {
-            builder->shortlist[builder->listed++] = builder->read;
-            consider(&search, builder->read, detours_cost);
+    for (int32_t place = 0; place < mission->target_count; place++) {
+        if (is_for(&search, &search.catalogue[place], INFINITY)) {
+            price_gaps(&search, &search.catalogue[place], estimate(&search, place, -1));
         }
     }
     return search.best;

@@ -97,7 +97,8 @@ static bool make_catalogue(Cbba *cbba, SortieArena *arena) {
             success = fmax(success, target->success.by_type[k].chance);
         }
         bool sure = target->retry || cbba->settings.model == SORTIE_CBBA_NOMINAL;
-        cbba->catalogue[index] = (Listing){target->reward * (sure ? 1 : success), (int32_t)index, target->open};
+        cbba->catalogue[index] =
+            (Listing){target->reward * (sure ? 1 : success), (int32_t)index, target->open};
         cbba->incidental |= target->duration == 0;
     }
     qsort(cbba->catalogue, count, sizeof(Listing), compare_listings);
@@ -122,9 +123,9 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     cbba->talks = cbba->moves || settings->network != SORTIE_CBBA_FULL || settings->drop > 0 ||
                   settings->rounds > 0;
     int64_t size = (int64_t)mission->uav_count * mission->target_count;
-cbba->large = size > LARGE_AUCTION;
-if (settings->replan < 0) { bool quick = size <= SMALL_AUCTION &&
-                     !cbba->moves && settings->rounds < 0;
+    cbba->large = size > LARGE_AUCTION;
+    if (settings->replan < 0) {
+        bool quick = size <= SMALL_AUCTION && !cbba->moves && settings->rounds < 0;
         settings->replan = quick ? SORTIE_CBBA_ALL : SORTIE_CBBA_AFFECTED;
     }
     planner->shared = cbba;
@@ -132,7 +133,8 @@ if (settings->replan < 0) { bool quick = size <= SMALL_AUCTION &&
     if (settings->drop > 0 && settings->drop < 1) {
         planner->not_enumerable = "every message may be lost, which gives too many outcomes";
     }
-    return check_settings(planner, cbba, error) && check_size(planner, cbba, error) && (make_catalogue(cbba, &planner->arena) || sortie_out_of_memory(error));
+    return check_settings(planner, cbba, error) && check_size(planner, cbba, error) &&
+           (make_catalogue(cbba, &planner->arena) || sortie_out_of_memory(error));
 }
 
 static void seat_bidders(Auction *auction, SortieArena *arena) {

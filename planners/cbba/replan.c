@@ -165,8 +165,9 @@ static void open_market(Auction *auction) {
         drop_what_is_engaged(auction, uav);
         // What a UAV had looked at is not kept from one decision to the next.
         Standing *standing = &auction->standings[uav];
-        *standing = (Standing){auction->talk->bidding ? REVIEW_EVERYTHING : REVIEW_REOPENED, standing->strayed, -1, FIRST_STRIDE};
-}
+        *standing = (Standing){auction->talk->bidding ? REVIEW_EVERYTHING : REVIEW_REOPENED,
+                               standing->strayed, -1, FIRST_STRIDE};
+    }
     if (auction->cbba->talks) {
         strike_out(auction);
         sortie_cbba_count_conflicts(auction);

@@ -16,7 +16,7 @@ SortieRouter *sortie_router_create(const SortieMission *mission, SortieTravelRul
     };
     outlook->prospects = sortie_arena_alloc(arena, targets, sizeof(Prospect));
     outlook->tried = sortie_arena_alloc(arena, targets + 1, sizeof(int32_t));
-outlook->engaged =  sortie_arena_alloc(arena, targets + 1, sizeof(double));
+    outlook->engaged = sortie_arena_alloc(arena, targets + 1, sizeof(double));
     outlook->engagements = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(int32_t));
     if (arena->failed) {
         return NULL;
@@ -141,10 +141,10 @@ void sortie_flight_try(Flight *flight, int32_t target, int32_t start) {
         flight->shots = sortie_most(flight->shots - 1, 0);
     }
     if (!flight->trial) {
- Outlook *outlook = flight->router->outlook;
- outlook->tried[outlook->tried_count] = target;
- outlook->tried_count += prospect->tried < 0;
- prospect->exposed *= aim->retry ? 1 - success : 0;
+        Outlook *outlook = flight->router->outlook;
+        outlook->tried[outlook->tried_count] = target;
+        outlook->tried_count += prospect->tried < 0;
+        prospect->exposed *= aim->retry ? 1 - success : 0;
         prospect->tried = start;
     }
 }
@@ -264,7 +264,7 @@ void sortie_flight_begin(Flight *flight) {
     SortieRouter *router = flight->router;
     const SortieUavState *now = &sortie_state_uavs(router->state)[flight->uav];
     router->outlook->flight++;
-router->outlook->tried_count = 0;
+    router->outlook->tried_count = 0;
     if (flight->log && now->task != SORTIE_IDLE) {
         sortie_plan_add_order(flight->log->plan, flight->uav,
                               (SortiePlanOrder){now->task, now->node, now->goal,

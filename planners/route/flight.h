@@ -18,9 +18,9 @@ typedef struct SortieOutlook {
     Prospect *prospects;
     uint64_t flight;
     int32_t *tried, tried_count; // the targets that this flight has tried
-bool refuels;         // some base does
-    double *engaged;      // per target: the chance that engagements under way will end it
-    int32_t *engagements; // per UAV: the target that it engages, or 0
+    bool refuels;                // some base does
+    double *engaged;             // per target: the chance that engagements under way will end it
+    int32_t *engagements;        // per UAV: the target that it engages, or 0
     double overruns[KNOWN_OVERRUNS][KNOWN_OVERRUNS]; // negated, so that a set sign means known
 } Outlook;
 

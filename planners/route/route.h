@@ -29,7 +29,7 @@ typedef struct SortieRoute {
 typedef struct SortieStage {
     double value;  // what it adds to the score, the way there included
     double reward; // the part of that which is expected from targets
-    double alive; // the chance that the UAV lives to set out
+    double alive;  // the chance that the UAV lives to set out
     int32_t node;  // where the UAV sets out from,
     int32_t tick;  // when it is free to,
     int32_t fuel;  // and with what fuel and shots, at worst

@@ -282,8 +282,11 @@ static bool walk_visit(Flight *flight, SortieRoute *route, int32_t index) {
 }
 
 static void open_stage(Flight *flight, SortieStage *stage) {
-    *stage = (SortieStage){
-        .alive = flight->alive, .node = flight->node, .tick = flight->tick, .fuel = flight->fuel, .shots = flight->shots};
+    *stage = (SortieStage){.alive = flight->alive,
+                           .node = flight->node,
+                           .tick = flight->tick,
+                           .fuel = flight->fuel,
+                           .shots = flight->shots};
     flight->value = flight->reward = 0;
     flight->aloft = flight->waited = 0;
 }

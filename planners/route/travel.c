@@ -15,7 +15,7 @@ enum {
 typedef struct Tree {
     uint64_t key, used;
     SortieWay *ways;
-struct Tree *next; // in its bucket
+    struct Tree *next; // in its bucket
 } Tree;
 
 typedef struct Leg {
@@ -29,7 +29,7 @@ typedef struct SortieTravelCache {
     uint64_t threats;
     double stake; // what a lost UAV leaves undone, roughly
     Tree *trees, **buckets;
-    SortieWay *ways; // the trees' room
+    SortieWay *ways;         // the trees' room
     size_t tree_count, hand; // the next tree to reuse
     uint64_t clock;
     bool symmetric; // every edge leads both ways, at one length
@@ -381,6 +381,9 @@ int32_t sortie_travel_reserve(SortieTravel *travel, int32_t hops) {
 SortieReach sortie_travel_reach(SortieTravel *travel, int32_t uav, int32_t hub, bool outward) {
     const SortieMission *mission = travel->mission;
     return (SortieReach){
-        mission, mission->complete ? NULL : tree_of(travel, uav, hub, outward && !travel->cache->symmetric, SORTIE_QUICKEST),
+        mission,
+        mission->complete
+            ? NULL
+            : tree_of(travel, uav, hub, outward && !travel->cache->symmetric, SORTIE_QUICKEST),
         hub, mission->uavs[uav].speed};
 }

@@ -21,11 +21,11 @@ typedef enum SortieManner { SORTIE_QUICKEST, SORTIE_SAFEST } SortieManner;
 typedef struct SortieTravel {
     const SortieMission *mission;
     SortieTravelRules rules;
-    double slip;     // 0 if nominal
-    bool threatened; // some site may be active
-    double *active;  // per site: the chance that it is active as a UAV goes by
+    double slip;        // 0 if nominal
+    bool threatened;    // some site may be active
+    double *active;     // per site: the chance that it is active as a UAV goes by
     uint64_t evictions; // how often the cache has made room
-struct SortieTravelCache *cache;
+    struct SortieTravelCache *cache;
 } SortieTravel;
 
 // NULL if out of memory. It knows of no threat until it has observed a state.
