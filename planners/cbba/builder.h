@@ -10,9 +10,20 @@ typedef struct Draft {
     double score;
 } Draft;
 
+// The most that a lot was thought to add to a bundle, which holds for as long as that bundle does.
+typedef struct Bound {
+    float gain;    // rounded up
+    int32_t depth; // one more than the size of the bundle, or 0 for no bound
+} Bound;
+
+typedef struct Memo {
+    Bound latest;
+    Bound fallback; // from before the entries that are most likely to be outbid
+} Memo;
+
 typedef struct Contender {
     double bound;
-    int32_t place; // in the catalogue
+    int32_t place;     // in the catalogue
     int32_t estimated; // the depth at which all gaps were looked at, or 0
 } Contender;
 
@@ -24,10 +35,10 @@ typedef struct Builder {
     int32_t *touched, touched_count; // targets of others or of nobody that it tries in passing
 
     Draft trial, best;
-SortieStage *bare_stages;
-Estimate *estimates;
-double elsewhere; // a bound for the gaps that are not among those
-    bool *marks; // per target, and left clear
+    SortieStage *bare_stages;
+    Estimate *estimates;
+    double elsewhere; // a bound for the gaps that are not among those
+    bool *marks;      // per target, and left clear
 
     // The lots that the UAV may still win, as far as it has read the catalogue.
     Contender *heap;
@@ -35,10 +46,8 @@ double elsewhere; // a bound for the gaps that are not among those
     int32_t heaped, set_aside, read;
     bool exhaustive; // every insertion that fits is priced
 
-    // Per UAV and place in the catalogue: the most that the lot was thought to add, and one more
-    // than the size of the bundle then, or 0. It holds for as long as that much of the bundle does.
-    double *bounds;
-    int32_t *depths;
+    Memo *memos;         // per UAV and place in the catalogue
+    int32_t first_depth; // the bundle's when this build began
 } Builder;
 
 typedef struct Insertion {

@@ -19,17 +19,16 @@ Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena) {
         .trial.route.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
         .trial.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
         .best.route.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
-.best.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
-.bare_stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
+        .best.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
+        .bare_stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
         .gaps.items = sortie_arena_alloc(arena, room, sizeof(Gap)),
         .estimates = sortie_arena_alloc(arena, room, sizeof(Estimate)),
         .gaps.ranks = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .touched = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .marks = sortie_arena_alloc(arena, targets, sizeof(bool)),
         .heap = sortie_arena_alloc(arena, targets, sizeof(Contender)),
-.aside = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
-        .bounds = sortie_arena_alloc(arena, uavs * targets, sizeof(double)),
-        .depths = sortie_arena_alloc(arena, uavs * targets, sizeof(int32_t)),
+        .aside = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
+        .memos = sortie_arena_alloc(arena, uavs * targets, sizeof(Memo)),
     };
     return builder;
 }
@@ -138,26 +137,28 @@ static void note_touched(Auction *auction, const SortieCbbaBidder *bidder) {
             builder->touched[builder->touched_count++] = tried[k];
         }
     }
-    
 }
 
 static void acquire(Auction *auction, SortieCbbaBidder *bidder, Insertion insertion) {
     Builder *builder = auction->builder;
-SortieRoute *route = &bidder->route; double bid = cbba_warp(bidder, insertion.gain);
-    memcpy(route->visits, builder->best.route.visits, (size_t)(route->count + 1) * sizeof(SortieVisit));
+    SortieRoute *route = &bidder->route;
+    double bid = cbba_warp(bidder, insertion.gain);
+    memcpy(route->visits, builder->best.route.visits,
+           (size_t)(route->count + 1) * sizeof(SortieVisit));
     bidder->bundle[route->count++] = (SortieCbbaBid){bid, insertion.target, 0};
     bidder->bids[insertion.target] = bid;
     bidder->winners[insertion.target] = (uint16_t)(route->uav + 1);
     cbba_dispute(auction, insertion.target);
     auction->router->share[insertion.target] = 1;
     if (auction->router->passes) {
- // Only pricing it again tells what it tries in passing.
- builder->score = sortie_cbba_score(auction, route, builder->stages);
- note_touched(auction, bidder);
-} else {
- builder->score = builder->best.score;
- memcpy(builder->stages, builder->best.stages, (size_t)(route->count + 1) * sizeof(SortieStage));
-}
+        // Only pricing it again tells what it tries in passing.
+        builder->score = sortie_cbba_score(auction, route, builder->stages);
+        note_touched(auction, bidder);
+    } else {
+        builder->score = builder->best.score;
+        memcpy(builder->stages, builder->best.stages,
+               (size_t)(route->count + 1) * sizeof(SortieStage));
+    }
 }
 
 static bool has_room(const Auction *auction, const SortieRoute *route) {
@@ -170,10 +171,16 @@ static bool has_room(const Auction *auction, const SortieRoute *route) {
 // Forgets the bounds that rested on entries since released.
 static void forget_bounds(Auction *auction, int32_t uav) {
     size_t targets = (size_t)auction->mission->target_count;
-    int32_t *depths = auction->builder->depths + (size_t)uav * targets;
+    Memo *memos = auction->builder->memos + (size_t)uav * targets;
     int32_t kept = auction->standings[uav].kept;
-    for (size_t place = 0; place < targets && kept < INT32_MAX; place++) {
-        depths[place] = depths[place] > kept + 1 ? 0 : depths[place];
+    if (kept < 0) {
+        memset(memos, 0, targets * sizeof *memos);
+    }
+    for (Memo *memo = memos; memo < memos + targets && kept >= 0 && kept < INT32_MAX; memo++) {
+        if (memo->latest.depth > kept + 1) {
+            memo->fallback.depth = memo->fallback.depth > kept + 1 ? 0 : memo->fallback.depth;
+            memo->latest = memo->fallback;
+        }
     }
     auction->standings[uav].kept = INT32_MAX;
 }
@@ -191,7 +198,8 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
     Review review = standing->review;
     standing->review = REVIEW_REOPENED;
     note_touched(auction, bidder);
-forget_bounds(auction, uav);
+    forget_bounds(auction, uav);
+    builder->first_depth = bidder->route.count + 1;
     builder->exhaustive = cbba->variant.score || (auction->router->passes &&
                                                   auction->mission->target_count <= FEW_TARGETS);
     builder->heaped = builder->set_aside = builder->read = 0;

@@ -59,6 +59,7 @@ void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidd
         if (k < route->count) {
             describe_visit(gaps, gap, &route->visits[k], frozen);
         }
+        gap->room = gap->idle + (gap->latest - gap->start);
         waits += frozen && k < route->count ? 0 : stages[k].waited;
         gaps->spare_fuel -= stages[k].aloft;
     }
@@ -143,7 +144,7 @@ int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double n
     int32_t count = 0;
     for (Gap *gap = gaps->items, *end = gap + gaps->count; gap < end && gap->tick <= lot->close;
          gap++) {
-        if (gap->born <= since || gap->latest < first_end) {
+        if (gap->latest < first_end || gap->room < lot->duration || gap->born <= since) {
             continue;
         }
         // Later gaps only start later.

@@ -11,6 +11,7 @@ typedef struct Gap {
     int32_t start;        // when that visit starts now
     int32_t latest;       // and the latest that it may
     int32_t idle;         // its ticks between arriving and starting, if flown straight
+    int32_t room;         // the longest engagement that could fit
     int32_t paid;         // ticks in the air that an insertion here can use at no more cost
     int32_t born;         // the size of the bundle when this gap opened
     double alive;         // the chance that the UAV gets this far

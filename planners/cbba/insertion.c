@@ -1,7 +1,10 @@
-// Finds a UAV's best marginal insertion. Each lot has a bound on what it adds, and the highest bound
-// is always the one to be sharpened: from the lot's worth or what it added to a smaller bundle, to
-// an estimate gap by gap, to the full price. So few lots are looked at, and fewer priced.
+// Finds a UAV's best marginal insertion. Each lot has a bound on what it adds, and the highest
+// bound is always the one to be sharpened: from the lot's worth or what it added to a smaller
+// bundle, to an estimate gap by gap, to the full price. So few lots are looked at, and fewer
+// priced.
 #include "planners/cbba/builder.h"
+
+#include <float.h>
 
 // In a large auction, the gaps priced for one lot, and the lots priced after a winnable one.
 enum { GAPS_PRICED = 2, RIVALS_PRICED = 3 };
@@ -11,10 +14,10 @@ typedef struct Search {
     Builder *builder;
     const SortieCbbaBidder *bidder;
     const Listing *catalogue;
-double *bounds; int32_t *depths;
-int32_t depth; // of the bounds that are taken now
-Review review;
-bool detours_cost; // so a longer route can make a lot worth more
+    Memo *memos;
+    int32_t depth; // of the bounds that are taken now
+    Review review;
+    bool detours_cost; // so a longer route can make a lot worth more
     Insertion best;
     int32_t best_open;
     int32_t rivals;
@@ -73,7 +76,8 @@ static double gain_at(const Search *search, int32_t target, int32_t gap, const S
         trial->visits[k + (k >= gap)].target = route->visits[k].target;
     }
     trial->visits[gap].target = target;
-    double with = builder->trial.score = sortie_cbba_score(search->auction, trial, builder->trial.stages);
+    double with = builder->trial.score =
+        sortie_cbba_score(search->auction, trial, builder->trial.stages);
     double change = 0;
     for (int32_t k = 0; k <= route->count && with > -INFINITY; k++) {
         int32_t moved = k + (k >= gap);
@@ -150,7 +154,7 @@ static double price_gaps(Search *search, const Listing *listing, int32_t count) 
         if (promising(search, gain, listing)) {
             search->best = (Insertion){gain, listing->target, estimate.gap};
             search->best_open = listing->open;
-keep_trial(builder);
+            keep_trial(builder);
         }
     }
     *share = own_share;
@@ -191,32 +195,46 @@ static Contender pop(const Search *search) {
     return first;
 }
 
+static inline double bound_of(const Search *search, int32_t place) {
+    Bound bound = search->memos[place].latest;
+    double worth = search->catalogue[place].worth;
+    return bound.depth > 0 && bound.gain < worth ? bound.gain : worth;
+}
+
+static inline void remember(const Search *search, int32_t place, double gain) {
+    Memo *memo = &search->memos[place];
+    float rounded = (float)(gain + fabs(gain) * 0x1p-23 + FLT_MIN);
+    rounded = gain > -INFINITY ? rounded : -INFINITY;
+    // An unchanged bound keeps its depth, and so outlasts a release.
+    if (memo->latest.depth == 0 || rounded != memo->latest.gain || search->detours_cost) {
+        memo->fallback =
+            memo->latest.depth <= search->builder->first_depth ? memo->latest : memo->fallback;
+        memo->latest = (Bound){rounded, search->depth};
+    }
+}
+
 // Lists the gaps born after `since` in which the lot might be won, and sets its bound from them.
 static int32_t estimate(const Search *search, int32_t place, int32_t since) {
     Builder *builder = search->builder;
     int32_t target = search->catalogue[place].target;
     double floor = builder->exhaustive ? -INFINITY : search->bidder->bids[target];
-    double bound = since < 0 ? -INFINITY : search->bounds[place];
+    double bound = since < 0 ? -INFINITY : bound_of(search, place);
     Lot lot = lot_of(search, target);
-    int32_t count = sortie_gaps_estimate(&builder->gaps, &lot, since, floor, builder->estimates, &bound);
+    int32_t count =
+        sortie_gaps_estimate(&builder->gaps, &lot, since, floor, builder->estimates, &bound);
     builder->elsewhere = bound;
     for (int32_t k = 0; k < count; k++) {
         bound = builder->estimates[k].gain > bound ? builder->estimates[k].gain : bound;
     }
-    // An unchanged bound keeps its depth, and so outlasts a release.
-    if (search->depths[place] == 0 || bound != search->bounds[place] || search->detours_cost) {
-        search->bounds[place] = bound;
-        search->depths[place] = search->depth;
-    }
+    remember(search, place, bound);
     return count;
 }
 
 // Puts a lot in the heap, or aside if it may yet be won with a longer route, or else drops it.
-static void enter(const Search *search, int32_t place, int32_t estimated) {
+static inline void enter(const Search *search, int32_t place, int32_t estimated) {
     Builder *builder = search->builder;
-    const Listing *listing = &search->catalogue[place];
-    double bound = search->depths[place] > 0 ? search->bounds[place] : listing->worth;
-    if (cbba_can_win(search->bidder, listing->target, bound)) {
+    double bound = bound_of(search, place);
+    if (cbba_can_win(search->bidder, search->catalogue[place].target, bound)) {
         push(search, (Contender){bound, place, estimated});
     } else if (search->detours_cost && bound > -INFINITY) {
         builder->aside[builder->set_aside++] = place;
@@ -236,13 +254,16 @@ static inline bool is_for(const Search *search, const Listing *listing, double w
 
 // The gaps that a bound was taken from have only got worse, but a new one may be less of a detour.
 static inline void admit(const Search *search, int32_t place) {
-    int32_t depth = search->depths[place];
-    if (is_for(search, &search->catalogue[place], search->catalogue[place].worth)) {
-        if (search->detours_cost && depth > 0 && depth < search->depth && search->bounds[place] > -INFINITY) {
-            estimate(search, place, depth - 1);
-        }
-        enter(search, place, 0);
+    Bound bound = search->memos[place].latest;
+    double most = search->detours_cost && bound.gain > -INFINITY ? search->catalogue[place].worth
+                                                                 : bound_of(search, place);
+    if (!is_for(search, &search->catalogue[place], most)) {
+        return;
     }
+    if (bound.depth == 0 || (search->detours_cost && bound.depth < search->depth)) {
+        estimate(search, place, bound.depth - 1);
+    }
+    enter(search, place, bound.depth == 0 ? search->depth : 0);
 }
 
 // Takes up again what the search for the previous entry left.
@@ -266,12 +287,12 @@ static void examine(Search *search, Contender contender) {
         return;
     }
     int32_t count = estimate(search, contender.place, -1);
-    if (contender.estimated != search->depth && search->bounds[contender.place] < contender.bound) {
+    if (contender.estimated != search->depth &&
+        bound_of(search, contender.place) < contender.bound) {
         enter(search, contender.place, search->depth);
         return;
     }
-    search->bounds[contender.place] = fmax(builder->elsewhere, price_gaps(search, listing, count));
-    search->depths[contender.place] = search->depth;
+    remember(search, contender.place, fmax(builder->elsewhere, price_gaps(search, listing, count)));
     builder->aside[builder->set_aside++] = contender.place;
 }
 
@@ -283,12 +304,14 @@ static void search_by_bounds(Search *search) {
         for (; builder->read < targets; builder->read++) {
             const Listing *listing = &search->catalogue[builder->read];
             if (!beats(search, listing->worth, listing) ||
-                (builder->heaped > 0 && ahead(search, builder->heap[0], (Contender){listing->worth, builder->read, 0}))) {
+                (builder->heaped > 0 &&
+                 ahead(search, builder->heap[0], (Contender){listing->worth, builder->read, 0}))) {
                 break;
             }
             admit(search, builder->read);
         }
-        if (builder->heaped == 0 || !beats(search, builder->heap[0].bound, &search->catalogue[builder->heap[0].place])) {
+        if (builder->heaped == 0 ||
+            !beats(search, builder->heap[0].bound, &search->catalogue[builder->heap[0].place])) {
             return;
         }
         examine(search, pop(search));
@@ -305,8 +328,7 @@ Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *b
         .builder = builder,
         .bidder = bidder,
         .catalogue = auction->cbba->catalogue,
-        .bounds = builder->bounds + row,
-        .depths = builder->depths + row,
+        .memos = builder->memos + row,
         .depth = bidder->route.count + 1,
         .review = review,
         .detours_cost = mission->fuel_cost > 0 || auction->router->travel->threatened,

@@ -52,7 +52,7 @@ static bool check_settings(const SortiePlanner *planner, const Cbba *cbba, Sorti
 static bool check_size(const SortiePlanner *planner, const Cbba *cbba, SortieError *error) {
     double uavs = cbba->mission->uav_count;
     double bytes =
-        uavs * (cbba->mission->target_count * 32.0 + uavs * 9) + (double)planner->memory_size;
+        uavs * (cbba->mission->target_count * 36.0 + uavs * 9) + (double)planner->memory_size;
     double allowed = fmin((double)planner->setup.control.memory, UINT32_MAX);
     return bytes <= allowed ||
            sortie_fail(
