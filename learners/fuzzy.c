@@ -49,13 +49,13 @@ static void fuzzify(double potential, double medium, double sets[SETS]) {
     sets[1] = 1 - sets[0] - sets[2];
 }
 
-// Medium is the best target one cell away, and another UAV at the edge of the range.
+// Medium is the best target two cells away, and another UAV at the edge of the range.
 static void fit_rules(const Workspace *work, int32_t uav, SortieCell cell, double fits[RULES]) {
     const SortieTracking *tracking = work->tracking;
     SortiePotentials potentials = sortie_tracking_potentials(tracking, work->moved, uav, cell);
     double pull[SETS];
     double crowd[SETS];
-    fuzzify(potentials.targets, tracking->top_value / 2, pull);
+    fuzzify(potentials.targets, tracking->top_value / 5, pull);
     fuzzify(potentials.uavs, 1 / (1.0 + tracking->reach), crowd);
     for (int32_t rule = 0; rule < RULES; rule++) {
         fits[rule] = pull[rule / SETS] * crowd[rule % SETS];
@@ -194,7 +194,13 @@ static bool create(SortieLearner *learner, SortieError *error) {
         return sortie_out_of_memory(error);
     }
     *work = (Workspace){.tracking = (const SortieTracking *)model, .moved = moved, .moves = moves};
-    return sortie_learner_weights(learner, RULES, error) != NULL;
+    // Hopeful first values, or the UAVs settle for the first rule that pays and never try the rest.
+    double *values = sortie_learner_weights(learner, RULES, error);
+    for (int32_t rule = 0; values && rule < RULES; rule++) {
+        values[rule] =
+            2 * work->tracking->top_value / (1 - ((const Settings *)learner->settings)->gamma);
+    }
+    return values != NULL;
 }
 
 const SortieLearnerType sortie_learner_fuzzy = {

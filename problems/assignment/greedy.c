@@ -1,45 +1,26 @@
 // Maximum marginal return (den Broeder, Ellison and Emerling, 1959).
 #include "problems/assignment/solver.h"
 
-#include <stdlib.h>
-
 typedef struct SortieFilling {
-    int32_t *ranked;     // per target: the types, strongest first
-    int32_t *rank;       // per target: how many of those are used up
+    int32_t *rank;       // per target: how many of its strongest types are used up
     double *standing;    // per target
     int32_t *next;       // per type: its first weapon with no target
     int32_t *assignment; // per weapon
 } Filling;
-
-static int compare_types(const void *left, const void *right, void *context) {
-    const SortiePair *pairs = context;
-    int32_t a = *(const int32_t *)left;
-    int32_t b = *(const int32_t *)right;
-    return pairs[a].miss != pairs[b].miss ? (pairs[a].miss < pairs[b].miss ? -1 : 1) : a - b;
-}
 
 void sortie_filling_open(SortieAssigner *solver) {
     SortieArena *arena = solver->arena;
     size_t types = (size_t)solver->types;
     size_t targets = (size_t)solver->targets;
     Filling filling = {
-        .ranked = sortie_arena_alloc(arena, types * targets, sizeof(int32_t)),
         .rank = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .standing = sortie_arena_alloc(arena, targets, sizeof(double)),
         .next = sortie_arena_alloc(arena, types, sizeof(int32_t)),
         .assignment = sortie_arena_alloc(arena, (size_t)solver->weapons, sizeof(int32_t)),
     };
     solver->filling = sortie_arena_alloc(arena, 1, sizeof filling);
-    if (arena->failed) {
-        return;
-    }
-    *solver->filling = filling;
-    for (int32_t target = 0; target < solver->targets; target++) {
-        int32_t *ranked = filling.ranked + (size_t)target * types;
-        for (int32_t type = 0; type < solver->types; type++) {
-            ranked[type] = type;
-        }
-        qsort_r(ranked, types, sizeof *ranked, compare_types, sortie_pairs_of(solver, target));
+    if (!arena->failed) {
+        *solver->filling = filling;
     }
 }
 
@@ -59,7 +40,7 @@ static void place_best(const SortieAssigner *solver) {
     int32_t best_type = 0;
     int32_t best_target = 0;
     for (int32_t target = 0; target < solver->targets; target++) {
-        const int32_t *ranked = filling->ranked + (size_t)target * (size_t)solver->types;
+        const int32_t *ranked = sortie_ranking_of(solver, target);
         while (!has_more(solver, ranked[filling->rank[target]])) {
             filling->rank[target]++;
         }

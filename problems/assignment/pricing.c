@@ -11,7 +11,7 @@ typedef struct Offer {
 } Offer;
 
 typedef struct SortiePricing {
-    double *excess, *direction, *trial; // per type
+    double *excess, *steps, *trial; // per type
 
     // One target's purchase. Offers leave the heap, cheapest first, only as they are needed.
     const SortiePair *pairs;
@@ -30,7 +30,7 @@ void sortie_pricing_open(SortieAssigner *solver) {
     size_t types = (size_t)solver->types;
     Pricing pricing = {
         .excess = sortie_arena_alloc(arena, types, sizeof(double)),
-        .direction = sortie_arena_alloc(arena, types, sizeof(double)),
+        .steps = sortie_arena_alloc(arena, types, sizeof(double)),
         .trial = sortie_arena_alloc(arena, types, sizeof(double)),
         .left = solver->left,
         .heap = sortie_arena_alloc(arena, types, sizeof(Offer)),
@@ -67,6 +67,10 @@ static bool has_offer(Pricing *pricing, int32_t rank) {
     return rank < pricing->sorted;
 }
 
+static inline double power(double miss, int32_t count) {
+    return count == 1 ? miss : pow(miss, count);
+}
+
 // The least loss plus cost if fractions could be bought, of the offers from `rank` on, where `used`
 // of the first are gone.
 static double fractional(Pricing *pricing, int32_t rank, int32_t used, double standing) {
@@ -74,8 +78,7 @@ static double fractional(Pricing *pricing, int32_t rank, int32_t used, double st
     for (; has_offer(pricing, rank) && standing > pricing->offers[rank].rate; rank++, used = 0) {
         Offer offer = pricing->offers[rank];
         int32_t count = pricing->left[offer.type] - used;
-        double miss = pricing->pairs[offer.type].miss;
-        double after = standing * (count == 1 ? miss : pow(miss, count));
+        double after = standing * power(pricing->pairs[offer.type].miss, count);
         pricing->work += 2;
         if (after < offer.rate) {
             return cost + offer.rate * (1 + log(standing) - log(offer.rate));
@@ -113,32 +116,60 @@ static void buy(Pricing *pricing, int32_t rank, int32_t used, int32_t size, doub
     }
 }
 
+// Puts on the heap the types that could be in a best purchase. Whoever buys a weapon also buys all
+// that are both stronger and cheaper, and after those it must still pay for itself.
+static int32_t gather_offers(const SortieAssigner *solver, int32_t target) {
+    enum { REMEMBERED = 16 };
+    Pricing *pricing = solver->pricing;
+    const SortiePair *pairs = sortie_pairs_of(solver, target);
+    const int32_t *ranked = sortie_ranking_of(solver, target);
+    struct {
+        double price, miss;
+    } cheapest[REMEMBERED + 1]; // of the stronger ones, in rising order
+    int32_t remembered = 0;
+    int32_t count = 0;
+    double too_dear = INFINITY;
+    for (int32_t rank = 0; rank < solver->types; rank++) {
+        int32_t type = ranked[rank];
+        double price = pricing->prices[type];
+        if (price >= too_dear || pairs[type].banned || solver->left[type] == 0) {
+            continue;
+        }
+        double standing = solver->standing[target];
+        int32_t place = 0;
+        for (; place < remembered && cheapest[place].price <= price; place++) {
+            standing *= cheapest[place].miss;
+        }
+        pricing->work += 4 + place;
+        if (standing * (1 - pairs[type].miss) <= price) {
+            too_dear = price;
+            continue;
+        }
+        pricing->heap[count++] = (Offer){price * pairs[type].weakness, type};
+        memmove(cheapest + place + 1, cheapest + place,
+                (size_t)(remembered - place) * sizeof *cheapest);
+        cheapest[place].price = price;
+        cheapest[place].miss = power(pairs[type].miss, solver->left[type]);
+        remembered += remembered < REMEMBERED;
+    }
+    return count;
+}
+
 static double price_target(SortieAssigner *solver, int32_t target) {
     Pricing *pricing = solver->pricing;
-    SortiePair *pairs = sortie_pairs_of(solver, target);
-    double standing = solver->standing[target];
-    int32_t count = 0;
-    for (int32_t type = 0; type < solver->types; type++) {
-        double price = pricing->prices[type];
-        pairs[type].taken = 0;
-        pricing->heap[count] = (Offer){price * pairs[type].weakness, type};
-        count += (standing * (1 - pairs[type].miss) > price) & !pairs[type].banned &
-                 (solver->left[type] > 0);
-    }
+    pricing->work = 0;
+    int32_t count = gather_offers(solver, target);
+    solver->work += solver->types / 2 + pricing->work;
     for (int32_t at = count / 2 - 1; at >= 0; at--) {
         sift_down(pricing->heap, count, at);
     }
-    pricing->pairs = pairs;
+    pricing->pairs = sortie_pairs_of(solver, target);
     pricing->heaped = count;
     pricing->sorted = 0;
     pricing->work = 0;
     pricing->best = pricing->floor = INFINITY;
-    buy(pricing, 0, 0, 0, standing, 0);
-    for (int32_t i = 0; i < pricing->best_size; i++) {
-        pairs[pricing->best_basket[i]].taken++;
-        pricing->excess[pricing->best_basket[i]]++;
-    }
-    solver->work += solver->types + 2 * count + pricing->work;
+    buy(pricing, 0, 0, 0, solver->standing[target], 0);
+    solver->work += pricing->work;
     return fmin(pricing->best, pricing->floor);
 }
 
@@ -152,6 +183,14 @@ double sortie_assigner_price(SortieAssigner *solver, const double *prices) {
     }
     for (int32_t target = 0; target < solver->targets; target++) {
         floor += price_target(solver, target);
+        SortiePair *pairs = sortie_pairs_of(solver, target);
+        for (int32_t type = 0; type < solver->types; type++) {
+            pairs[type].taken = 0;
+        }
+        for (int32_t i = 0; i < pricing->best_size; i++) {
+            pairs[pricing->best_basket[i]].taken++;
+            pricing->excess[pricing->best_basket[i]]++;
+        }
     }
     return floor;
 }
@@ -160,46 +199,51 @@ const double *sortie_assigner_excess(const SortieAssigner *solver) {
     return solver->pricing->excess;
 }
 
-// Sets the trial prices. Steps are in proportion to a price, as prices can differ by orders of
-// size.
-static bool propose(const SortieAssigner *solver, double gain) {
-    const Pricing *pricing = solver->pricing;
+// One round of an auction. Each purchase raises the weapon's price at once, so that the targets do
+// not all chase one bargain, and then every price falls by what its stock would have raised it.
+// Steps are in proportion to a price, as prices can differ by orders of size.
+static void auction(SortieAssigner *solver, double pace) {
+    Pricing *pricing = solver->pricing;
+    double *prices = pricing->trial;
     double nudge = solver->surviving / solver->weapons / 100; // lets a price leave 0
-    double slope = 0;
+    pricing->prices = prices;
     for (int32_t type = 0; type < solver->types; type++) {
-        double direction = pricing->direction[type];
-        bool moves = solver->left[type] > 0 && (direction > 0 || solver->prices[type] > 0);
-        pricing->trial[type] =
-            moves ? direction * (solver->prices[type] + nudge) / solver->left[type] : 0;
-        slope += pricing->trial[type] * direction;
+        pricing->steps[type] = pace * (prices[type] + nudge) / fmax(solver->left[type], 1);
     }
-    for (int32_t type = 0; type < solver->types && slope > 0; type++) {
-        pricing->trial[type] = fmax(0, solver->prices[type] + gain / slope * pricing->trial[type]);
+    for (int32_t target = 0; target < solver->targets; target++) {
+        price_target(solver, target);
+        for (int32_t i = 0; i < pricing->best_size; i++) {
+            prices[pricing->best_basket[i]] += pricing->steps[pricing->best_basket[i]];
+        }
     }
-    return slope > 0;
+    for (int32_t type = 0; type < solver->types; type++) {
+        prices[type] = fmax(0, prices[type] - pricing->steps[type] * solver->left[type]);
+    }
 }
 
-// The volume algorithm (Barahona and Anbil, 2000): steps from the best prices so far, along a
-// running mean of the subgradients.
-double sortie_assigner_ascend(SortieAssigner *solver, int32_t steps, double *pace) {
-    const double freshness = 0.1;
+double sortie_assigner_ascend(SortieAssigner *solver, int32_t rounds, double first_pace,
+                              double last_pace) {
+    enum { ROUNDS_BETWEEN_FLOORS = 8 };
     Pricing *pricing = solver->pricing;
     size_t bytes = (size_t)solver->types * sizeof(double);
-    double best = sortie_assigner_price(solver, solver->prices);
-    memcpy(pricing->direction, pricing->excess, bytes);
-    while (steps-- > 0 && !sortie_assigner_beaten(solver, best) &&
-           sortie_assigner_spend(solver, 0) &&
-           propose(solver, *pace * (solver->surviving - best))) {
-        double floor = sortie_assigner_price(solver, pricing->trial);
-        for (int32_t type = 0; type < solver->types; type++) {
-            pricing->direction[type] +=
-                freshness * (pricing->excess[type] - pricing->direction[type]);
+    memcpy(pricing->trial, solver->prices, bytes);
+    double best = -INFINITY;
+    int64_t start = solver->work;
+    for (int32_t round = 0;; round++) {
+        bool last = round == rounds || !sortie_assigner_spend(solver, 0);
+        if (last || round % ROUNDS_BETWEEN_FLOORS == 0) {
+            double floor = sortie_assigner_price(solver, pricing->trial);
+            if (floor > best) {
+                best = floor;
+                memcpy(solver->prices, pricing->trial, bytes);
+            }
         }
-        *pace = fmin(*pace * (floor > best ? 1.1 : 0.95), 2);
-        if (floor > best) {
-            best = floor;
-            memcpy(solver->prices, pricing->trial, bytes);
+        if (last || sortie_assigner_beaten(solver, best)) {
+            return best;
         }
+        // The pace must have fallen by the end, whether rounds or work run out first.
+        double progress = fmax((double)round / rounds,
+                               (double)(solver->work - start) / (double)(solver->budget - start));
+        auction(solver, first_pace * pow(last_pace / first_pace, progress));
     }
-    return best;
 }

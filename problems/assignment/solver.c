@@ -1,9 +1,10 @@
 // Puts the parts together: a greedy start, exchanges, prices, and branch and bound.
 #include "problems/assignment/solver.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 24, STEPS_IN_ROUND = 50, STEPS_IN_BRANCH = 30, UNDERCUT_PASSES = 50 };
+enum { ROUNDS = 480, ROUNDS_IN_BRANCH = 64, UNDERCUT_PASSES = 50 };
 
 bool sortie_assigner_spend(SortieAssigner *solver, int64_t work) {
     enum { WORK_BETWEEN_CHECKS = 1 << 18 };
@@ -16,14 +17,34 @@ bool sortie_assigner_spend(SortieAssigner *solver, int64_t work) {
     return solver->work < solver->budget && !solver->interrupted;
 }
 
-static bool open_solver(SortieAssigner *solver) {
+static int compare_types(const void *left, const void *right, void *context) {
+    const SortiePair *pairs = context;
+    int32_t a = *(const int32_t *)left;
+    int32_t b = *(const int32_t *)right;
+    return pairs[a].miss != pairs[b].miss ? (pairs[a].miss < pairs[b].miss ? -1 : 1) : a - b;
+}
+
+static void rank_types(const SortieAssigner *solver, int32_t target) {
     const double least_miss = 1e-18; // as good as none, beside any value
+    SortiePair *pairs = sortie_pairs_of(solver, target);
+    int32_t *ranked = sortie_ranking_of(solver, target);
+    for (int32_t type = 0; type < solver->types; type++) {
+        double miss =
+            fmax(1 - sortie_assignment_success(solver->problem, type, target), least_miss);
+        pairs[type] = (SortiePair){.miss = miss, .weakness = miss < 1 ? -1 / log(miss) : 0};
+        ranked[type] = type;
+    }
+    qsort_r(ranked, (size_t)solver->types, sizeof *ranked, compare_types, pairs);
+}
+
+static bool open_solver(SortieAssigner *solver) {
     const SortieAssignment *problem = solver->problem;
     SortieArena *arena = solver->arena;
     size_t weapons = (size_t)(solver->weapons = problem->model.agents);
     size_t types = (size_t)(solver->types = problem->types);
     size_t targets = (size_t)(solver->targets = problem->targets);
     solver->pairs = sortie_arena_alloc(arena, types * targets, sizeof(SortiePair));
+    solver->ranked = sortie_arena_alloc(arena, types * targets, sizeof(int32_t));
     solver->fixed = sortie_arena_alloc(arena, weapons, sizeof(int32_t));
     solver->left = sortie_arena_alloc(arena, types, sizeof(int32_t));
     solver->standing = sortie_arena_alloc(arena, targets, sizeof(double));
@@ -35,11 +56,9 @@ static bool open_solver(SortieAssigner *solver) {
     memcpy(solver->standing, problem->values, targets * sizeof(double));
     for (int32_t type = 0; type < solver->types; type++) {
         solver->left[type] = problem->first_weapon[type + 1] - problem->first_weapon[type];
-        for (int32_t target = 0; target < solver->targets; target++) {
-            double miss = fmax(1 - sortie_assignment_success(problem, type, target), least_miss);
-            sortie_pairs_of(solver, target)[type] =
-                (SortiePair){.miss = miss, .weakness = miss < 1 ? -1 / log(miss) : 0};
-        }
+    }
+    for (int32_t target = 0; target < solver->targets; target++) {
+        rank_types(solver, target);
     }
     sortie_filling_open(solver);
     sortie_chains_open(solver);
@@ -69,12 +88,17 @@ static void start_prices(SortieAssigner *solver) {
     sortie_assigner_guess_prices(solver, 0);
 }
 
+// A coarse auction and then a fine one. What the targets buy at the end of each is nearly an
+// assignment, and a good start for exchanges.
 static void raise_floor(SortieAssigner *solver, bool search) {
-    double pace = 0.1;
-    for (int round = 0; round < ROUNDS && !sortie_assigner_beaten(solver, solver->floor) &&
-                        pace > 1e-5 && (round == 0 || sortie_assigner_spend(solver, 0));
-         round++) {
-        solver->floor = fmax(solver->floor, sortie_assigner_ascend(solver, STEPS_IN_ROUND, &pace));
+    static const double paces[][2] = {{0.3, 2e-4}, {3e-3, 2e-5}};
+    int64_t budget = solver->budget;
+    for (int32_t i = 0; i < SORTIE_COUNT(paces) && !sortie_assigner_beaten(solver, solver->floor);
+         i++) {
+        solver->budget = solver->work + (budget - solver->work) / 3 * 2;
+        solver->floor =
+            fmax(solver->floor, sortie_assigner_ascend(solver, ROUNDS, paces[i][0], paces[i][1]));
+        solver->budget = budget;
         if (search) {
             try_assignment(solver, true);
         }
@@ -110,8 +134,7 @@ static double branch(SortieAssigner *solver, int32_t depth, double floor) {
             unexplored = floor;
             break;
         }
-        double pace = 0.5;
-        floor = fmax(floor, sortie_assigner_ascend(solver, STEPS_IN_BRANCH, &pace));
+        floor = fmax(floor, sortie_assigner_ascend(solver, ROUNDS_IN_BRANCH, 0.01, 2e-4));
         if (sortie_assigner_beaten(solver, floor)) {
             break;
         }

@@ -16,6 +16,7 @@ typedef struct SortieAssigner {
     const SortieAssignment *problem;
     int32_t weapons, types, targets;
     SortiePair *pairs; // per target, per type
+    int32_t *ranked;   // per target: the types, strongest first
 
     int32_t *best; // per weapon: its target
     double surviving;
@@ -54,6 +55,10 @@ static inline SortiePair *sortie_pairs_of(const SortieAssigner *solver, int32_t 
     return solver->pairs + (size_t)target * (size_t)solver->types;
 }
 
+static inline int32_t *sortie_ranking_of(const SortieAssigner *solver, int32_t target) {
+    return solver->ranked + (size_t)target * (size_t)solver->types;
+}
+
 // Counts work, and is false once the budget is spent or the job is interrupted.
 bool sortie_assigner_spend(SortieAssigner *solver, int64_t work);
 
@@ -81,8 +86,10 @@ void sortie_assigner_guess_prices(SortieAssigner *solver, int32_t passes);
 // The floor of the branch at these prices. It sets each pair's `taken`.
 double sortie_assigner_price(SortieAssigner *solver, const double *prices);
 
-// Moves the prices to raise the floor, and gives it. `pace` carries over from call to call.
-double sortie_assigner_ascend(SortieAssigner *solver, int32_t steps, double *pace);
+// Moves the prices to raise the floor, and gives it. A pace is the share by which one purchase too
+// many raises a price.
+double sortie_assigner_ascend(SortieAssigner *solver, int32_t rounds, double first_pace,
+                              double last_pace);
 
 // Per type: how many more were taken than are left, at the prices that were tried last.
 const double *sortie_assigner_excess(const SortieAssigner *solver);
