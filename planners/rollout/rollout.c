@@ -1,0 +1,376 @@
+// Rollout: tries other orders than a base planner's, and judges each by how the base fares after
+// it.
+//
+// Its draws are keyed by the seed and the state. A decision is then a pure function of the state
+// and the base's answer, which is what lets it be cached.
+#include "planners/rollout/rollout.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+enum { OVERRIDES, FUTURES };
+
+enum {
+    MOST_CANDIDATES = 1024,
+    CANDIDATE_BYTES = 8 << 20,
+    VERDICT_BYTES = 32 << 20,
+    // Past these, walking through every future is not even tried.
+    MOST_LISTED_AGENTS = 8,
+    MOST_LISTED_BITS = 48,
+    // Defaults. A step costs about in line with the team, so budgets are shared out by its size.
+    SAMPLED_AGENT_STEPS = 48000,
+    LISTED_AGENT_STEPS = 400000,
+    MOST_SAMPLES = 256,
+    SAMPLED_CANDIDATES = 32,
+    AVERAGED_TICKS = 64,
+    ENDLESS_TICKS = 1000,
+};
+
+static const SortieOption options[] = {
+    {"base", SORTIE_STRING, offsetof(Settings, base),
+     .help = "the planner to improve on; by default the scenario's own"},
+    {"samples", SORTIE_INTEGER, offsetof(Settings, samples),
+     .help = "futures for each candidate that stays in the race; by default all futures where they "
+             "are few, or else what the budget allows, up to 256",
+     .min = 1, .max = 1e9},
+    {"budget", SORTIE_INTEGER, offsetof(Settings, budget),
+     .help = "sampled steps for each decision; by default 48000 / agents", .min = 1, .max = 1e15},
+    {"seconds", SORTIE_NUMBER, offsetof(Settings, seconds),
+     .help = "sample for this long at each decision; results then vary from run to run",
+     .min = 1e-6, .max = 1e6},
+    {"evidence", SORTIE_NUMBER, offsetof(Settings, evidence), "1.5",
+     "standard errors by which sampled orders must beat the base's", .max = 100},
+    {"listing", SORTIE_INTEGER, offsetof(Settings, listing),
+     .help = "steps for each decision to walk through every future, or 0 always to sample; by "
+             "default 400000 / agents",
+     .max = 1e8},
+    {"lookahead", SORTIE_INTEGER, offsetof(Settings, lookahead), "4",
+     "decisions in a row at which every joint order is tried, where `listing` allows", .min = 1,
+     .max = 100},
+    {"depth", SORTIE_INTEGER, offsetof(Settings, depth),
+     .help = "ticks that a future lasts; by default to the end", .min = 1, .max = 1e9},
+    {"aim", SORTIE_CHOICE, offsetof(Settings, aim), "average",
+     "what to make the most of, over a --believe range", .choices = "average|worst"},
+    {0},
+};
+
+// A decision as it is cached. The orders and the memory follow.
+typedef struct Verdict {
+    int64_t futures;
+    int32_t wait; // ticks to `until`
+    int32_t overrides;
+} Verdict;
+
+typedef struct Workspace {
+    Scout scout;
+    char *question; // the state's key, then the base's orders and memory
+    Verdict *verdict;
+    SortieStates verdicts; // those that this thread has used, which need no lock
+} Workspace;
+
+static size_t verdict_size(const Rollout *rollout) {
+    return sizeof(Verdict) + rollout->orders_size + rollout->memory_size;
+}
+
+static int64_t default_depth(const SortieModel *model) {
+    const double negligible = 0.01;
+    if (!model->endless) {
+        return SORTIE_NEVER;
+    }
+    if (model->discount < 1) {
+        return (int64_t)fmin(1 + log(negligible) / log(model->discount), ENDLESS_TICKS);
+    }
+    return model->averages ? AVERAGED_TICKS : ENDLESS_TICKS;
+}
+
+static Settings fill_in(Settings given, const SortieModel *model) {
+    int64_t agents = model->agents > 2 ? model->agents : 2;
+    bool timed = !isnan(given.seconds);
+    Settings settings = given;
+    if (given.listing < 0) {
+        bool lists = given.samples < 0 && !timed && agents <= MOST_LISTED_AGENTS;
+        settings.listing = lists ? LISTED_AGENT_STEPS / agents : 0;
+    }
+    if (given.budget < 0) {
+        settings.budget = given.samples > 0 || timed ? INT64_MAX : SAMPLED_AGENT_STEPS / agents;
+    }
+    if (given.samples < 0) {
+        settings.samples = timed || given.budget > 0 ? INT32_MAX : MOST_SAMPLES;
+    }
+    settings.depth = given.depth < 0 ? default_depth(model) : given.depth;
+    return settings;
+}
+
+static bool create(SortiePlanner *planner, SortieError *error) {
+    const SortieSetup *setup = &planner->setup;
+    Rollout *rollout = planner->shared = sortie_arena_alloc(&planner->arena, 1, sizeof *rollout);
+    if (!rollout) {
+        return sortie_out_of_memory(error);
+    }
+    *rollout = (Rollout){
+        .settings = fill_in(*(const Settings *)planner->settings, setup->model),
+        .setup = setup,
+        .mission = sortie_mission_of(setup->model),
+        .orders_size = (size_t)setup->model->agents * sizeof(int32_t),
+        .models = setup->alternative_count > 0 ? setup->alternatives : &setup->model,
+        .model_count = setup->alternative_count > 0 ? setup->alternative_count : 1,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    const SortiePlanner *base = rollout->base =
+        sortie_planner_create(setup, rollout->settings.base, error);
+    if (!base) {
+        return false;
+    }
+    rollout->trusts_base =
+        strcmp(base->type->part.name, "optimal") == 0 && rollout->model_count == 1;
+    rollout->memory_size = planner->memory_size = base->memory_size;
+    size_t capacity = CANDIDATE_BYTES / verdict_size(rollout) + 4;
+    rollout->capacity = capacity < MOST_CANDIDATES ? (int32_t)capacity : MOST_CANDIDATES;
+    rollout->verdicts =
+        sortie_states_make(sizeof(XXH128_hash_t), verdict_size(rollout), VERDICT_BYTES);
+    // Later choices could not be made model by model without knowing which is true.
+    rollout->settings.lookahead = rollout->model_count > 1 ? 1 : rollout->settings.lookahead;
+    rollout->settings.listing = base->not_enumerable ? 0 : rollout->settings.listing;
+    planner->not_enumerable = isnan(rollout->settings.seconds)
+                                  ? base->not_enumerable
+                                  : "with `seconds` its orders depend on the clock";
+    return sortie_keyer_prepare(&rollout->keyer, setup->model, true, &planner->arena) ||
+           sortie_out_of_memory(error);
+}
+
+static void destroy(SortiePlanner *planner) {
+    Rollout *rollout = planner->shared;
+    if (rollout) {
+        sortie_states_free(&rollout->verdicts);
+        sortie_planner_free(rollout->base);
+        pthread_mutex_destroy(&rollout->lock);
+    }
+}
+
+static bool open_pilot(SortiePilot *pilot, SortieError *error) {
+    Rollout *rollout = pilot->planner->shared;
+    SortieArena *arena = &pilot->arena;
+    Workspace *workspace = pilot->workspace = sortie_arena_alloc(arena, 1, sizeof *workspace);
+    if (!workspace) {
+        return sortie_out_of_memory(error);
+    }
+    workspace->question = sortie_arena_alloc(arena, 1, rollout->keyer.size + verdict_size(rollout));
+    workspace->verdict = sortie_arena_alloc(arena, 1, verdict_size(rollout));
+    workspace->verdicts =
+        sortie_states_make(sizeof(XXH128_hash_t), verdict_size(rollout), VERDICT_BYTES);
+    Scout *scout = &workspace->scout;
+    *scout = (Scout){
+        .rollout = rollout,
+        .steppers = sortie_arena_alloc(arena, (size_t)rollout->model_count, sizeof(SortieStepper)),
+        .state = sortie_arena_alloc(arena, 1, rollout->setup->model->state_size),
+        .candidates = sortie_arena_alloc(arena, (size_t)rollout->capacity + 1, sizeof(Candidate)),
+        .sampler = sortie_sampler_create(rollout, arena),
+        .lister = rollout->settings.listing > 0 ? sortie_lister_create(rollout, arena) : NULL,
+    };
+    for (int32_t i = 0; i <= rollout->capacity && !arena->failed; i++) {
+        scout->candidates[i].orders = sortie_arena_alloc(arena, 1, rollout->orders_size);
+        scout->candidates[i].memory = sortie_arena_alloc(arena, 1, rollout->memory_size);
+    }
+    bool opened = !arena->failed || sortie_out_of_memory(error);
+    for (int32_t i = 0; opened && i < rollout->model_count; i++) {
+        opened = sortie_stepper_open(&scout->steppers[i], rollout->models[i], error);
+    }
+    return opened && sortie_pilot_open(&scout->base, rollout->base, error);
+}
+
+static void close_pilot(SortiePilot *pilot) {
+    Workspace *workspace = pilot->workspace;
+    if (!workspace) {
+        return;
+    }
+    Scout *scout = &workspace->scout;
+    for (int32_t i = 0; scout->steppers && i < scout->rollout->model_count; i++) {
+        sortie_stepper_close(&scout->steppers[i]);
+    }
+    sortie_lister_free(scout->lister);
+    sortie_pilot_close(&scout->base);
+    sortie_states_free(&workspace->verdicts);
+}
+
+// Of equal values the earliest wins, and the base's choice is the first.
+static int32_t best_listed(const Scout *scout) {
+    int32_t best = 0;
+    for (int32_t i = 1; i < scout->count; i++) {
+        double held = scout->candidates[best].value;
+        best = scout->candidates[i].value > held + 1e-9 * fabs(held) + 1e-12 ? i : best;
+    }
+    return best;
+}
+
+// Looks one decision further each time, for as long as that fits.
+static bool try_listing(Scout *scout, int32_t *chosen, bool *listed) {
+    const Rollout *rollout = scout->rollout;
+    int32_t joint = sortie_rollout_count_joint(scout->choices, rollout->setup->model->agents,
+                                               rollout->capacity);
+    bool all = joint < rollout->capacity;
+    bool fits = true;
+    if (!sortie_rollout_propose(scout, all || rollout->capacity < 64 ? rollout->capacity : 64)) {
+        return false;
+    }
+    for (int32_t lookahead = 1; fits && lookahead <= (all ? rollout->settings.lookahead : 1);
+         lookahead++) {
+        if (!sortie_rollout_list(scout, lookahead, &fits)) {
+            return false;
+        }
+        *listed |= fits;
+    }
+    *chosen = *listed ? best_listed(scout) : 0;
+    return true;
+}
+
+static bool choose(Scout *scout, int32_t *chosen) {
+    const Rollout *rollout = scout->rollout;
+    Probe probe;
+    bool listed = false;
+    if (!sortie_rollout_probe(scout, &probe) ||
+        (scout->lister && probe.bits <= MOST_LISTED_BITS && !try_listing(scout, chosen, &listed))) {
+        return false;
+    }
+    if (listed) {
+        return true;
+    }
+    int32_t most = sortie_rollout_affordable(scout, &probe);
+    int32_t joint = sortie_rollout_count_joint(scout->choices, rollout->setup->model->agents, most);
+    // With no budget to stop it, a large team would try far too many changes.
+    if (joint >= most && rollout->settings.budget == INT64_MAX && most > SAMPLED_CANDIDATES) {
+        most = SAMPLED_CANDIDATES;
+    }
+    return sortie_rollout_propose(scout, most) &&
+           (scout->count == 1 || sortie_rollout_race(scout, chosen));
+}
+
+static bool deliberate(Workspace *workspace, SortieDecision *decision, uint64_t name) {
+    Scout *scout = &workspace->scout;
+    const Rollout *rollout = scout->rollout;
+    const SortieModel *model = rollout->setup->model;
+    SortieClock *clock = scout->state;
+    // An endless model's keys leave the tick out, so a decision must not depend on it.
+    clock->tick = model->endless ? 0 : clock->tick;
+    scout->choices = decision->choices;
+    scout->error = decision->error;
+    scout->stream =
+        sortie_stream_branch(sortie_stream(rollout->setup->seed, SORTIE_STREAM_PLANNER, 0), name);
+    scout->futures = 0;
+    scout->count = 1;
+    Candidate *own = scout->candidates;
+    memcpy(own->orders, decision->orders, rollout->orders_size);
+    memcpy(own->memory, decision->memory, rollout->memory_size);
+    *own = (Candidate){own->orders,
+                       own->memory,
+                       clock->tick + decision->until - decision->chance.tick,
+                       -1,
+                       false,
+                       0,
+                       0,
+                       0};
+    int32_t chosen = 0;
+    if (!choose(scout, &chosen)) {
+        return false;
+    }
+    if (decision->why) {
+        sortie_rollout_explain(scout, chosen, decision->why);
+    }
+    const Candidate *best = &scout->candidates[chosen];
+    *workspace->verdict = (Verdict){scout->futures, best->until - clock->tick, chosen > 0};
+    char *rest = (char *)(workspace->verdict + 1);
+    memcpy(rest, best->orders, rollout->orders_size);
+    memcpy(rest + rollout->orders_size, best->memory, rollout->memory_size);
+    return true;
+}
+
+static XXH128_hash_t name_question(Workspace *workspace, const SortieDecision *decision) {
+    const Rollout *rollout = workspace->scout.rollout;
+    char *orders = workspace->question + rollout->keyer.size;
+    void *state =
+        memcpy(workspace->scout.state, decision->state, rollout->setup->model->state_size);
+    sortie_rollout_forget(rollout, state);
+    sortie_keyer_write(&rollout->keyer, state, workspace->question);
+    memcpy(orders, decision->orders, rollout->orders_size);
+    memcpy(orders + rollout->orders_size, decision->memory, rollout->memory_size);
+    return XXH3_128bits_withSeed(workspace->question,
+                                 rollout->keyer.size + rollout->orders_size + rollout->memory_size,
+                                 (uint64_t)(decision->until - decision->chance.tick));
+}
+
+// A table that is full starts again.
+static void keep(SortieStates *verdicts, XXH128_hash_t name, const Verdict *verdict, size_t size) {
+    void *kept = sortie_states_add(verdicts, &name, NULL);
+    if (kept) {
+        memcpy(kept, verdict, size);
+    } else {
+        sortie_states_clear(verdicts);
+    }
+}
+
+static const Verdict *find_verdict(Workspace *workspace, SortieDecision *decision) {
+    Rollout *rollout = workspace->scout.rollout;
+    size_t size = verdict_size(rollout);
+    XXH128_hash_t name = name_question(workspace, decision);
+    if (decision->why || !isnan(rollout->settings.seconds)) {
+        return deliberate(workspace, decision, name.low64) ? workspace->verdict : NULL;
+    }
+    const Verdict *known = sortie_states_find(&workspace->verdicts, &name);
+    if (known) {
+        return known;
+    }
+    pthread_mutex_lock(&rollout->lock);
+    known = sortie_states_find(&rollout->verdicts, &name);
+    known = known ? memcpy(workspace->verdict, known, size) : NULL;
+    pthread_mutex_unlock(&rollout->lock);
+    if (!known) {
+        if (!deliberate(workspace, decision, name.low64)) {
+            return NULL;
+        }
+        pthread_mutex_lock(&rollout->lock);
+        keep(&rollout->verdicts, name, workspace->verdict, size);
+        pthread_mutex_unlock(&rollout->lock);
+    }
+    keep(&workspace->verdicts, name, workspace->verdict, size);
+    return workspace->verdict;
+}
+
+static bool decide(SortiePilot *pilot, SortieDecision *decision) {
+    Workspace *workspace = pilot->workspace;
+    const Rollout *rollout = workspace->scout.rollout;
+    const SortieModel *model = rollout->setup->model;
+    if (!sortie_pilot_decide(&workspace->scout.base, decision)) {
+        return false;
+    }
+    if (rollout->trusts_base ||
+        sortie_rollout_count_joint(decision->choices, model->agents, 1) == 1) {
+        return true;
+    }
+    for (int32_t agent = 0; agent < model->agents; agent++) {
+        decision->orders[agent] *= decision->choices[agent] > 0;
+    }
+    decision->until = sortie_rollout_until(model, decision->chance.tick, decision->until);
+    const Verdict *verdict = find_verdict(workspace, decision);
+    if (!verdict) {
+        return false;
+    }
+    const char *rest = (const char *)(verdict + 1);
+    memcpy(decision->orders, rest, rollout->orders_size);
+    if (rollout->memory_size > 0) {
+        memcpy(decision->memory, rest + rollout->orders_size, rollout->memory_size);
+    }
+    decision->until = decision->chance.tick + verdict->wait;
+    pilot->counters[OVERRIDES] += verdict->overrides;
+    pilot->counters[FUTURES] += verdict->futures;
+    return true;
+}
+
+const SortiePlannerType sortie_planner_rollout = {
+    .part = {"rollout", "improves on any planner by simulating it after other orders", NULL,
+             options, sizeof(Settings)},
+    .counters = {[OVERRIDES] = "overrides", [FUTURES] = "futures"},
+    .create = create,
+    .destroy = destroy,
+    .open = open_pilot,
+    .close = close_pilot,
+    .decide = decide,
+};
