@@ -3,16 +3,16 @@
 #define SORTIE_PLANNERS_CBBA_AUCTION_H
 
 #include "planners/cbba/cbba.h"
+#include "planners/memo.h"
 
 enum { COUNT_MESSAGES, COUNT_CONFLICTS, COUNT_REPLANS, COUNTERS };
 enum { NOBODY = 0 };
 
-// The planner's memory starts with this. Bytes past `used` are zero.
+// The planner's memory starts with this.
 typedef struct Header {
-    uint64_t digest; // of the rest, for the cache
-    uint32_t used;
-    int32_t decided; // one more than the tick of the latest decision
+    SortieSeal seal;
     uint64_t threats;
+    int64_t decided; // one more than the tick of the latest decision
 } Header;
 
 // Kept only where an auction can outlast a tick or leave UAVs at odds.
@@ -55,7 +55,7 @@ typedef struct Cbba {
 // How much of the market a UAV has to look at when it next builds its bundle.
 typedef enum Review { REVIEW_REOPENED, REVIEW_EVERYTHING } Review;
 
-enum { FIRST_STRIDE = 2 };
+enum { FIRST_STRIDE = 1 };
 
 // What is known of a UAV within one decision.
 typedef struct Standing {
@@ -74,7 +74,7 @@ typedef struct Auction {
     Standing *standings;
     struct Builder *builder;
     struct Exchange *exchange;
-    struct Cache *cache;
+    SortieMemo *memo;
     SortieCbbaListener *listen;
     void *listener;
 
@@ -195,15 +195,5 @@ int32_t sortie_cbba_count_conflicts(Auction *auction);
 size_t sortie_cbba_lay_out(Cbba *cbba);
 void sortie_cbba_load(Auction *auction);
 void sortie_cbba_store(Auction *auction);
-
-// cache.c
-
-struct Cache *sortie_cbba_cache(const SortiePlanner *planner, SortieArena *arena);
-
-// True if the decision was made before; it is then made again, counters and all.
-bool sortie_cbba_recall(struct Cache *cache, SortieDecision *decision, int64_t *counters);
-
-// Keeps the decision that the latest recall missed.
-void sortie_cbba_keep(struct Cache *cache, const SortieDecision *decision, const int64_t *counts);
 
 #endif

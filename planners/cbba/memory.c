@@ -1,9 +1,6 @@
 // Moves the bundles between the planner's flat memory and the auction.
 #include "planners/cbba/auction.h"
 
-#include <string.h>
-#include <xxhash.h>
-
 static size_t place(size_t *size, size_t count, size_t each) {
     size_t alignment = each < 8 ? each : 8;
     size_t at = (*size + alignment - 1) / alignment * alignment;
@@ -70,11 +67,7 @@ void sortie_cbba_store(Auction *auction) {
             places[uav] = sortie_uav_position(auction->mission, auction->state, uav, 0);
         }
     }
-    size_t used = (size_t)((char *)entry - auction->memory);
-    if (used < header->used) {
-        memset(entry, 0, header->used - used);
-    }
-    *header = (Header){0, (uint32_t)used, auction->state->clock.tick + 1,
-                       sortie_travel_threats(auction->router->travel)};
-    header->digest = auction->cache ? XXH3_64bits(header, used) : 0;
+    header->threats = sortie_travel_threats(auction->router->travel);
+    header->decided = auction->state->clock.tick + 1;
+    sortie_memo_seal(auction->memo, header, (size_t)((char *)entry - auction->memory));
 }

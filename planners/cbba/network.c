@@ -56,7 +56,7 @@ static SortiePoint place_at(const Auction *auction, int32_t uav, int32_t tick) {
     }
     const Header *header = cbba_memory(auction, 0);
     SortiePoint then = ((const SortiePoint *)cbba_memory(auction, auction->cbba->at.places))[uav];
-    double share = (double)ago / (auction->state->clock.tick - header->decided + 1);
+    double share = (double)ago / (double)(auction->state->clock.tick - header->decided + 1);
     return (SortiePoint){now.x + (then.x - now.x) * share, now.y + (then.y - now.y) * share};
 }
 

@@ -53,15 +53,14 @@ static bool check_size(const SortiePlanner *planner, const Cbba *cbba, SortieErr
     double uavs = cbba->mission->uav_count;
     double bytes =
         uavs * (cbba->mission->target_count * 36.0 + uavs * 9) + (double)planner->memory_size;
-    double allowed = fmin((double)planner->setup.control.memory, UINT32_MAX);
+    double allowed = (double)planner->setup.control.memory;
     return bytes <= allowed ||
            sortie_fail(
                error, SORTIE_FAILED,
                "%s needs %.0f MB a thread for the bids of %d UAVs on %d targets, and may use "
-               "%.0f MB; try a smaller scenario%s",
+               "%.0f MB; try a smaller scenario or more --memory",
                planner->type->part.name, bytes / 1e6, cbba->mission->uav_count,
-               cbba->mission->target_count, allowed / 1e6,
-               allowed < UINT32_MAX ? " or more --memory" : "");
+               cbba->mission->target_count, allowed / 1e6);
 }
 
 static int32_t bundle_capacity(const Cbba *cbba) {
@@ -178,7 +177,7 @@ bool sortie_cbba_open(SortiePilot *pilot, SortieError *error) {
         .bidders = sortie_arena_alloc(arena, uavs, sizeof(SortieCbbaBidder)),
         .builder = sortie_cbba_builder(cbba, arena),
         .exchange = sortie_cbba_exchange_room(cbba, arena),
-        .cache = sortie_cbba_cache(pilot->planner, arena),
+        .memo = sortie_memo_create(pilot->planner, true, arena),
         .living = sortie_arena_alloc(arena, uavs, sizeof(int32_t)),
         .places = sortie_arena_alloc(arena, uavs, sizeof(SortiePoint)),
         .links = sortie_arena_alloc(arena, uavs, uavs),
@@ -247,8 +246,7 @@ static void give_orders(Auction *auction, SortieDecision *decision) {
 
 bool sortie_cbba_decide(SortiePilot *pilot, SortieDecision *decision) {
     Auction *auction = pilot->workspace;
-    struct Cache *cache = decision->why ? NULL : auction->cache;
-    if (cache && sortie_cbba_recall(cache, decision, pilot->counters)) {
+    if (sortie_memo_recall(auction->memo, pilot, decision)) {
         return true;
     }
     if (!update(auction, decision)) {
@@ -259,8 +257,8 @@ bool sortie_cbba_decide(SortiePilot *pilot, SortieDecision *decision) {
     for (int32_t k = 0; k < COUNTERS; k++) {
         pilot->counters[k] += auction->counts[k];
     }
-    if (cache && !auction->drew) {
-        sortie_cbba_keep(cache, decision, auction->counts);
+    if (!auction->drew) {
+        sortie_memo_keep(auction->memo, pilot, decision);
     }
     return true;
 }

@@ -236,7 +236,7 @@ bool sortie_flight_hop(Flight *flight, SortieWay hop) {
         double slips = fmin(slip / (1 - slip), sortie_flight_ticks_left(flight));
         flight->value -= flight->alive * flight->router->mission->fuel_cost * slips;
     }
-    if (flight->log) {
+    if (flight->log && flight->log->plan) {
         sortie_plan_add_order(flight->log->plan, flight->uav,
                               (SortiePlanOrder){SORTIE_FLYING, flight->node, hop.next, flight->tick,
                                                 sortie_ticks_add(flight->tick, hop.ticks)});
@@ -265,7 +265,7 @@ void sortie_flight_begin(Flight *flight) {
     const SortieUavState *now = &sortie_state_uavs(router->state)[flight->uav];
     router->outlook->flight++;
     router->outlook->tried_count = 0;
-    if (flight->log && now->task != SORTIE_IDLE) {
+    if (flight->log && flight->log->plan && now->task != SORTIE_IDLE) {
         sortie_plan_add_order(flight->log->plan, flight->uav,
                               (SortiePlanOrder){now->task, now->node, now->goal,
                                                 flight->tick - now->spent,

@@ -31,7 +31,7 @@ typedef struct Attempt {
 } Attempt;
 
 typedef struct FlightLog {
-    SortiePlan *plan;
+    SortiePlan *plan;    // NULL to log the attempts alone
     SortieText attempts; // an array of Attempt
 } FlightLog;
 
@@ -101,6 +101,12 @@ int32_t sortie_flight_departure(const Flight *flight, const SortieVisit *visit, 
 // sortie_route_price with a log. It sets `fitting` to the number of visits before one that fails.
 double sortie_route_walk(SortieRouter *router, SortieRoute *route, SortieStage *stages,
                          FlightLog *log, int32_t *fitting);
+
+// team.c
+
+// What a team's attempts are expected to pay, each target once. It sorts them. `ended` and `seen`
+// are room for each UAV.
+double sortie_attempts_reward(Attempt *attempts, size_t count, double *ended, int32_t *seen);
 
 // Crosses a base off a visit once the UAV is there.
 static inline void sortie_visit_reach(SortieVisit *visit, int32_t node) {

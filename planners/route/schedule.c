@@ -101,7 +101,7 @@ static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
 }
 
 static void log_engagement(const Flight *flight, int32_t target, int32_t start) {
-    if (flight->log) {
+    if (flight->log && flight->log->plan) {
         int32_t end = start + flight->router->mission->targets[target].duration;
         sortie_plan_add_order(flight->log->plan, flight->uav,
                               (SortiePlanOrder){SORTIE_ENGAGING, flight->node, target, start, end});

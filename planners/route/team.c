@@ -38,6 +38,20 @@ static double shared_reward(const Attempt *attempts, size_t count, double *ended
     return reward;
 }
 
+double sortie_attempts_reward(Attempt *attempts, size_t count, double *ended, int32_t *seen) {
+    double reward = 0;
+    if (count > 0) {
+        qsort(attempts, count, sizeof *attempts, compare_attempts);
+    }
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && attempts[end].target == attempts[first].target) {
+            end++;
+        }
+        reward += shared_reward(attempts + first, end - first, ended, seen);
+    }
+    return reward;
+}
+
 void sortie_routes_to_plan(SortieRouter *router, SortieRoute *routes, SortiePlan *plan) {
     size_t uavs = (size_t)router->mission->uav_count;
     double *ended = sortie_arena_alloc(&plan->arena, uavs, sizeof *ended);
@@ -53,17 +67,8 @@ void sortie_routes_to_plan(SortieRouter *router, SortieRoute *routes, SortiePlan
         }
     }
     plan->arena.failed |= log.attempts.failed;
-    Attempt *attempts = (Attempt *)(void *)log.attempts.data;
-    size_t count = plan->arena.failed ? 0 : log.attempts.length / sizeof *attempts;
-    if (count > 0) {
-        qsort(attempts, count, sizeof *attempts, compare_attempts);
-    }
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && attempts[end].target == attempts[first].target) {
-            end++;
-        }
-        plan->score += shared_reward(attempts + first, end - first, ended, seen);
-    }
+    size_t count = plan->arena.failed ? 0 : log.attempts.length / sizeof(Attempt);
+    plan->score += sortie_attempts_reward((void *)log.attempts.data, count, ended, seen);
     sortie_text_free(&log.attempts);
     sortie_plan_explain(router, plan);
 }
