@@ -76,7 +76,8 @@ static bool decide(SortieRecorder *recorder, SortieStride *stride) {
     for (int32_t agent = 0; agent < model->agents; agent++) {
         const SortieText *why = &recorder->why[agent];
         if (why->length > 0 && episode->choices[agent] > 0) {
-            stride->why[agent] = sortie_arena_copy(&stride->arena, why->data, why->length);
+            size_t length = why->length - (why->data[why->length - 1] == '\n');
+ stride->why[agent] = sortie_arena_copy(&stride->arena, why->data, length);
             stride->bytes += why->length;
         }
     }

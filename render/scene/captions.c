@@ -4,7 +4,7 @@
 #include "render/scene/words.h"
 
 enum { GAUGES = 10 }; // the points that they take above a UAV
-enum { MAX_FLASHES = 12, MAX_NAMED_UAVS = 8, MAX_NAMED_AT_BASE = 4 };
+enum { MAX_FLASHES = 12, MAX_NAMED_UAVS = 8, MAX_NAMED_AT_BASE = 4, MAX_BASES_IN_CROWD = 16 };
 
 typedef struct Captions {
     const SortiePlacement *placement;
@@ -73,6 +73,7 @@ static void caption(Captions *captions, SortieThing thing, bool urgent) {
     sortie_text_clear(&captions->detail);
     describe(placement, thing, &tag, &captions->detail);
     tag.detail = captions->detail.length > 0 ? captions->detail.data : NULL;
+    tag.tied = placement->busy && !tag.plain;
     bool spared = placement->busy && tag.plain && thing.type != SORTIE_THING_NODE;
     if (!spared && sortie_tags_add(captions->tags, &tag)) {
         captions->hovered_shown |=
@@ -114,10 +115,14 @@ static void caption_all(Captions *captions, SortieThingType type, int32_t count)
 }
 
 static void caption_nodes(Captions *captions, bool bases) {
-    const SortieMission *mission = captions->placement->mission;
-    for (int32_t i = 0; i < mission->node_count; i++) {
-        const SortieNode *node = &mission->nodes[i];
-        if (node->base == bases && node->target_count == 0) {
+    const SortiePlacement *placement = captions->placement;
+    const SortieMission *mission = placement->mission;
+    int32_t in_view = 0;
+    for (int32_t i = 0; placement->crowded && i < mission->node_count; i++) {
+        in_view += mission->nodes[i].base && sortie_placement_shows(placement, placement->nodes[i].at);
+    }
+    for (int32_t i = 0; i < mission->node_count && in_view <= MAX_BASES_IN_CROWD; i++) {
+        if (mission->nodes[i].base == bases && mission->nodes[i].target_count == 0) {
             caption(captions, (SortieThing){SORTIE_THING_NODE, i}, false);
         }
     }

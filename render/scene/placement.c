@@ -84,7 +84,7 @@ static void place_ground(SortiePlacement *placement, const Spots *spots) {
         if (node->base) {
             *mark = place_fixed(placement, spots, node_point(mission, i),
                                 node->refuel ? SORTIE_SYMBOL_REFUEL : SORTIE_SYMBOL_BASE);
-            mark->radius = fmax(mark->radius, 7);
+            mark->radius = fmax(mark->radius, 5.5);
         }
     }
     for (int32_t i = 0; i < mission->target_count; i++) {

@@ -137,7 +137,7 @@ static void show(SortieTags *tags, const SortieTag *tag, SortieBox box, bool det
 }
 
 bool sortie_tags_add(SortieTags *tags, const SortieTag *tag) {
-    static const double gaps[] = {4, 22, 40};
+    static const double gaps[] = {4, 20, 36};
     const double line = tags->size + 2, padding = 2 * PADDING;
     if (!sortie_box_holds(tags->box, tag->at)) {
         return false;
@@ -153,8 +153,8 @@ bool sortie_tags_add(SortieTags *tags, const SortieTag *tag) {
     for (int detailed = tag->detail != NULL; detailed >= 0; detailed--) {
         for (int32_t i = 0; i < reach; i++) {
             SortieBox box = detailed ? full : brief;
-            if (find_room(tags, tag, gaps[i], &box)) {
-                show(tags, tag, box, detailed, i > 0);
+            if (find_room(tags, tag, gaps[i] + 3 * tag->tied, &box)) {
+                show(tags, tag, box, detailed, i > 0 || tag->tied);
                 return true;
             }
         }

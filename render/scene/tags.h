@@ -21,6 +21,7 @@ typedef struct SortieTag {
     SortieColour colour;
     bool plain;  // a light title
     bool urgent; // shown even if it must cover something
+    bool tied;   // a line leads to it however near it is
     bool above;  // it prefers the top to the bottom
 } SortieTag;
 

@@ -1,7 +1,7 @@
 // An auction's bids: as a table of what each UAV believes, and beside the targets on the map.
 #include "render/view/auction.h"
 
-enum { ROW = 22, COLUMN = 72, NAMES = 130, MOST_CHIPS = 3 };
+enum { ROW = 22, COLUMN = 84, NAMES = 130, MOST_CHIPS = 2 };
 
 static void draw_bid(cairo_t *cr, SortieBox box, int32_t uav, double bid, bool strong) {
     SortieColour colour = sortie_uav_colour(uav);
@@ -51,9 +51,12 @@ void view_draw_bids(SortieViewer *viewer, cairo_t *cr, SortieBox *page) {
         return;
     }
     box = (SortieBox){box.x + 14, box.y + 6, box.width - 28, box.height - 12};
-    double column =
-        fmin(fmax(floor((box.width - NAMES) / fmax(mission->target_count, 1)), COLUMN), 110);
-    int32_t hidden = (int32_t)fmax(0, mission->target_count - floor((box.width - NAMES) / column));
+    int32_t sought = 0;
+    for (int32_t target = 0; target < mission->target_count; target++) {
+        sought += viewer->auction->sought[target];
+    }
+    double column = fmin(fmax(floor((box.width - NAMES) / fmax(sought, 1)), COLUMN), 120);
+    int32_t hidden = (int32_t)fmax(0, sought - floor((box.width - NAMES) / column));
     viewer->first_row = (int32_t)fmax(0, fmin(viewer->first_row, hidden));
     SortieBox top = sortie_box_cut(&box, SORTIE_TOP, ROW);
     sortie_label_flow(cr, (SortieFont){.size = 12, .colour = SORTIE_MUTED}, &top,
@@ -71,9 +74,11 @@ void view_draw_bids(SortieViewer *viewer, cairo_t *cr, SortieBox *page) {
                           mission->uavs[uav].id);
         }
     }
-    for (int32_t target = viewer->first_row; target < mission->target_count && box.width >= column;
-         target++) {
-        draw_column(viewer, cr, sortie_box_cut(&box, SORTIE_LEFT, column), target);
+    int32_t skipped = 0;
+    for (int32_t target = 0; target < mission->target_count && box.width >= column; target++) {
+        if (viewer->auction->sought[target] && skipped++ >= viewer->first_row) {
+            draw_column(viewer, cr, sortie_box_cut(&box, SORTIE_LEFT, column), target);
+        }
     }
 }
 
@@ -88,29 +93,34 @@ static int32_t entry_for(const SortieCbbaRound *round, int32_t uav, int32_t targ
     return -1;
 }
 
-// Claims are stacked over their target. One that has just been released is struck out.
+// Stacks the claims that stand, or those just released, which are struck out.
+static void stack_chips(const SortieViewer *viewer, cairo_t *cr, int32_t target, bool held,
+                        SortieBox *chip, int32_t *room) {
+    const SortieCbbaRound *round = &viewer->auction->slide->round;
+    for (int32_t uav = 0; uav < viewer->model->agents && *room > 0; uav++) {
+        int32_t entry = entry_for(round, uav, target);
+        if (entry < 0 || (entry < round->bidders[uav].route.count) != held) {
+            continue;
+        }
+        draw_bid(cr, *chip, uav, round->bidders[uav].bundle[entry].bid, held);
+        if (!held) {
+            sortie_paint_box(cr, (SortieBox){chip->x + 3, chip->y + 8, chip->width - 6, 1}, 0,
+                             SORTIE_RED);
+        }
+        chip->y -= chip->height + 1;
+        --*room;
+    }
+}
+
 void view_mark_auction(SortieViewer *viewer, cairo_t *cr, const SortiePlacement *placement) {
     if (!viewer->auction->slide || placement->crowded) {
         return;
     }
-    const SortieCbbaRound *round = &viewer->auction->slide->round;
     for (int32_t target = 0; target < viewer->mission->target_count; target++) {
         const SortieMark *mark = &placement->targets[target];
-        SortieBox chip = {floor(mark->at.x - 31), floor(mark->at.y - mark->radius - 19), 62, 16};
-        int32_t chips = sortie_placement_shows(placement, mark->at) ? 0 : MOST_CHIPS;
-        for (int32_t uav = 0; uav < viewer->model->agents && chips < MOST_CHIPS; uav++) {
-            int32_t entry = entry_for(round, uav, target);
-            if (entry < 0) {
-                continue;
-            }
-            bool held = entry < round->bidders[uav].route.count;
-            draw_bid(cr, chip, uav, round->bidders[uav].bundle[entry].bid, held);
-            if (!held) {
-                sortie_paint_box(cr, (SortieBox){chip.x + 3, chip.y + 8, chip.width - 6, 1}, 0,
-                                 SORTIE_RED);
-            }
-            chip.y -= chip.height + 1;
-            chips++;
-        }
+        SortieBox chip = {round(mark->at.x - 31), round(mark->at.y - mark->radius - 19), 62, 16};
+        int32_t room = sortie_placement_shows(placement, mark->at) ? MOST_CHIPS : 0;
+        stack_chips(viewer, cr, target, true, &chip, &room);
+        stack_chips(viewer, cr, target, false, &chip, &room);
     }
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { BAR_HEIGHT = 44, TRANSPORT_WIDTH = 366 };
+enum { BAR_HEIGHT = 44, NAME_WIDTH = 270, TRANSPORT_WIDTH = 360, CHOICES_WIDTH = 540 };
 
 // Paints a bar's ground, and returns the row for its buttons.
 static SortieBox bar(cairo_t *cr, SortieBox *page) {
@@ -69,10 +69,14 @@ static void draw_transport(SortieViewer *viewer, cairo_t *cr, SortieBox row) {
 // One bar, or two in a narrow window.
 static void draw_bars(SortieViewer *viewer, cairo_t *cr, SortieBox *page) {
     SortieBox row = bar(cr, page);
-    draw_choices(viewer, cr, &row);
-    draw_transport(viewer, cr,
-                   page->width >= 1150 ? sortie_box_cut(&row, SORTIE_RIGHT, TRANSPORT_WIDTH)
-                                       : bar(cr, page));
+    if (page->width < CHOICES_WIDTH + TRANSPORT_WIDTH + NAME_WIDTH) {
+        draw_transport(viewer, cr, bar(cr, page));
+        draw_choices(viewer, cr, &row);
+    } else {
+        SortieBox choices = sortie_box_cut(&row, SORTIE_RIGHT, CHOICES_WIDTH);
+        draw_choices(viewer, cr, &choices);
+        draw_transport(viewer, cr, sortie_box_cut(&row, SORTIE_RIGHT, TRANSPORT_WIDTH));
+    }
     draw_name(viewer, cr, row);
 }
 
@@ -93,7 +97,7 @@ static void draw_hint(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
         sortie_text_printf(&text, "Esc goes back");
     }
     if (text.length > 0) {
-        SortieFont font = {.width = map.width - 36};
+        SortieFont font = {.width = fmax(1, map.width - 36)};
         SortieBox pill = {map.x + 8, map.y + 8,
                           sortie_label_measure(cr, font, text.data).width + 20, 24};
         sortie_paint_box(cr, pill, 12, sortie_tint(SORTIE_YELLOW, 0.4));
@@ -102,19 +106,14 @@ static void draw_hint(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
     sortie_text_free(&text);
 }
 
-static void draw_messages(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
+static void draw_errors(const SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
     if (viewer->broken.count > 0) {
-        sortie_banner(cr, &map, SORTIE_RED,
-                      "The file as saved has errors, so this is the last good version.");
-        sortie_banner(cr, &map, SORTIE_RED, sortie_error_text(&viewer->broken));
+        sortie_banner(cr, box, SORTIE_RED, "The saved file has errors; this is the last good one.");
+        sortie_banner(cr, box, SORTIE_RED, sortie_error_text(&viewer->broken));
     }
     if (viewer->failure.count > 0) {
-        sortie_banner(cr, &map, SORTIE_RED, sortie_error_text(&viewer->failure));
+        sortie_banner(cr, box, SORTIE_RED, sortie_error_text(&viewer->failure));
     }
-    if (viewer->notice.length > 0) {
-        sortie_banner(cr, &map, SORTIE_BLUE, sortie_text_string(&viewer->notice));
-    }
-    draw_hint(viewer, cr, map);
 }
 
 SortieScene view_scene(SortieViewer *viewer) {
@@ -140,7 +139,8 @@ SortieScene view_scene(SortieViewer *viewer) {
 }
 
 static bool draw_map(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox box) {
-    sortie_scene_legend(cr, viewer->model, &box);
+    draw_errors(viewer, cr, &box);
+sortie_scene_legend(cr, viewer->model, &box);
     if (!viewer->camera_moved) {
         viewer->camera = sortie_scene_fit(viewer->model, box);
     }
@@ -156,7 +156,10 @@ static bool draw_map(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene
         cairo_restore(cr);
         sortie_placement_free(&placement);
     }
-    draw_messages(viewer, cr, box);
+    if (viewer->notice.length > 0) {
+        sortie_banner(cr, &box, SORTIE_BLUE, sortie_text_string(&viewer->notice));
+    }
+    draw_hint(viewer, cr, box);
     return drawn;
 }
 

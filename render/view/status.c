@@ -53,8 +53,7 @@ static void draw_counts(const SortieMission *mission, cairo_t *cr, const SortieS
     for (int32_t i = 0; i < mission->target_count; i++) {
         done += sortie_state_targets(mission, state)[i] == SORTIE_TARGET_DONE;
     }
-    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED}, box,
-                      "%d of %d targets done · %d of %d UAVs lost", done, mission->target_count,
+    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 2}, box, "%d of %d targets done · %d of %d UAVs lost", done, mission->target_count,
                       mission->uav_count - state->alive, mission->uav_count);
 }
 
@@ -66,13 +65,14 @@ void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scen
     snprintf(tick, sizeof tick, "%d", view_tick(viewer));
     snprintf(horizon, sizeof horizon, "tick (of %d)", viewer->model->horizon);
 
-    SortieBox row = sortie_box_cut(box, SORTIE_TOP, 50);
+    bool wide = box->width > 310;
+ SortieBox row = sortie_box_cut(box, SORTIE_TOP, 50);
     double third = floor(row.width / 3);
     draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_LEFT, horizon, tick);
-    draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_CENTRE, "return so far",
+    draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_CENTRE, wide ? "return so far" : "return",
                 sortie_figure(total).text);
     if (!isnan(expected)) {
-        draw_figure(cr, row, SORTIE_ALIGN_RIGHT, whose, sortie_figure(expected).text);
+        draw_figure(cr, row, SORTIE_ALIGN_RIGHT, wide ? whose : "expected", sortie_figure(expected).text);
     }
     SortieBox gauge = sortie_box_cut(box, SORTIE_TOP, 24);
     if (!isnan(expected)) {
@@ -89,8 +89,7 @@ void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
     }
     const SortieCrewNews *news = &viewer->news;
     sortie_heading(cr, box, news->point_count < SORTIE_CREW_POINTS ? "Learning" : "Learned");
-    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED}, box,
-                      "This flight: the policy after %" PRId64 " steps", news->trained_steps);
+    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 2}, box, "This flight: the policy after %" PRId64 " steps", news->trained_steps);
     SortieReference references[2];
     SortieSeries series = {NULL, news->curve, news->point_count};
     SortieChart chart = {.x_label = "training steps",
@@ -99,12 +98,15 @@ void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
                          .series_count = 1,
                          .log_x = true,
                          .references = references};
-    if (!isnan(viewer->verdict.optimum)) {
-        references[chart.reference_count++] = (SortieReference){"optimum", viewer->verdict.optimum};
-    }
-    if (!isnan(viewer->verdict.planner_mean)) {
-        references[chart.reference_count++] =
-            (SortieReference){viewer->model->default_planner, viewer->verdict.planner_mean};
+    const SortieReference lines[] = {{"optimum", viewer->verdict.optimum},
+                                     {viewer->model->default_planner, viewer->verdict.planner_mean}};
+    char names[2][64];
+    for (int32_t i = 0; i < SORTIE_COUNT(lines); i++) {
+        if (!isnan(lines[i].value)) {
+            snprintf(names[i], sizeof names[i], "%s %s", lines[i].name,
+                     sortie_figure(lines[i].value).text);
+            references[chart.reference_count++] = (SortieReference){names[i], lines[i].value};
+        }
     }
     bool shares = viewer->selected.type != SORTIE_THING_NONE;
     sortie_chart_draw(&chart, cr, sortie_box_cut(box, SORTIE_TOP, shares ? 180 : 270));

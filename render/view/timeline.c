@@ -2,7 +2,7 @@
 // What has happened is drawn strong, and what is planned pale.
 #include "render/view/inside.h"
 
-enum { AXIS_HEIGHT = 24, MOST_ROWS = 24 };
+enum { AXIS_HEIGHT = 24, MOST_ROWS = 24, MOST_WINDOWS = 4 };
 
 typedef struct Timeline {
     SortieViewer *viewer;
@@ -102,11 +102,11 @@ static void draw_planned(const Timeline *line, int32_t uav) {
     }
 }
 
-// A target's window goes under the UAV's bar if its own row is out of sight.
+// A target's window goes under the UAV's bar if its own row is out of sight, unless too many would.
 static void draw_windows(const Timeline *line, int32_t uav) {
     const SortiePlanRoute *route = &line->scene->plan->routes[uav];
     double y = y_of(line, SORTIE_THING_UAV, uav);
-    for (int32_t i = 0; i < route->target_count; i++) {
+    for (int32_t i = 0; route->target_count <= MOST_WINDOWS && i < route->target_count; i++) {
         int32_t index = route->targets[i].target;
         const SortieTarget *target = &line->viewer->mission->targets[index];
         if (isnan(y_of(line, SORTIE_THING_TARGET, index)) &&
@@ -187,7 +187,9 @@ static void draw_axis(const Timeline *line) {
     SortieFont font = {.size = 11, .colour = SORTIE_MUTED, .align = SORTIE_ALIGN_CENTRE};
     for (int32_t mark = 0; mark * step <= line->span; mark++) {
         double x = round(x_of(line, mark * step));
-        sortie_labelf(line->cr, font, (SortiePixel){x, line->axis.y + 11}, "%.0f", mark * step);
+        if (fabs(x - x_of(line, line->viewer->playback.time)) > 10 + 7 * log10(line->span)) {
+            sortie_labelf(line->cr, font, (SortiePixel){x, line->axis.y + 11}, "%.0f", mark * step);
+        }
         sortie_paint_box(line->cr, (SortieBox){x, line->axis.y + 20, 1, line->axis.height - 20}, 0,
                          sortie_tint(SORTIE_RULE, 0.7));
     }
