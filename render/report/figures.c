@@ -87,10 +87,11 @@ static SortieChartPoint make_point(double x, SortieInterval y) {
     return (SortieChartPoint){x, y.value, y.value - y.margin, y.value + y.margin};
 }
 
-static SortieInterval measure(const SortieBlend *blend, bool losses) {
-    SortieInterval loss = sortie_blend_loss(blend);
-    return losses ? (SortieInterval){100 * loss.value, 100 * loss.margin}
-                  : sortie_blend_mean(blend);
+static SortieChartPoint measure(double x, const SortieBlend *blend, bool losses) {
+    double percent = blend->loss_cells > 0 ? 100 / (double)blend->loss_cells : NAN;
+    return losses ? (SortieChartPoint){x, blend->loss * percent, blend->loss_low * percent,
+                                       blend->loss_high * percent}
+                  : make_point(x, sortie_blend_mean(blend));
 }
 
 // The best of the entrants that have no line of their own: in no series of `panel`, or with no
@@ -104,7 +105,7 @@ static int32_t find_references(const SortieReport *report, const SortiePanel *pa
         if (panel ? panel->x->of_contender && panel->series_of[entrant] < 0
                   : !report->entrants[entrant].learns) {
             references[count++] = (SortieReference){
-                report->entrants[entrant].name, measure(&ranking->blends[entrant], losses).value};
+                report->entrants[entrant].name, measure(0, &ranking->blends[entrant], losses).y};
         }
     }
     return count;
@@ -119,14 +120,9 @@ static void add_lines(SortiePage *page, const SortiePanel *panel, bool losses) {
     for (int32_t i = 0; i < panel->series_count; i++) {
         bool filled = false;
         for (int32_t level = 0; level < x->count; level++) {
-            SortieChartPoint *point = &points[i][level];
-            *point = make_point(x->numeric ? x->values[level] : level,
-                                measure(sortie_panel_blend(panel, i, 0, level), losses));
-            if (losses) {
-                point->low = fmax(point->low, 0);
-                point->high = fmin(point->high, 100);
-            }
-            filled |= isfinite(point->y);
+            points[i][level] = measure(x->numeric ? x->values[level] : level,
+                                       sortie_panel_blend(panel, i, 0, level), losses);
+            filled |= isfinite(points[i][level].y);
         }
         series[i] = (SortieSeries){filled ? panel->series[i] : NULL, points[i], x->count};
         any |= filled;
@@ -160,7 +156,18 @@ void sortie_page_returns(SortiePage *page) {
 }
 
 void sortie_page_losses(SortiePage *page) {
-    add_each_axis(page, true);
+    const SortieRanking *ranking = &page->report->rankings[0];
+    bool counted = false;
+    bool lost = false;
+    for (int32_t i = 0; i < page->report->entrant_count; i++) {
+        counted |= ranking->blends[i].loss_cells > 0;
+        lost |= ranking->blends[i].loss > 0;
+    }
+    if (lost) {
+        add_each_axis(page, true);
+    } else if (counted) {
+        sortie_text_printf(page->html, "<p>No planner lost a UAV.</p>\n");
+    }
 }
 
 // Axes that move together fill little more than a diagonal, and get no map.

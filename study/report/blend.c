@@ -14,6 +14,16 @@ void sortie_blend_start(SortieBlend *blend, SortieInterval mean, int64_t count,
     }
 }
 
+void sortie_blend_losses(SortieBlend *blend, double losses, double count) {
+    const double z = 1.959964;
+    double middle = (losses + z * z / 2) / (count + z * z);
+    double reach = z * sqrt(losses * (count - losses) / count + z * z / 4) / (count + z * z);
+    blend->loss_cells = 1;
+    blend->loss = losses / count;
+    blend->loss_low = middle - reach;
+    blend->loss_high = middle + reach;
+}
+
 void sortie_blend_add(SortieBlend *blend, const SortieBlend *other) {
     if (blend->cells == 0 || other->batches < blend->batches) {
         blend->batches = other->batches;
@@ -26,7 +36,8 @@ void sortie_blend_add(SortieBlend *blend, const SortieBlend *other) {
     }
     blend->loss_cells += other->loss_cells;
     blend->loss += other->loss;
-    blend->loss_margin += other->loss_margin;
+    blend->loss_low += other->loss_low;
+    blend->loss_high += other->loss_high;
 }
 
 SortieInterval sortie_blend_difference(const SortieBlend *blend, const SortieBlend *other) {
@@ -49,9 +60,4 @@ SortieInterval sortie_blend_mean(const SortieBlend *blend) {
                             : (SortieInterval){NAN, NAN};
     }
     return sortie_blend_difference(blend, &zero);
-}
-
-SortieInterval sortie_blend_loss(const SortieBlend *blend) {
-    double cells = blend->loss_cells > 0 ? (double)blend->loss_cells : NAN;
-    return (SortieInterval){blend->loss / cells, blend->loss_margin / cells};
 }

@@ -14,7 +14,7 @@ typedef struct SortieBlend {
     int32_t batches; // the fewest that any cell has
     double errors[SORTIE_BATCHES];
     int64_t loss_cells; // those that count lost UAVs
-    double loss, loss_margin;
+    double loss, loss_low, loss_high;
 } SortieBlend;
 
 // A value and half the width of its 95% interval. Either may be NAN.
@@ -25,12 +25,14 @@ typedef struct SortieInterval {
 // One cell, from the sums of its batches.
 void sortie_blend_start(SortieBlend *blend, SortieInterval mean, int64_t count,
                         const double sums[SORTIE_BATCHES]);
+
+// Adds to one cell how many of its episodes lost a UAV, with Wilson's interval. The mean of such
+// intervals is never too narrow for the mean of the chances.
+void sortie_blend_losses(SortieBlend *blend, double losses, double count);
+
 void sortie_blend_add(SortieBlend *blend, const SortieBlend *other);
 
 SortieInterval sortie_blend_mean(const SortieBlend *blend);
 SortieInterval sortie_blend_difference(const SortieBlend *blend, const SortieBlend *other);
-
-// Its margin is the mean of the cells' own, which is never too narrow.
-SortieInterval sortie_blend_loss(const SortieBlend *blend);
 
 #endif

@@ -116,15 +116,21 @@ static void add_panel(SortieReport *report, const SortieFactor *x, const SortieF
 
 void sortie_report_plan_panels(SortieReport *report) {
     const SortieFactor *heated[MOST_HEAT_FACTORS];
+    const SortieFactor *seeds = NULL; // says the least, so it comes last
     int32_t count = 0;
     for (const SortieFactor *factor = report->factors;
          factor < report->factors + report->factor_count; factor++) {
-        if (is_charted(factor) && report->panel_count < MOST_CHARTS) {
+        if (is_charted(factor) && factor->is_seed) {
+            seeds = factor;
+        } else if (is_charted(factor) && report->panel_count < MOST_CHARTS) {
             add_panel(report, factor, NULL);
+            if (count < MOST_HEAT_FACTORS) {
+                heated[count++] = factor;
+            }
         }
-        if (is_charted(factor) && !factor->is_seed && count < MOST_HEAT_FACTORS) {
-            heated[count++] = factor;
-        }
+    }
+    if (seeds) {
+        add_panel(report, seeds, NULL);
     }
     for (int32_t first = 0; first < count; first++) {
         for (int32_t second = first + 1; second < count; second++) {

@@ -32,8 +32,10 @@ static const char *word_interval(SortieReport *report, SortieInterval interval) 
 }
 
 static const char *word_loss(SortieReport *report, const SortieBlend *blend) {
-    double loss = blend->cells > 0 ? sortie_blend_loss(blend).value : NAN;
-    return isnan(loss) ? "" : sortie_report_words(report, "%.2f%%", 100 * loss);
+    if (blend->cells == 0 || blend->loss_cells == 0) {
+        return "";
+    }
+    return sortie_report_words(report, "%.2f%%", 100 * blend->loss / (double)blend->loss_cells);
 }
 
 static void write_ranking(SortieReport *report, const SortieRanking *ranking, SortieSheet *sheet) {

@@ -5,12 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-// An upper bound on Wilson's margin, so that no loss in a few episodes is not taken for safety.
-static double chance_margin(double chance, double count) {
-    const double z = 1.96;
-    return z * sqrt(chance * (1 - chance) / count + z * z / (4 * count * count));
-}
-
 static void read_score(SortieStore *store, sqlite3_stmt *row, SortieScore *score) {
     score->id = sqlite3_column_int64(row, 0);
     score->blend.cells = 0;
@@ -27,11 +21,8 @@ static void read_score(SortieStore *store, sqlite3_stmt *row, SortieScore *score
         return;
     }
     sortie_blend_start(&score->blend, mean, done, sums);
-    double loss = sortie_store_number(row, 5) / (double)done;
-    if (!isnan(loss)) {
-        score->blend.loss_cells = 1;
-        score->blend.loss = loss;
-        score->blend.loss_margin = chance_margin(loss, (double)done);
+    if (sqlite3_column_type(row, 5) != SQLITE_NULL) {
+        sortie_blend_losses(&score->blend, sqlite3_column_double(row, 5), (double)done);
     }
 }
 

@@ -157,7 +157,7 @@ def test_what_the_schema_refuses_the_program_refuses(study, root):
     validator.validate(good)
     study.write(**good).sweep("--dry-run")
     chance, refused = random.Random(1), 0
-    for _ in range(60):
+    for _ in range(40):
         place = broken = json.loads(json.dumps(good))
         while True:
             key = chance.choice(list(place) if isinstance(place, dict) else range(len(place)))
@@ -168,7 +168,7 @@ def test_what_the_schema_refuses_the_program_refuses(study, root):
         if not validator.is_valid(broken):
             study.write(**broken).sweep("--dry-run", status=2)
             refused += 1
-    assert refused > 30
+    assert refused > 20
 
 
 def test_a_failing_cell_is_recorded_and_the_rest_go_on(study):

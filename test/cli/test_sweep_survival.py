@@ -22,7 +22,6 @@ GRID = {
 
 
 def report(study, out):
-    """The terminal table and the CSV; and the page, whose pictures are slow, is left to one test."""
     return study.sortie("report", out).stdout, study.csv(out)
 
 
@@ -46,17 +45,8 @@ def test_ranks_change_nothing(study):
     if not (Path(study.sortie.path).parent / "sortie-mpi.so").exists():
         pytest.skip("built without MPI")
     study.write(**GRID, learners=["q"], steps=200, runs=3, episodes=20000)
-    launch = [
-        "mpirun",
-        "--allow-run-as-root",
-        "--oversubscribe",
-        "--mca",
-        "btl",
-        "self,vader",
-        "-n",
-        "3",
-    ]
-    command = [*launch, study.sortie.path, *study.words("--json")]
+    launch = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
+    command = [*launch, "-n", "3", study.sortie.path, *study.words("--json")]
     done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
     assert json.loads(done.stdout)["workers"] == 2
     assert report(study, study.out) == alone(study)

@@ -1,0 +1,120 @@
+"""Sweeps"""
+
+import json
+import random
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from harness import ROOT, Bench, Figure, Timed
+
+SEVEN = ROOT / "scenarios" / "seven-targets.json"
+TWO = ROOT / "scenarios" / "two-targets.json"
+PLANNERS = ["random", "cbba"]
+SLIPS = [0, 0.02, 0.04, 0.06, 0.08, 0.1]
+EPISODES = 250_000
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
+
+
+def write_sweep(bench: Bench, name: str, scenario: Path, **keys: Any) -> list[object]:
+    """The words of a sweep that starts afresh."""
+    file, out = bench.scratch / f"{name}.json", bench.scratch / f"{name}.sqlite"
+    file.write_text(json.dumps({"name": "bench", "scenarios": [str(scenario)], **keys}))
+    out.unlink(missing_ok=True)
+    return ["sweep", file, "--out", out]
+
+
+def write_grid(bench: Bench) -> list[object]:
+    return write_sweep(
+        bench, "grid", SEVEN, planners=PLANNERS, set={"slip": SLIPS}, episodes=EPISODES
+    )
+
+
+def report(bench: Bench) -> str:
+    return bench.sortie("report", bench.scratch / "grid.sqlite", "--csv", "-").output
+
+
+def speedup(what: str, one: Timed, two: Timed) -> Figure:
+    ratio = one.seconds / two.seconds
+    peer = f"one: {one.seconds:.2f} s; two: {two.seconds:.2f} s"
+    return Figure(what, f"{ratio:.2f} times", "at least 1.8", ratio >= 1.8, peer)
+
+
+def kill_often(bench: Bench) -> float:
+    """Kills the grid's sweep 20 times, and gives the longest time that it went without saving."""
+    chance = random.Random(1)
+    command = [str(word) for word in (bench.program, *write_grid(bench), "--threads", 1)]
+    out = bench.scratch / "grid.sqlite"
+    longest = 0.0
+    for _ in range(20):
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        saved, stamp = time.perf_counter(), 0
+        end = saved + chance.uniform(0, 1.4)
+        while (now := time.perf_counter()) < end and process.poll() is None:
+            longest = max(longest, now - saved)
+            if out.exists() and out.stat().st_mtime_ns != stamp:
+                saved, stamp = now, out.stat().st_mtime_ns
+            time.sleep(0.01)
+        process.kill()
+        process.wait()
+    bench.time(*command)
+    return longest
+
+
+def measure_grid(bench: Bench) -> Iterator[Figure]:
+    words = ["run", SEVEN, "--episodes", EPISODES, "--threads", 1]
+    alone = sum(
+        bench.sortie(*words, "--planner", planner, "--set", f"slip={slip}").seconds
+        for planner in PLANNERS
+        for slip in SLIPS
+    )
+    one = bench.sortie(*write_grid(bench), "--threads", 1)
+    reports = [report(bench)]
+    extra = one.seconds / alone - 1
+    yield Figure(
+        f"`sweep` of 12 cells of {EPISODES:,} episodes on `seven-targets`, over its runs alone",
+        f"{extra:+.1%}",
+        "at most +5%",
+        extra <= 0.05,
+        f"12 `run` commands: {alone:.2f} s; the sweep: {one.seconds:.2f} s",
+    )
+    yield speedup("The same, `--threads 2`", one, bench.sortie(*write_grid(bench), "--threads", 2))
+    reports.append(report(bench))
+    ways = "1 and 2 threads"
+    if shutil.which("mpirun") and (bench.program.parent / "sortie-mpi.so").exists():
+        ranks = [bench.time(*MPIRUN, "-n", n, bench.program, *write_grid(bench)) for n in (2, 3)]
+        yield speedup("The same, two working ranks (`mpirun -n 3`, start-up included)", *ranks)
+        reports.append(report(bench))
+        ways += ", 3 ranks"
+    unsaved = kill_often(bench)
+    same = len({*reports, report(bench)}) == 1
+    yield Figure(
+        f"Its reports on {ways}, and after 20 times `kill -9`",
+        "identical" if same else "different",
+        "identical",
+        same,
+    )
+    yield Figure("Longest time without saving", f"{unsaved:.1f} s", "a few seconds", unsaved < 3)
+
+
+def memory(what: str, run: Timed, out: Path) -> Figure:
+    measured = f"{run.megabytes:.0f} MB ({run.seconds:.1f} s; file {out.stat().st_size / 1e6:.2f} MB)"
+    return Figure(f"Peak memory of {what}", measured, "under 100 MB", run.megabytes < 100)
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    yield from measure_grid(bench)
+
+    axes = {"slip": {"from": 0, "to": 0.249, "step": 0.001}, "fuel_cost": {"from": 1, "to": 200}}
+    words = write_sweep(bench, "wide", TWO, planners=PLANNERS, set=axes, episodes=10)
+    out = bench.scratch / "wide.sqlite"
+    yield memory("`sweep` with 100,000 cells of 10 episodes", bench.sortie(*words), out)
+    outputs = ["--html", bench.scratch / "wide.html", "--csv", bench.scratch / "wide.csv"]
+    yield memory("its `report --html --csv`", bench.sortie("report", out, *outputs), out)
+
+    words = write_sweep(bench, "deep", TWO, planners=["random"], episodes=10**8)
+    out = bench.scratch / "deep.sqlite"
+    yield memory("`sweep` with 100 million episodes", bench.sortie(*words), out)
