@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_BAYS = 1024, QUICK_MEGABYTES = 56, MEGABYTES_PER_THREAD = 4 };
+enum { MOST_BAYS = 1024, QUICK_MEGABYTES = 48, MEGABYTES_PER_THREAD = 4 };
 #define SLOW_SECONDS 0.1
 
 SortieHangar sortie_hangar_open(const SortieGrid *grid, SortieControl control, int64_t busy_cells) {

@@ -8,13 +8,13 @@
 
 // What coming back to a cell costs: storing a result and, unless it is open, warming its caches.
 #define VISIT_SECONDS 0.0005
-#define WARMING_SECONDS 0.005
+#define WARMING_SECONDS 0.015
 
 // Rounds double from the first share to the longest, but always hold this much more work than
 // their visits cost.
 #define FIRST_SHARE (1.0 / 1024)
 #define LONGEST_SHARE (1.0 / 16)
-enum { WORK_PER_VISIT = 80 };
+enum { WORK_PER_VISIT = 60 };
 
 enum {
     WORK_PER_SETUP = 20,         // a cell with less than this is done in one visit
