@@ -45,15 +45,6 @@ static void lay_out(const SortieFleet *fleet, Survey *survey) {
     survey->live = (int32_t *)(survey->firsts + row);
 }
 
-static double power(double base, int64_t exponent) {
-    double result = 1;
-    for (; exponent > 0; exponent >>= 1) {
-        result *= exponent & 1 ? base : 1;
-        base *= base;
-    }
-    return result;
-}
-
 // A UAV that is not doomed either flies home, or gives itself up for what more it can get.
 static double least_cost(const SortieMission *mission, const SortieBreed *breed,
                          const SortieOutlook *outlook, bool airborne, double live_rewards) {
@@ -73,17 +64,14 @@ static void write_part(const SortieFleet *fleet, Survey *survey, int32_t uav,
                        const SortieOutlook *outlook, bool airborne, double *part) {
     const SortieMission *mission = fleet->mission;
     const SortieBreed *breed = fleet->breeds[uav];
-    bool safely = !sortie_outlook_doomed(mission, breed, outlook);
+    const SortieHope *hopes = sortie_outlook_hopes(mission, breed, outlook);
     part[0] = least_cost(mission, breed, outlook, airborne, survey->live_rewards);
-    for (int32_t i = 0; i < survey->live_count; i++) {
+    for (int32_t i = 0, count = survey->live_count; i < count; i++) {
         int32_t index = survey->live[i];
-        int64_t first;
-        int64_t tries = sortie_outlook_tries(mission, breed, outlook, index, safely, &first);
-        part[1 + i] = 1;
-        if (tries > 0) {
-            part[1 + i] = power(breed->misses[index], mission->targets[index].retry ? tries : 1);
-            survey->firsts[i] = sortie_least(survey->firsts[i], first);
-        }
+        SortieHope hope =
+            hopes ? hopes[index] : sortie_outlook_hope(mission, breed, outlook, index);
+        part[1 + i] = hope.miss;
+        survey->firsts[i] = sortie_least(survey->firsts[i], hope.first);
     }
 }
 
@@ -156,7 +144,7 @@ static double worth(const SortieMission *mission, const SortieState *state, int3
         return payout;
     }
     int64_t chances = sortie_least(target->close, mission->model.horizon) - state->clock.tick;
-    return payout * (1 - power(1 - target->hiding.emerge, chances));
+    return payout * (1 - sortie_power(1 - target->hiding.emerge, chances));
 }
 
 static void find_twins(const SortieFleet *fleet, const SortieUavState *uavs, int32_t *twins) {

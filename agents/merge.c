@@ -1,6 +1,9 @@
 // Rewrites a state without what can no longer matter, so that states of one value become one.
 #include "agents/outlook.h"
 
+// A target's byte holds its reach too for a moment.
+enum { STATE_BITS = SORTIE_IN_SAFE_REACH - 1 };
+
 static const SortieUavState gone = {.phase = SORTIE_UAV_DEAD};
 
 static bool comes_before(const SortieUavState *a, const SortieUavState *b) {
@@ -25,16 +28,20 @@ static void sort_alike(const SortieFleet *fleet, SortieUavState *uavs) {
     }
 }
 
-static void forget_the_past(const SortieMission *mission, SortieState *state) {
+static void forget_the_dead(const SortieMission *mission, SortieState *state) {
     SortieUavState *uavs = sortie_state_uavs(state);
     for (int32_t index = 0; index < mission->uav_count; index++) {
         if (uavs[index].phase == SORTIE_UAV_DEAD) {
             uavs[index] = gone;
         }
     }
+}
+
+static void forget_endings(const SortieMission *mission, SortieState *state) {
     uint8_t *targets = sortie_state_targets(mission, state);
     for (int32_t index = 0, count = mission->target_count; index < count; index++) {
-        targets[index] = sortie_target_live(targets[index]) ? targets[index] : SORTIE_TARGET_EXPIRED;
+        targets[index] =
+            sortie_target_live(targets[index]) ? targets[index] : SORTIE_TARGET_EXPIRED;
     }
 }
 
@@ -59,45 +66,94 @@ static bool can_suppress_any(const SortieMission *mission, const SortieUav *spec
     return false;
 }
 
-// Set on a target's byte, for a moment, once some UAV is found that can reach it.
-enum { IN_REACH = 0x80 };
-
-// Marks the live targets in its reach, and returns whether there is one.
-static bool mark_reach(const SortieFleet *fleet, SortieState *state, int32_t uav) {
+static void mark_reach(const SortieFleet *fleet, SortieState *state, int32_t uav) {
     const SortieMission *mission = fleet->mission;
-    const SortieUavState *current = &sortie_state_uavs(state)[uav];
     const SortieBreed *breed = fleet->breeds[uav];
-    SortieOutlook outlook = sortie_outlook(current, state->clock.tick);
+    SortieOutlook outlook = sortie_outlook(&sortie_state_uavs(state)[uav], state->clock.tick);
+    const SortieHope *hopes = sortie_outlook_hopes(mission, breed, &outlook);
     uint8_t *targets = sortie_state_targets(mission, state);
-    bool useful = current->phase != SORTIE_UAV_BASE; // only a landed one can be left out
-    for (int32_t index = 0, count = mission->target_count; index < count; index++) {
-        int64_t first;
-        if ((sortie_target_live(targets[index]) || (!useful && (targets[index] & IN_REACH))) &&
-            sortie_outlook_tries(mission, breed, &outlook, index, false, &first) > 0) {
-            targets[index] |= IN_REACH;
-            useful = true;
+    int32_t count = mission->target_count;
+    for (int32_t index = 0; hopes && index < count; index++) {
+        targets[index] |= hopes[index].reach;
+    }
+    for (int32_t index = 0; !hopes && index < count; index++) {
+        if (sortie_target_live(targets[index] & STATE_BITS) &&
+            !(targets[index] & SORTIE_IN_SAFE_REACH)) {
+            targets[index] |= sortie_outlook_hope(mission, breed, &outlook, index).reach;
         }
     }
-    return useful;
 }
 
-// A landed UAV with nothing to do stays where it is, which is as if it were gone at no cost.
-static void forget_out_of_reach(const SortieFleet *fleet, SortieState *state) {
+// True if no UAV will ever give itself up: for all to fly home at once is better than to lose one
+// and earn everything.
+static bool all_play_safe(const SortieFleet *fleet, const SortieState *state) {
     const SortieMission *mission = fleet->mission;
-    SortieUavState *uavs = sortie_state_uavs(state);
-    const uint8_t *sams = sortie_state_sams(mission, state);
-    for (int32_t index = 0; index < mission->uav_count; index++) {
-        if (uavs[index].phase != SORTIE_UAV_DEAD && !mark_reach(fleet, state, index) &&
-            !can_suppress_any(mission, &mission->uavs[index], sams)) {
-            uavs[index] = gone;
-            state->clock.over = --state->alive == 0;
+    const uint8_t *targets = sortie_state_targets(mission, state);
+    double stake = mission->fuel_cost * state->alive * (mission->model.horizon - state->clock.tick);
+    for (int32_t index = 0; index < mission->target_count; index++) {
+        if (targets[index] & SORTIE_IN_REACH && sortie_target_live(targets[index] & STATE_BITS)) {
+            stake += mission->targets[index].reward;
         }
     }
+    return stake <= fleet->least_loss;
+}
+
+// Returns the kind of reach that counts in this state.
+static uint8_t forget_out_of_reach(const SortieFleet *fleet, SortieState *state) {
+    const SortieMission *mission = fleet->mission;
+    for (int32_t index = 0; index < mission->uav_count; index++) {
+        if (sortie_state_uavs(state)[index].phase != SORTIE_UAV_DEAD) {
+            mark_reach(fleet, state, index);
+        }
+    }
+    uint8_t reach = all_play_safe(fleet, state) ? SORTIE_IN_SAFE_REACH : SORTIE_IN_REACH;
     uint8_t *targets = sortie_state_targets(mission, state);
     for (int32_t index = 0, count = mission->target_count; index < count; index++) {
+        uint8_t target = targets[index] & STATE_BITS;
         targets[index] =
-            targets[index] & IN_REACH ? targets[index] ^ IN_REACH : SORTIE_TARGET_EXPIRED;
+            targets[index] & reach && sortie_target_live(target) ? target : SORTIE_TARGET_EXPIRED;
     }
+    return reach;
+}
+
+static bool has_work(const SortieFleet *fleet, const SortieState *state, const SortieBreed *breed,
+                     const SortieOutlook *outlook, uint8_t reach) {
+    const SortieMission *mission = fleet->mission;
+    const SortieHope *hopes = sortie_outlook_hopes(mission, breed, outlook);
+    const uint8_t *targets = sortie_state_targets(mission, state);
+    for (int32_t index = 0; index < mission->target_count; index++) {
+        if (sortie_target_live(targets[index]) &&
+            reach & (hopes ? hopes[index] : sortie_outlook_hope(mission, breed, outlook, index))
+                        .reach) {
+            return true;
+        }
+    }
+    return can_suppress_any(mission, breed->spec, sortie_state_sams(mission, state));
+}
+
+// A UAV with nothing left to do stays landed, or where all play safe flies home. It is then as good
+// as gone, but for the fuel, whose cost this returns.
+static double retire_the_idle(const SortieFleet *fleet, SortieState *state, uint8_t reach) {
+    const SortieMission *mission = fleet->mission;
+    int32_t ticks_left = mission->model.horizon - state->clock.tick;
+    double cost = 0;
+    for (int32_t index = 0; index < mission->uav_count; index++) {
+        SortieUavState *uav = &sortie_state_uavs(state)[index];
+        const SortieBreed *breed = fleet->breeds[index];
+        SortieOutlook outlook = sortie_outlook(uav, state->clock.tick);
+        bool safe = reach == SORTIE_IN_SAFE_REACH && uav->phase != SORTIE_UAV_DEAD &&
+                    !sortie_outlook_doomed(mission, breed, &outlook);
+        if ((safe || uav->phase == SORTIE_UAV_BASE) &&
+            !has_work(fleet, state, breed, &outlook, reach)) {
+            int64_t flight = (int64_t)uav->left + breed->distances->home[outlook.node];
+            cost += mission->fuel_cost * (double)sortie_least(flight, ticks_left);
+            *uav = gone;
+            state->clock.over = --state->alive == 0;
+        } else if (safe && mission->must_land && uav->fuel == ticks_left + 1) {
+            uav->fuel = ticks_left; // the last unit would only serve one that ends up stranded
+        }
+    }
+    return cost;
 }
 
 // Fuel that outlasts the horizon by one tick is as good as any more.
@@ -111,17 +167,21 @@ static void forget_spare_fuel(const SortieMission *mission, SortieState *state) 
     }
 }
 
-void sortie_mission_merge(const void *prepared, void *bytes) {
+double sortie_mission_merge(const void *prepared, void *bytes) {
     const SortieFleet *fleet = prepared;
     const SortieMission *mission = fleet->mission;
     SortieState *state = bytes;
-    forget_the_past(mission, state);
+    double cost = 0;
+    forget_the_dead(mission, state);
     if (!fleet->plain) {
         forget_sites(mission, sortie_state_sams(mission, state));
         forget_spare_fuel(mission, state);
     }
     if (fleet->measured && !state->clock.over) {
-        forget_out_of_reach(fleet, state);
+        cost = retire_the_idle(fleet, state, forget_out_of_reach(fleet, state));
+    } else {
+        forget_endings(mission, state);
     }
     sort_alike(fleet, sortie_state_uavs(state));
+    return 0 - cost;
 }

@@ -11,12 +11,26 @@ typedef struct SortieDistances {
     int32_t *to;            // per node, then per target
 } SortieDistances;
 
+// Whether a target is in a UAV's reach at all, and without its dooming itself. These bits are free
+// in a target's state.
+enum { SORTIE_IN_REACH = 0x80, SORTIE_IN_SAFE_REACH = 0x40 };
+
+// What one UAV can hope of one target. One that is doomed already has nothing more to fear.
+typedef struct SortieHope {
+    double miss;   // the chance that all its safe tries fail
+    int32_t first; // the earliest tick at which one of them ends, or SORTIE_NEVER
+    uint8_t reach;
+} SortieHope;
+
 // What UAVs that are alike have in common.
 typedef struct SortieBreed {
     const SortieUav *spec;
     const SortieDistances *distances;
     double *misses;     // per target: the chance that one try fails, or -1 if it makes none
     double doomed_gain; // the most that it can expect to earn once it cannot get home
+    // If there is room: a hope for each target, by tick, node, fuel, shots and being free now.
+    SortieHope *hopes;
+    int32_t fuel_levels, shot_levels; // 1 if unlimited
 } SortieBreed;
 
 typedef struct SortieFleet {
@@ -26,6 +40,7 @@ typedef struct SortieFleet {
     int32_t *earlier; // per UAV: the nearest earlier one that is alike, or -1
     const SortieBreed **breeds; // per UAV, if `measured`
     int32_t most_orders;
+    double least_loss; // -1 if a UAV can be lost by chance
 } SortieFleet;
 
 // Where and when a UAV will next be free, and the fuel that it then has, which may be below 0.
@@ -35,11 +50,17 @@ typedef struct SortieOutlook {
     int32_t engaging; // the target whose engagement ends then, or -1
 } SortieOutlook;
 
-// NULL if out of memory.
+// fleet.c. NULL if out of memory.
 SortieFleet *sortie_fleet_create(const SortieMission *mission, bool plain, SortieArena *arena);
 
+// outlook.c. Tabulating is false if out of memory, and makes no table of more than `most` hopes.
+SortieHope sortie_outlook_hope(const SortieMission *mission, const SortieBreed *breed,
+                               const SortieOutlook *outlook, int32_t target);
+bool sortie_breed_tabulate(const SortieMission *mission, SortieBreed *breed, double most,
+                           SortieArena *arena);
+
 // merge.c
-void sortie_mission_merge(const void *prepared, void *state);
+double sortie_mission_merge(const void *prepared, void *state);
 
 static inline int64_t sortie_least(int64_t first, int64_t second) {
     return first < second ? first : second;
@@ -71,38 +92,27 @@ static inline bool sortie_outlook_doomed(const SortieMission *mission, const Sor
                               : home > outlook->fuel && outlook->fuel <= ticks_left;
 }
 
-// The most engagements of a target that it can finish: in all, or with `safely` before it is
-// doomed. `first` gets the earliest tick at which one of them ends.
-static inline int64_t sortie_outlook_tries(const SortieMission *mission, const SortieBreed *breed,
-                                           const SortieOutlook *outlook, int32_t index, bool safely,
-                                           int64_t *first) {
-    const SortieTarget *target = &mission->targets[index];
-    const SortieDistances *distances = breed->distances;
-    int64_t horizon = mission->model.horizon;
-    int64_t duration = target->duration;
-    int64_t back = safely ? distances->home[target->node] : 0;
-    int64_t last = sortie_least(target->close + duration, horizon - mission->must_land * back);
-    int64_t reserve = sortie_most(1, sortie_least(back, horizon - last + 1));
-    int64_t spare = outlook->fuel - reserve;
-    int64_t way = distances->to[(size_t)outlook->node * mission->target_count + index];
-    int64_t earliest = sortie_most(outlook->tick + way, target->open) + duration;
-    earliest = sortie_most(earliest, outlook->now + 1);
-    bool under_way = outlook->engaging == index && spare >= 0 && outlook->tick <= last;
-    *first = under_way ? outlook->tick : earliest;
-    if (breed->misses[index] < 0 || *first > last) {
-        return 0;
+// The hopes for every target, or NULL if they are not in the table.
+static inline const SortieHope *sortie_outlook_hopes(const SortieMission *mission,
+                                                     const SortieBreed *breed,
+                                                     const SortieOutlook *outlook) {
+    if (!breed->hopes || outlook->engaging >= 0 || outlook->fuel < 0 ||
+        outlook->tick > mission->model.horizon) {
+        return NULL;
     }
+    int64_t row = outlook->tick * mission->node_count + outlook->node;
+    row = row * breed->fuel_levels + sortie_least(outlook->fuel, breed->fuel_levels - 1);
+    row = row * breed->shot_levels + sortie_least(outlook->shots, breed->shot_levels - 1);
+    return breed->hopes + (2 * row + (outlook->tick == outlook->now)) * mission->target_count;
+}
 
-    int64_t sortie = distances->out[index] + duration;
-    int64_t refuel = distances->refuel[outlook->node];
-    bool restores = outlook->tick + refuel + sortie <= last && refuel <= outlook->fuel &&
-                    sortie + reserve <= sortie_fuel_ticks(breed->spec->fuel);
-    if (!restores && distances->home[outlook->node] + sortie > spare) {
-        last = sortie_least(last, outlook->tick + spare); // it cannot land to wait
+static inline double sortie_power(double base, int64_t exponent) {
+    double result = 1;
+    for (; exponent > 0; exponent >>= 1) {
+        result *= exponent & 1 ? base : 1;
+        base *= base;
     }
-    int64_t span = restores ? last - earliest : sortie_least(last - earliest, spare - way - duration);
-    int64_t tries = under_way + (span < 0 ? 0 : 1 + (duration > 1 ? span / duration : span));
-    return restores ? tries : sortie_least(tries, outlook->shots);
+    return result;
 }
 
 #endif

@@ -12,7 +12,8 @@ static const SortieOption options[] = {
      .help = "find this planner's exact expected return, in place of the optimum"},
     {"method", SORTIE_STRING, offsetof(Settings, method),
      .help = "NAME:option=value,...; by default the best for the kind of scenario"},
-    {"out", SORTIE_STRING, offsetof(Settings, out), .help = "save the whole solution here, as JSON"},
+    {"out", SORTIE_STRING, offsetof(Settings, out),
+     .help = "save the whole solution here, as JSON"},
     {0},
 };
 

@@ -50,9 +50,9 @@ typedef struct SortieBounds {
     // `room` is the bytes that a survey needs. With `plain`, `merge` only sorts agents that are
     // alike, and no survey follows. NULL if out of memory.
     const void *(*prepare)(const SortieModel *model, bool plain, SortieArena *arena, size_t *room);
-    // Turns a state into the one that stands for it, which has the same optimal value. Merged
-    // states with one key are the same bytes.
-    void (*merge)(const void *prepared, void *state);
+    // Turns a state into the one that stands for it, and returns what to add to that one's optimal
+    // value. Merged states with one key are the same bytes.
+    double (*merge)(const void *prepared, void *state);
     // Readies `room` for `upper`, and gives each agent's nearest earlier twin (one with which it
     // could swap orders to no effect), or -1.
     void (*survey)(const void *prepared, const void *state, const int32_t *choices, int32_t *twins,

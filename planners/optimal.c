@@ -55,9 +55,10 @@ static bool open_pilot(SortiePilot *pilot, SortieError *error) {
     }
     size_t answer_size = sizeof(Answer) + (size_t)setup->model->agents * sizeof(int32_t);
     size_t share = setup->control.memory / 64;
-    *workspace = (Workspace){sortie_states_make(shared->keyer.size, answer_size,
-                                                share < MOST_CACHE_BYTES ? share : MOST_CACHE_BYTES),
-                             key};
+    *workspace =
+        (Workspace){sortie_states_make(shared->keyer.size, answer_size,
+                                       share < MOST_CACHE_BYTES ? share : MOST_CACHE_BYTES),
+                    key};
     pilot->workspace = workspace;
     return true;
 }

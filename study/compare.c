@@ -16,8 +16,8 @@ typedef struct Entrant {
     SortiePlanner *planner;
     SortieTraining *training;
     const SortiePlanner *policy;
-    SortieMoments returns;             // by episode
-    SortieMoments means, differences;  // by run; `differences` by episode for a single policy
+    SortieMoments returns;            // by episode
+    SortieMoments means, differences; // by run; `differences` by episode for a single policy
     int64_t lost, lost_in_training;
     SortieSum run_total;
 } Entrant;
@@ -201,9 +201,9 @@ static SortieComparisonRow row_of(const Entrant *entrant, double optimum) {
             mean_of(mean - sortie_moments_mean(&contest->entrants->returns), &entrant->differences),
         .share = optimum > 0 ? mean / optimum : NAN,
         .uavs_lost = loses ? (double)entrant->lost / (double)entrant->returns.count : NAN,
-        .lost_in_training = loses && learner ? (double)entrant->lost_in_training /
-                                                   (double)contest->comparing->runs
-                                             : NAN,
+        .lost_in_training =
+            loses && learner ? (double)entrant->lost_in_training / (double)contest->comparing->runs
+                             : NAN,
     };
 }
 
@@ -221,7 +221,8 @@ bool sortie_compare(const SortieComparing *asked, SortieComparison *comparison, 
     *comparison = (SortieComparison){
         NAN, sortie_arena_alloc(arena, (size_t)count, sizeof *comparison->rows), count};
     SortieArena scratch = {0};
-    size_t block = comparing.episodes < BLOCK_EPISODES ? (size_t)comparing.episodes : BLOCK_EPISODES;
+    size_t block =
+        comparing.episodes < BLOCK_EPISODES ? (size_t)comparing.episodes : BLOCK_EPISODES;
     Contest contest = {
         .comparing = &comparing,
         .entrants = sortie_arena_alloc(&scratch, (size_t)count, sizeof(Entrant)),

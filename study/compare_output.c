@@ -68,7 +68,8 @@ static void add_interval(SortieTable *table, const SortieMean *mean) {
     }
 }
 
-static void add_row(SortieTable *table, Columns columns, const SortieComparisonRow *row, bool first) {
+static void add_row(SortieTable *table, Columns columns, const SortieComparisonRow *row,
+                    bool first) {
     sortie_table_cell(table, "%s", row->name);
     sortie_table_cell(table, "%.6g", row->total.mean);
     add_interval(table, &row->total);

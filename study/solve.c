@@ -27,7 +27,8 @@ static bool apply_method(const SortieSolving *solving, SortieSolved *solved, Sor
     setup.model = solving->world;
     setup.alternative_count = 0;
     const SortieKind *kind = setup.model->kind;
-    const char *spec = solving->method ? solving->method : default_method(setup.catalog, kind)->name;
+    const char *spec =
+        solving->method ? solving->method : default_method(setup.catalog, kind)->name;
     SortieArena arena = {0};
     void *settings = NULL;
     const SortieMethod *method = (const SortieMethod *)sortie_part_resolve(
@@ -96,10 +97,12 @@ void sortie_solved_free(SortieSolved *solved) {
 }
 
 static bool proved(const SortieSolved *solved) {
-    return isnan(solved->bound) || fabs(solved->bound - solved->value) <= 1e-9 * fabs(solved->bound);
+    return isnan(solved->bound) ||
+           fabs(solved->bound - solved->value) <= 1e-9 * fabs(solved->bound);
 }
 
-void sortie_solved_json(SortieWriter *out, const SortieSolving *solving, const SortieSolved *solved) {
+void sortie_solved_json(SortieWriter *out, const SortieSolving *solving,
+                        const SortieSolved *solved) {
     sortie_write_string(out, "scenario", solving->world->name);
     sortie_write_string(out, solved->method ? "method" : "planner",
                         solved->method ? solved->method : solving->planner);
@@ -159,8 +162,8 @@ bool sortie_optimum(const SortieModel *world, const SortieSetup *setup, bool qui
     SortieError reason = {0};
     bool done = sortie_solve(&solving, &solved, &reason);
     *value = done && proved(&solved) ? solved.value : NAN;
-    bool fine = done || (quick && reason.status != SORTIE_INTERRUPTED) ||
-                sortie_error_move(error, &reason);
+    bool fine =
+        done || (quick && reason.status != SORTIE_INTERRUPTED) || sortie_error_move(error, &reason);
     sortie_error_clear(&reason);
     sortie_solved_free(&solved);
     return fine;

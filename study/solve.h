@@ -32,7 +32,8 @@ bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieErro
 void sortie_solved_free(SortieSolved *solved);
 
 // Adds the fields of `solve --json` to an open object.
-void sortie_solved_json(SortieWriter *out, const SortieSolving *solving, const SortieSolved *solved);
+void sortie_solved_json(SortieWriter *out, const SortieSolving *solving,
+                        const SortieSolved *solved);
 void sortie_solved_text(SortieText *out, const SortieSolving *solving, const SortieSolved *solved);
 
 // The world's proved optimum, or NAN, which is no failure, if its default method proves none. With

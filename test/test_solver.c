@@ -108,7 +108,8 @@ START_TEST(no_planner_beats_a_reference_optimum) {
 END_TEST
 
 static MissionShape shape_for(int seed) {
-    return (MissionShape){.pop_ups = seed % 3 == 0, .calm = seed % 2 == 0, .scale = 1 + seed % 8 / 6};
+    return (MissionShape){
+        .pop_ups = seed % 3 == 0, .calm = seed % 2 == 0, .scale = 1 + seed % 8 / 6};
 }
 
 // In states that random orders lead to, every order of the first agent is worth the same both ways.

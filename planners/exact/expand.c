@@ -10,12 +10,10 @@ static const char *node_in_hand(const SortieWalk *walk) {
     return walk->stack + sortie_walk_frame(walk)->node;
 }
 
-SortieCell *sortie_walk_cell(SortieWalk *walk) {
+SortieCell *sortie_walk_cell(SortieWalk *walk, double *offset) {
     SortieSolver *solver = walk->solver;
     size_t state_size = solver->model->state_size;
-    if (solver->bounds) {
-        solver->bounds->merge(solver->prepared, walk->next);
-    }
+    *offset = solver->bounds ? solver->bounds->merge(solver->prepared, walk->next) : 0;
     sortie_keyer_write(&solver->keyer, walk->next, walk->key);
     if (solver->node_size > state_size) {
         memcpy(walk->key + solver->keyer.size, walk->next + state_size,
@@ -116,10 +114,12 @@ bool sortie_walk_list_candidates(SortieWalk *walk) {
 }
 
 static bool push_branch(SortieWalk *walk, uint32_t candidate, double weight) {
-    SortieCell *cell = sortie_walk_cell(walk);
+    double offset;
+    SortieCell *cell = sortie_walk_cell(walk, &offset);
     if (!cell) {
         return false;
     }
+    sortie_walk_candidate(walk, candidate)->value += weight * offset;
     size_t node_size = sortie_cell_solved(cell) ? 0 : walk->solver->node_size;
     SortieBranch *branch = sortie_walk_push(walk, sizeof *branch + node_size);
     if (!branch) {

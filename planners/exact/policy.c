@@ -70,7 +70,8 @@ static void write_orders(Tour *tour, SortieWriter *out, const void *state, const
     sortie_write_end(out);
 }
 
-static void add_row(Tour *tour, SortieWriter *out, SortieTable *table, double chance, double value) {
+static void add_row(Tour *tour, SortieWriter *out, SortieTable *table, double chance,
+                    double value) {
     int32_t tick = sortie_clock(tour->state)->tick;
     if (out) {
         sortie_write_object(out, NULL, SORTIE_INLINE);
@@ -265,8 +266,9 @@ bool sortie_exact_describe(SortieSolver *solver, const SortieSetup *setup, Sorti
     size_t orders_size = (size_t)model->agents * sizeof(int32_t);
     Tour tour = {.solver = solver, .model = model, .error = error};
     bool keyed = sortie_keyer_prepare(&tour.keyer, model, false, &tour.arena);
-    tour.visits = sortie_states_make(
-        tour.keyer.size, sizeof(Visit) + model->state_size + orders_size, setup->control.memory / 4);
+    tour.visits =
+        sortie_states_make(tour.keyer.size, sizeof(Visit) + model->state_size + orders_size,
+                           setup->control.memory / 4);
     tour.state = sortie_arena_alloc(&tour.arena, 1, model->state_size);
     tour.next = sortie_arena_alloc(&tour.arena, 1, model->state_size);
     tour.likeliest = sortie_arena_alloc(&tour.arena, 1, model->state_size);

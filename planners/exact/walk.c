@@ -225,13 +225,14 @@ bool sortie_walk_begin(SortieWalk *walk, const void *state, const int32_t *given
     walk->top = 0;
     walk->open_work = 0;
     walk->given = given;
+    walk->offset = 0;
     memset(walk->next, 0, solver->node_size);
     if (state) {
         memcpy(walk->next, state, solver->model->state_size);
     } else {
         sortie_model_start(solver->model, walk->next);
     }
-    SortieCell *cell = given ? NULL : sortie_walk_cell(walk);
+    SortieCell *cell = given ? NULL : sortie_walk_cell(walk, &walk->offset);
     char *node = given || cell ? sortie_walk_push(walk, solver->node_size) : NULL;
     if (!node) {
         return false;
@@ -256,5 +257,5 @@ double sortie_walk_answer(const SortieWalk *walk, int32_t *orders) {
     for (int32_t agent = 0; orders && agent < walk->solver->model->agents; agent++) {
         orders[agent] = frame->count > 0 ? chosen->orders[agent] : 0;
     }
-    return frame->best;
+    return frame->best + walk->offset;
 }

@@ -71,6 +71,7 @@ typedef struct SortieWalk {
     size_t top; // the frame in hand, or 0 when the question is answered
     size_t candidate_size;
     const int32_t *given; // the orders that the question fixes, or NULL
+    double offset;        // from merging the question's state
 
     int64_t states, work; // solved, and not yet added to the solver's
     int64_t open_work;    // of the frames on the stack
@@ -98,8 +99,8 @@ bool sortie_walk_grow(SortieWalk *walk, size_t bytes);
 bool sortie_walk_list_candidates(SortieWalk *walk);
 bool sortie_walk_list_branches(SortieWalk *walk, uint32_t candidate);
 
-// The cell of the node in `next`, which this merges. NULL on failure.
-SortieCell *sortie_walk_cell(SortieWalk *walk);
+// The cell of the node in `next`, which this merges, and what to add to its value. NULL on failure.
+SortieCell *sortie_walk_cell(SortieWalk *walk, double *offset);
 
 // limits.c. A check reports progress, and is false if the walk must end. The others always are.
 bool sortie_walk_check(SortieWalk *walk);
