@@ -128,7 +128,6 @@ static void add_stretch(Atlas *atlas, Course *course, int32_t uav, int32_t from,
 static void note_refuelling(Course *course, int32_t *refuelled) {
     if (course->first_dry < 0) {
         course->first_dry = course->ticks;
-        course->longest_dry = 0;
     } else if (course->ticks - *refuelled > course->longest_dry) {
         course->longest_dry = course->ticks - *refuelled;
     }
@@ -150,6 +149,7 @@ static bool add_way(Atlas *atlas, Course *course, int32_t uav, int32_t from, int
         course->next = course->hops++ == 0 ? hop.next : course->next;
         add_stretch(atlas, course, uav, from, hop.next, hop.ticks);
         from = hop.next;
+        course->path = sortie_stream_branch(course->path, (uint64_t)from);
         if (mission->nodes[from].refuel) {
             note_refuelling(course, refuelled);
         }
@@ -167,7 +167,7 @@ static bool add_ways(Atlas *atlas, Course *course, int32_t uav, int32_t from, in
         from = depot;
     }
     bool found = add_way(atlas, course, uav, from, to, manner, &refuelled);
-    course->last_dry = course->first_dry < 0 ? -1 : course->ticks - refuelled;
+    course->last_dry = course->ticks - refuelled;
     return found;
 }
 
@@ -204,7 +204,7 @@ const Course *sortie_atlas_chart(Atlas *atlas, int32_t *slot, uint64_t key, int3
     Course *course = &atlas->courses[atlas->count];
     Exposure *exposures = atlas->exposures + atlas->exposure_count;
     *slot = ++atlas->count;
-    *course = (Course){key, 0, 0, from, -1, -1, -1, 0, {0}, exposures};
+    *course = (Course){.key = key, .next = from, .first_dry = -1, .exposures = exposures};
     if (manner == HOVER) {
         add_stretch(atlas, course, uav, from, from, 1);
     } else if (!add_ways(atlas, course, uav, from, to, manner)) {

@@ -20,10 +20,11 @@ typedef struct Exposure {
 
 typedef struct Course {
     uint64_t key;
+    uint64_t path; // a hash of the nodes on it
     int32_t ticks; // SORTIE_NEVER if there is no way
     int32_t hops;
     int32_t next;
-    // Ticks up to the first refuelling, between any two, and after the last; -1 if there is none.
+    // Ticks up to the first refuelling (-1 if there is none), between any two, and after the last.
     int32_t first_dry, longest_dry, last_dry;
     int32_t exposure_count;
     // For the safest course, the chance of being downed on it, erring on the hopeful side: alone,
@@ -92,6 +93,13 @@ static inline const Course *sortie_atlas_course(Atlas *atlas, int32_t uav, int32
         }
     }
     return sortie_atlas_chart(atlas, &atlas->slots[place], key, uav, from, to, manner);
+}
+
+// True if the safest course is not just the quickest one.
+static inline bool sortie_atlas_detours(Atlas *atlas, int32_t uav, int32_t from, int32_t to) {
+    const Course *quickest = sortie_atlas_course(atlas, uav, from, to, QUICKEST);
+    return quickest->exposure_count > 0 &&
+           sortie_atlas_course(atlas, uav, from, to, SAFEST)->path != quickest->path;
 }
 
 static inline bool sortie_atlas_stands(const Atlas *atlas, int32_t site) {

@@ -92,7 +92,7 @@ static double with_slips(const Danger *danger, const Course *course, double surv
 double sortie_danger_survival(const Danger *danger, const Course *course, int32_t tick,
                               int32_t repeats) {
     double survives = 1;
-    for (int32_t i = 0; i < course->exposure_count; i++) {
+    for (int32_t i = 0; repeats > 0 && i < course->exposure_count; i++) {
         const Exposure *exposure = &course->exposures[i];
         if (sortie_atlas_stands(&danger->atlas, exposure->site)) {
             survives *=
@@ -126,7 +126,7 @@ static void fire(Danger *danger, Escort *escort, const Exposure *exposure, int32
 
 void sortie_danger_escort(Danger *danger, Escort *escort, const Course *course, int32_t tick,
                           int32_t repeats) {
-    for (int32_t i = 0; i < course->exposure_count; i++) {
+    for (int32_t i = 0; repeats > 0 && i < course->exposure_count; i++) {
         const Exposure *exposure = &course->exposures[i];
         if (!sortie_atlas_stands(&danger->atlas, exposure->site)) {
             continue;
@@ -192,7 +192,8 @@ Exit sortie_danger_exit(Danger *danger, int32_t uav, Position from, int32_t hub,
         return (Exit){0};
     }
     Exit exit = stay(danger, uav, from);
-    if (consider_flight(danger, uav, from, hub, earlier_hops, QUICKEST, &exit)) {
+    if (consider_flight(danger, uav, from, hub, earlier_hops, QUICKEST, &exit) &&
+        sortie_atlas_detours(&danger->atlas, uav, from.node, hub)) {
         consider_flight(danger, uav, from, hub, earlier_hops, SAFEST, &exit);
     }
     return exit;

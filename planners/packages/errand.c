@@ -26,7 +26,7 @@ Errand sortie_errand_home(Muster *muster, int32_t uav, Position from) {
 }
 
 Errand sortie_errand_of(Muster *muster, int32_t uav) {
-    Raid *raid = sortie_muster_find(muster, muster->tasking->targets[uav] - 1);
+    Raid *raid = sortie_muster_find(muster, muster->tasking->duties[uav].target - 1);
     Position from = sortie_pricer_position(&muster->pricer, uav);
     if (raid && raid->engaging) {
         return (Errand){raid, from.node, from.tick, QUICKEST};

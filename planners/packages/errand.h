@@ -22,4 +22,8 @@ int32_t sortie_errand_next(Muster *muster, int32_t uav, int32_t from, const Erra
 // plan.c. The packages that are formed by now, each with one strike and the flight home.
 bool sortie_packages_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *plan);
 
+// vary.c
+bool sortie_packages_vary(SortiePilot *pilot, SortieDecision *decision, int32_t variant,
+                          SortieText *name);
+
 #endif

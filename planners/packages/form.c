@@ -31,13 +31,15 @@ static void join_group(Muster *muster, int32_t uav) {
 static void find_groups(Muster *muster) {
     const SortieMission *mission = muster->mission;
     const SortieUavState *uavs = sortie_state_uavs(muster->state);
+    bool held = muster->tasking->twist.kind == HELD;
     int32_t strikers = 0;
     muster->group_count = muster->free_weasels = 0;
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {
         muster->group_of[uav] = -1;
         strikers += uavs[uav].phase != SORTIE_UAV_DEAD && !is_weasel(muster, uav);
-        if (sortie_uav_ready(&uavs[uav]) && muster->tasking->targets[uav] == 0 &&
-            uavs[uav].shots > 0 && uavs[uav].fuel > 0) {
+        if (sortie_uav_ready(&uavs[uav]) && muster->tasking->duties[uav].target == 0 &&
+            uavs[uav].shots > 0 && uavs[uav].fuel > 0 &&
+            !(held && uavs[uav].phase == SORTIE_UAV_BASE)) {
             join_group(muster, uav);
         }
     }
@@ -100,7 +102,6 @@ static bool add_nearest(Muster *muster, Package *package, SortieRole role) {
 // The share of what a striker has left to give that a job of this length takes: of its time, or
 // of its shots and fuel where nothing restores them. With few targets, each has time for just one.
 static double share_taken(const Muster *muster, int32_t uav, int32_t ticks) {
-    static const double haste[] = {1, 2, 4};
     const SortieUavState *current = &sortie_state_uavs(muster->state)[uav];
     int32_t left = muster->mission->model.horizon - muster->state->clock.tick;
     double share = muster->crowding;
@@ -108,35 +109,37 @@ static double share_taken(const Muster *muster, int32_t uav, int32_t ticks) {
         left = sortie_least(left, current->fuel);
         share = current->shots * share < 1 ? 1.0 / current->shots : share;
     }
-    double time = haste[muster->tasking->leanings[HASTE]] * ticks / left;
+    double time = (double)ticks / left;
     return time > share ? time : share;
 }
 
-static double priority(const Muster *muster, const SortieTarget *target) {
-    int32_t urgency = muster->tasking->leanings[URGENCY];
-    int32_t horizon = muster->mission->model.horizon;
-    if (urgency == 0 || target->close >= horizon) {
-        return 1;
+// A factor on the ranks that a target earns.
+static double priority(const Muster *muster, int32_t target) {
+    Twist twist = muster->tasking->twist;
+    if (twist.kind == SHUFFLED) {
+        uint64_t stream =
+            sortie_stream_branch((uint64_t)twist.value, (uint64_t)muster->state->clock.tick);
+        return 0.5 + sortie_bits_to_unit(sortie_stream_branch(stream, (uint64_t)target));
     }
-    return 1 + (double)urgency * (horizon - target->close) / (horizon - muster->state->clock.tick);
+    return twist.kind != BARRED || twist.value != target;
+}
+
+static double worth(const Muster *muster, const Quote *quote) {
+    return quote->gain - (muster->tasking->twist.kind == CAUTIOUS ? quote->losses / 2 : 0);
 }
 
 // Returns the rank of `package`, which becomes the group's offer if it is the best so far.
 static double propose(Muster *muster, Group *group, const Package *package, const Quote *quote) {
     const SortieTarget *target = &muster->mission->targets[package->target];
     Raid *present = sortie_muster_find(muster, package->target);
-    double gain = sortie_muster_worth(muster, quote) -
-                  (present ? sortie_muster_worth(muster, &present->quote) : 0);
+    double gain = worth(muster, quote) - (present ? worth(muster, &present->quote) : 0);
     if (!(gain > sortie_muster_least_gain(muster))) {
         return 0;
     }
-    const uint8_t *leanings = muster->tasking->leanings;
     int32_t strikers = package->strikers - (present ? present->package.strikers : 0);
     int32_t ticks = quote->strike + target->duration - muster->state->clock.tick;
-    double margin = gain - (leanings[THRIFT] + (present ? leanings[SPREAD] : 0)) * 0.05 *
-                               muster->mean_reward * strikers;
     double share = share_taken(muster, group->uav, ticks);
-    double rank = margin * priority(muster, target) /
+    double rank = gain * priority(muster, package->target) /
                   (sortie_most(strikers, 1) * (quote->one_way && share < 1 ? 1 : share));
     if (rank > group->offer.rank) {
         group->offer = (Offer){rank, *package, *quote};
@@ -152,7 +155,7 @@ static bool try_adding(Muster *muster, Package *package, Quote *quote, SortieRol
         return false;
     }
     sortie_package_price(&larger, &muster->pricer, &priced);
-    if (!(sortie_muster_worth(muster, &priced) > sortie_muster_worth(muster, quote))) {
+    if (!(worth(muster, &priced) > worth(muster, quote))) {
         return false;
     }
     *package = larger;
@@ -164,11 +167,11 @@ static bool try_adding(Muster *muster, Package *package, Quote *quote, SortieRol
 static void build_up(Muster *muster, Package *package, Quote *quote) {
     bool escorted = muster->fixed_weasels < 0 && muster->free_weasels > 0 && quote->threatened &&
                     try_adding(muster, package, quote, SORTIE_WEASEL);
-    while (escorted && sortie_muster_worth(muster, quote) <= 0) {
+    while (escorted && worth(muster, quote) <= 0) {
         escorted = try_adding(muster, package, quote, SORTIE_WEASEL);
     }
     bool grew = muster->fixed_strikers < 0 && package->weasels > 0;
-    while (grew && sortie_muster_worth(muster, quote) <= 0) {
+    while (grew && worth(muster, quote) <= 0) {
         grew = try_adding(muster, package, quote, SORTIE_STRIKER);
     }
 }
@@ -280,10 +283,8 @@ static double bound_rank(Muster *muster, int32_t uav, int32_t index, int32_t tic
         bool escorted = raid ? raid->package.weasels > 0 : muster->free_weasels > 0;
         double cost = least_cost(muster, uav, target, strike, escorted, &reward);
         reward -= cost;
-        reward +=
-            escorted && !raid ? 0.5 * muster->tasking->leanings[CLEARING] * muster->mean_reward : 0;
     }
-    return reward * priority(muster, target) /
+    return reward * priority(muster, index) /
            share_taken(muster, uav, strike + target->duration - now);
 }
 
@@ -374,11 +375,11 @@ static void survey(Muster *muster, Group *group) {
     }
 }
 
-static void accept(Muster *muster, const Offer *offer) {
+static void accept(Muster *muster, const Offer *offer, int32_t turn) {
     const Package *package = &offer->package;
     for (Group *group = muster->groups; group < muster->groups + muster->group_count; group++) {
         for (int32_t left = left_in_group(muster, group, package); group->count > left;) {
-            muster->tasking->targets[group->first] = package->target + 1;
+            muster->tasking->duties[group->first] = (Duty){package->target + 1, turn};
             muster->free_weasels -= is_weasel(muster, group->first);
             group->first = muster->next_in_group[group->first];
             group->count--;
@@ -419,18 +420,19 @@ void sortie_muster_form(Muster *muster) {
     for (Group *group = muster->groups; group < end; group++) {
         survey(muster, group);
     }
-    while (muster->group_count > 0) {
+    for (int32_t turn = 1; muster->group_count > 0; turn++) {
         Group *best = muster->groups;
         for (Group *group = best + 1; group < end; group++) {
             best = group->offer.rank > best->offer.rank ? group : best;
         }
         if (best->offer.rank <= 0) {
-            return;
+            break;
         }
         int32_t taken = best->offer.package.target;
-        accept(muster, &best->offer);
+        accept(muster, &best->offer, turn);
         for (Group *group = muster->groups; group < end; group++) {
             refresh(muster, group, taken);
         }
     }
+    muster->tasking->twist = (Twist){PLAIN, 0};
 }

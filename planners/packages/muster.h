@@ -5,13 +5,28 @@
 
 #include "planners/packages/price.h"
 
-// Leanings in how gains are ranked, each a level from 0. Only rollout ever raises one.
-typedef enum Leaning { HASTE, THRIFT, CAUTION, URGENCY, CLEARING, SPREAD, LEANINGS } Leaning;
+typedef enum TwistKind {
+    PLAIN,
+    BARRED,   // no package for the target in `value`
+    CAUTIOUS, // expected losses weigh more
+    HELD,     // landed UAVs sit this tick out
+    SHUFFLED, // ranks are scattered, with `value` as the seed
+} TwistKind;
+
+// A departure from plain greed that lasts for one muster. Only rollout ever asks for one.
+typedef struct Twist {
+    int32_t kind, value;
+} Twist;
+
+typedef struct Duty {
+    int32_t target; // of its package, plus 1
+    int32_t turn;   // if the latest muster gave it that, which choice that was, from 1; or else 0
+} Duty;
 
 // The planner's memory.
 typedef struct Tasking {
-    uint8_t leanings[8];
-    int32_t targets[]; // per UAV: the target of its package, plus 1
+    Twist twist;
+    Duty duties[]; // per UAV
 } Tasking;
 
 // A package, and its price once that is asked for.
@@ -86,13 +101,6 @@ static inline Raid *sortie_muster_find(const Muster *muster, int32_t target) {
     int32_t index = target >= 0 ? muster->raid_of[target] : 0;
     return index > 0 && muster->raids[index - 1].package.strikers > 0 ? &muster->raids[index - 1]
                                                                       : NULL;
-}
-
-// A package's gain, as the leanings colour it.
-static inline double sortie_muster_worth(const Muster *muster, const Quote *quote) {
-    const uint8_t *leanings = muster->tasking->leanings;
-    return quote->gain - 0.25 * leanings[CAUTION] * quote->losses +
-           0.5 * leanings[CLEARING] * muster->mean_reward * quote->cleared;
 }
 
 // A gain below this is a rounding error.

@@ -32,7 +32,7 @@ static bool has_enough(const SortieMission *mission, SortieRole role, const char
 static bool create(SortiePlanner *planner, SortieError *error) {
     const Settings *settings = planner->settings;
     const SortieMission *mission = sortie_mission_of(planner->setup.model);
-    planner->memory_size = sizeof(Tasking) + (size_t)mission->uav_count * sizeof(int32_t);
+    planner->memory_size = sizeof(Tasking) + (size_t)mission->uav_count * sizeof(Duty);
     return has_enough(mission, SORTIE_STRIKER, "strikers", settings->strikers, error) &&
            has_enough(mission, SORTIE_WEASEL, "weasels", settings->weasels, error);
 }
@@ -103,11 +103,13 @@ static void explain(const Muster *muster, int32_t uav, const Errand *errand, Sor
 
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     Muster *muster = pilot->workspace;
+    bool twisted = ((const Tasking *)decision->memory)->twist.kind != PLAIN;
     sortie_muster_review(muster, decision->state, decision->memory);
     sortie_muster_form(muster);
     pilot->counters[FORMED] += muster->formed;
     pilot->counters[DISSOLVED] += muster->dissolved;
-    decision->until = muster->mission->model.horizon;
+    // Those that a twist has left idle get another look at the next tick.
+    decision->until = twisted ? decision->until : muster->mission->model.horizon;
     for (int32_t uav = 0; uav < muster->mission->uav_count; uav++) {
         if (decision->choices[uav] > 0) {
             Errand errand = sortie_errand_of(muster, uav);
@@ -127,5 +129,6 @@ const SortiePlannerType sortie_planner_packages = {
     .create = create,
     .open = open_pilot,
     .decide = decide,
+    .vary = sortie_packages_vary,
     .plan = sortie_packages_plan,
 };

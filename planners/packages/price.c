@@ -398,6 +398,18 @@ static void price_manner(const Package *package, Pricer *pricer, Manner manner, 
     quote->cleared = danger->cleared;
 }
 
+static bool has_detour(const Package *package, Pricer *pricer) {
+    int32_t to = pricer->mission->targets[package->target].node;
+    for (int32_t i = 0; i < package->flight_count; i++) {
+        int32_t uav = package->flights[i].uav;
+        if (sortie_atlas_detours(&pricer->danger.atlas, uav,
+                                 sortie_pricer_position(pricer, uav).node, to)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void price_best_manner(const Package *package, Pricer *pricer, Quote *quote) {
     for (int32_t i = 0; i < package->flight_count; i++) {
         sortie_pricer_retreat(pricer, package->flights[i].uav);
@@ -405,7 +417,7 @@ static void price_best_manner(const Package *package, Pricer *pricer, Quote *quo
     price_manner(package, pricer, QUICKEST, quote);
     bool threatened = quote->threatened;
     Quote other;
-    if (quote->losses > 0) {
+    if (quote->losses > 0 && has_detour(package, pricer)) {
         price_manner(package, pricer, SAFEST, &other);
         *quote = other.gain > quote->gain ? other : *quote;
     }

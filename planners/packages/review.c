@@ -51,15 +51,15 @@ static void rejoin(Muster *muster, int32_t uav) {
     const SortieUav *spec = &mission->uavs[uav];
     const SortieUavState *current = &sortie_state_uavs(muster->state)[uav];
     bool engaging = current->task == SORTIE_ENGAGING;
-    int32_t target = engaging ? current->goal : muster->tasking->targets[uav] - 1;
-    muster->tasking->targets[uav] = 0;
+    int32_t target = engaging ? current->goal : muster->tasking->duties[uav].target - 1;
+    muster->tasking->duties[uav] = (Duty){0};
     if (target < 0 || current->phase == SORTIE_UAV_DEAD || current->shots == 0 ||
         !sortie_target_live(sortie_state_targets(mission, muster->state)[target])) {
         return;
     }
     Raid *raid = sortie_muster_raid(muster, target);
     if (sortie_package_add(&raid->package, &muster->pricer, uav, 1)) {
-        muster->tasking->targets[uav] = target + 1;
+        muster->tasking->duties[uav].target = target + 1;
         raid->engaging |= engaging && spec->role == SORTIE_STRIKER;
     }
 }
@@ -109,14 +109,13 @@ static void review_escort(Muster *muster, Raid *raid) {
     for (int32_t i = raid->package.flight_count - 1; i >= 0; i--) {
         int32_t uav = raid->package.flights[i].uav;
         if (muster->mission->uavs[uav].role != SORTIE_WEASEL ||
-            (sortie_muster_worth(muster, &raid->quote) > 0 && raid->quote.cleared > 0.5)) {
+            (raid->quote.gain > 0 && raid->quote.cleared > 0.5)) {
             continue;
         }
         Raid without = *raid;
         drop_flight(muster, &without.package, i);
         without.quoted = false;
-        if (sortie_muster_worth(muster, sortie_muster_quote(muster, &without)) >=
-            sortie_muster_worth(muster, &raid->quote)) {
+        if (sortie_muster_quote(muster, &without)->gain >= raid->quote.gain) {
             *raid = without;
         }
     }
@@ -137,8 +136,7 @@ static void review_raid(Muster *muster, Raid *raid) {
             review_escort(muster, raid);
         }
     }
-    if (package->strikers == 0 ||
-        !(sortie_muster_worth(muster, &raid->quote) > sortie_muster_least_gain(muster))) {
+    if (package->strikers == 0 || !(raid->quote.gain > sortie_muster_least_gain(muster))) {
         muster->dissolved += package->strikers > 0;
         package->strikers = package->weasels = package->flight_count = 0;
     }
@@ -174,9 +172,9 @@ void sortie_muster_review(Muster *muster, const SortieState *state, Tasking *tas
         shrank |= muster->raids[i].package.flight_count < flights;
     }
     for (int32_t uav = 0; shrank && uav < uav_count; uav++) {
-        const Raid *raid = sortie_muster_find(muster, tasking->targets[uav] - 1);
+        const Raid *raid = sortie_muster_find(muster, tasking->duties[uav].target - 1);
         if (!raid || !is_member(muster, &raid->package, uav)) {
-            tasking->targets[uav] = 0;
+            tasking->duties[uav].target = 0;
         }
     }
 }

@@ -38,7 +38,7 @@ static const SortieOption options[] = {
     {"seconds", SORTIE_NUMBER, offsetof(Settings, seconds),
      .help = "sample for this long at each decision; results then vary from run to run",
      .min = 1e-6, .max = 1e6},
-    {"evidence", SORTIE_NUMBER, offsetof(Settings, evidence), "1.5",
+    {"evidence", SORTIE_NUMBER, offsetof(Settings, evidence), "1",
      "standard errors by which sampled orders must beat the base's", .max = 100},
     {"listing", SORTIE_INTEGER, offsetof(Settings, listing),
      .help = "steps for each decision to walk through every future, or 0 always to sample; by "

@@ -28,7 +28,6 @@ typedef struct Sampler {
     Runner *runners;
     int64_t steps;
     double began, probe_seconds;
-    double scale; // the largest swing of a return seen so far
 } Sampler;
 
 Sampler *sortie_sampler_create(const Rollout *rollout, SortieArena *arena) {
@@ -146,7 +145,6 @@ static bool add_sample(Scout *scout, int32_t runner_count) {
             }
             sampler->base_returns[k] = index == 0 ? total : sampler->base_returns[k];
             total -= index == 0 ? 0 : sampler->base_returns[k];
-            sampler->scale = index == 0 ? sampler->scale : fmax(sampler->scale, fabs(total));
             Lead *lead = &sampler->leads[index * sampler->width + k];
             lead->sum += total;
             lead->squares += total * total;
@@ -199,6 +197,22 @@ static int32_t thin_out(Scout *scout, int32_t count, int32_t keep) {
     return kept < keep ? kept : keep;
 }
 
+// Drops the runners that give the base's orders and have fared just as it has: they are most likely
+// its plan, remembered in another way. Returns how many are left.
+static int32_t drop_echoes(Scout *scout, int32_t count) {
+    Sampler *sampler = scout->sampler;
+    int32_t kept = 0;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t index = sampler->runners[i].candidate;
+        if (sampler->leads[index * sampler->width].squares > 0 ||
+            memcmp(scout->candidates[index].orders, scout->candidates->orders,
+                   scout->rollout->orders_size) != 0) {
+            sampler->runners[kept++] = sampler->runners[i];
+        }
+    }
+    return kept;
+}
+
 // A rare disaster may not have shown in any sample, so one unseen future is taken to go against
 // the winner by as much as the base's own return varies.
 static bool convinces(const Scout *scout, const Runner *winner) {
@@ -228,11 +242,12 @@ bool sortie_rollout_race(Scout *scout, int32_t *chosen) {
     for (int32_t round = 1; round <= rounds && count > 0; round++) {
         int64_t goal = most * round / rounds;
         const int32_t *flown = &scout->candidates->samples;
-        while ((*flown < FEWEST_SAMPLES && *flown < most) ||
-               (*flown < goal && spent(scout) * rounds < round)) {
+        while (count > 0 && *flown < most &&
+               (*flown < FEWEST_SAMPLES || (*flown < goal && spent(scout) * rounds < round))) {
             if (!add_sample(scout, count)) {
                 return false;
             }
+            count = *flown == FEWEST_SAMPLES ? drop_echoes(scout, count) : count;
         }
         count = thin_out(scout, count, (count + 1) / 2);
     }
