@@ -77,7 +77,7 @@ static bool decide(SortieRecorder *recorder, SortieStride *stride) {
         const SortieText *why = &recorder->why[agent];
         if (why->length > 0 && episode->choices[agent] > 0) {
             size_t length = why->length - (why->data[why->length - 1] == '\n');
- stride->why[agent] = sortie_arena_copy(&stride->arena, why->data, length);
+            stride->why[agent] = sortie_arena_copy(&stride->arena, why->data, length);
             stride->bytes += why->length;
         }
     }

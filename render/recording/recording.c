@@ -158,18 +158,13 @@ static void begin_order(const SortieMission *mission, SortieState *state, int32_
     }
 }
 
-void sortie_recording_state(const SortieRecording *flight, int32_t tick, void *state) {
-    memcpy(state, sortie_recording_before(flight, sortie_recording_strides_by(flight, tick)),
-           flight->model->state_size);
-    const SortieStride *stride = stride_around(flight, tick);
-    if (!stride) {
-        return;
-    }
+static void fly_part(const SortieMission *mission, const SortieStride *stride, int32_t tick,
+                     SortieState *state) {
     int32_t passed = tick - stride->from;
-    for (int32_t i = 0; i < flight->model->agents; i++) {
+    for (int32_t i = 0; i < mission->uav_count; i++) {
         SortieUavState *uav = &sortie_state_uavs(state)[i];
         if (stride->orders[i] > SORTIE_ORDER_WAIT) {
-            begin_order(sortie_mission_of(flight->model), state, i, stride->orders[i]);
+            begin_order(mission, state, i, stride->orders[i]);
         }
         if (sortie_uav_airborne(uav)) {
             uav->fuel -= uav->fuel == SORTIE_UNLIMITED ? 0 : passed;
@@ -177,7 +172,19 @@ void sortie_recording_state(const SortieRecording *flight, int32_t tick, void *s
             uav->spent += uav->task == SORTIE_IDLE ? 0 : passed;
         }
     }
-    ((SortieClock *)state)->tick = tick;
+    state->clock.tick = tick;
+    while (mission->calendar[state->next_expiry].tick <= tick) {
+        state->next_expiry++;
+    }
+}
+
+void sortie_recording_state(const SortieRecording *flight, int32_t tick, void *state) {
+    memcpy(state, sortie_recording_before(flight, sortie_recording_strides_by(flight, tick)),
+           flight->model->state_size);
+    const SortieStride *stride = stride_around(flight, tick);
+    if (stride) {
+        fly_part(sortie_mission_of(flight->model), stride, tick, state);
+    }
 }
 
 SortieScene sortie_recording_scene(SortieRecording *flight, double time, int32_t linger) {

@@ -119,7 +119,8 @@ static void caption_nodes(Captions *captions, bool bases) {
     const SortieMission *mission = placement->mission;
     int32_t in_view = 0;
     for (int32_t i = 0; placement->crowded && i < mission->node_count; i++) {
-        in_view += mission->nodes[i].base && sortie_placement_shows(placement, placement->nodes[i].at);
+        in_view +=
+            mission->nodes[i].base && sortie_placement_shows(placement, placement->nodes[i].at);
     }
     for (int32_t i = 0; i < mission->node_count && in_view <= MAX_BASES_IN_CROWD; i++) {
         if (mission->nodes[i].base == bases && mission->nodes[i].target_count == 0) {

@@ -66,7 +66,7 @@ static void draw_target(cairo_t *cr, SortieSymbol symbol) {
         cross(cr, 0.38, SORTIE_RED, 0.24);
         break;
     default:
-        disc(cr, 0.8, SORTIE_RULE, SORTIE_RULE);
+        disc(cr, 0.8, SORTIE_RULE, SORTIE_GREY);
         POLYLINE(cr, {-0.4, 0}, {0.4, 0});
         sortie_paint_stroke(cr, SORTIE_MUTED, 0.2);
     }

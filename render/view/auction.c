@@ -33,7 +33,9 @@ static void add_slide(void *context, const SortieCbbaRound *round) {
         bidder->bids = keep(auction, bidder->bids, targets, sizeof(double));
         bidder->winners = keep(auction, bidder->winners, targets, sizeof(uint16_t));
         bidder->stamps = NULL;
- for (size_t i = 0; bidder->bundle && i < held; i++) { auction->sought[bidder->bundle[i].target] = true; }
+        for (size_t i = 0; bidder->bundle && i < held; i++) {
+            auction->sought[bidder->bundle[i].target] = true;
+        }
     }
     if (slide && !auction->arena.failed) {
         *slide = (ViewSlide){{round->round, round->phase, bidders, messages}, auction->last, NULL};
@@ -83,8 +85,9 @@ static void open_auction(SortieViewer *viewer, SortieError *error) {
     auction->errand.release = release;
     auction->spec = sortie_arena_string(&auction->arena, auctioneer(viewer->flier));
     auction->state = sortie_arena_alloc(&auction->arena, 1, model->state_size);
-    auction->sought = sortie_arena_alloc(&auction->arena, viewer->mission->target_count, sizeof(bool));
- auction->stream =
+    auction->sought =
+        sortie_arena_alloc(&auction->arena, viewer->mission->target_count, sizeof(bool));
+    auction->stream =
         sortie_stream(viewer->options.seed, SORTIE_STREAM_PLANNER, (uint64_t)viewer->news.episode);
     if (auction->arena.failed) {
         release(&auction->errand);

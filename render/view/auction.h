@@ -19,8 +19,8 @@ typedef struct ViewAuction {
 
     // The thread's until it has finished.
     ViewSlide *first, *last;
-    bool *sought; // per target: some UAV bids for it in some round
- bool cut_short; // there were more slides than memory for them
+    bool *sought;   // per target: some UAV bids for it in some round
+    bool cut_short; // there were more slides than memory for them
     size_t bytes;
     SortieArena arena;
 

@@ -140,8 +140,9 @@ void view_act(SortieViewer *viewer, SortieAction action) {
     case VIEW_EPISODE:
         if (viewer->news.episode + argument >= 0) {
             int64_t episode = viewer->news.episode;
- start_anew(viewer); view_begin(viewer, episode + argument);
- viewer->came_from = viewer->flier.mode == VIEW_REPLAY ? episode : -1;
+            start_anew(viewer);
+            view_begin(viewer, episode + argument);
+            viewer->came_from = viewer->flier.mode == VIEW_REPLAY ? episode : -1;
         }
         break;
     case VIEW_CHOOSE:

@@ -77,7 +77,7 @@ struct SortieViewer {
     SortieVerdict verdict;
     SortieManual manual;
     int64_t graded_take;
- int64_t came_from; // the episode to go back to if a trace lacks this one; or -1
+    int64_t came_from; // the episode to go back to if a trace lacks this one; or -1
     double curve_pace; // the points of the learning curve that are due by now
 
     SortieRecording flight;

@@ -140,7 +140,7 @@ SortieScene view_scene(SortieViewer *viewer) {
 
 static bool draw_map(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox box) {
     draw_errors(viewer, cr, &box);
-sortie_scene_legend(cr, viewer->model, &box);
+    sortie_scene_legend(cr, viewer->model, &box);
     if (!viewer->camera_moved) {
         viewer->camera = sortie_scene_fit(viewer->model, box);
     }

@@ -53,7 +53,8 @@ static void draw_counts(const SortieMission *mission, cairo_t *cr, const SortieS
     for (int32_t i = 0; i < mission->target_count; i++) {
         done += sortie_state_targets(mission, state)[i] == SORTIE_TARGET_DONE;
     }
-    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 2}, box, "%d of %d targets done · %d of %d UAVs lost", done, mission->target_count,
+    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 2}, box,
+                      "%d of %d targets done · %d of %d UAVs lost", done, mission->target_count,
                       mission->uav_count - state->alive, mission->uav_count);
 }
 
@@ -66,13 +67,14 @@ void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scen
     snprintf(horizon, sizeof horizon, "tick (of %d)", viewer->model->horizon);
 
     bool wide = box->width > 310;
- SortieBox row = sortie_box_cut(box, SORTIE_TOP, 50);
+    SortieBox row = sortie_box_cut(box, SORTIE_TOP, 50);
     double third = floor(row.width / 3);
     draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_LEFT, horizon, tick);
-    draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_CENTRE, wide ? "return so far" : "return",
-                sortie_figure(total).text);
+    draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_CENTRE,
+                wide ? "return so far" : "return", sortie_figure(total).text);
     if (!isnan(expected)) {
-        draw_figure(cr, row, SORTIE_ALIGN_RIGHT, wide ? whose : "expected", sortie_figure(expected).text);
+        draw_figure(cr, row, SORTIE_ALIGN_RIGHT, wide ? whose : "expected",
+                    sortie_figure(expected).text);
     }
     SortieBox gauge = sortie_box_cut(box, SORTIE_TOP, 24);
     if (!isnan(expected)) {
@@ -89,7 +91,8 @@ void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
     }
     const SortieCrewNews *news = &viewer->news;
     sortie_heading(cr, box, news->point_count < SORTIE_CREW_POINTS ? "Learning" : "Learned");
-    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 2}, box, "This flight: the policy after %" PRId64 " steps", news->trained_steps);
+    sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 2}, box,
+                      "This flight: the policy after %" PRId64 " steps", news->trained_steps);
     SortieReference references[2];
     SortieSeries series = {NULL, news->curve, news->point_count};
     SortieChart chart = {.x_label = "training steps",
@@ -98,8 +101,9 @@ void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
                          .series_count = 1,
                          .log_x = true,
                          .references = references};
-    const SortieReference lines[] = {{"optimum", viewer->verdict.optimum},
-                                     {viewer->model->default_planner, viewer->verdict.planner_mean}};
+    const SortieReference lines[] = {
+        {"optimum", viewer->verdict.optimum},
+        {viewer->model->default_planner, viewer->verdict.planner_mean}};
     char names[2][64];
     for (int32_t i = 0; i < SORTIE_COUNT(lines); i++) {
         if (!isnan(lines[i].value)) {

@@ -57,7 +57,7 @@ void view_begin(SortieViewer *viewer, int64_t episode) {
     viewer->playback.time = viewer->playback.goal = 0;
     viewer->first_line = 0;
     viewer->held = 0;
- viewer->came_from = -1;
+    viewer->came_from = -1;
     viewer->screen.changed = true;
     if (viewer->flier.mode == VIEW_MANUAL) {
         viewer->playback.playing = false;
@@ -163,10 +163,11 @@ static void visit_errands(SortieViewer *viewer) {
                                    &viewer->failure);
     }
     if (viewer->failure.count > 0 && viewer->came_from >= 0 && viewer->flight.stride_count == 0) {
- view_notice(viewer, "%s", sortie_error_text(&viewer->failure));
- view_begin(viewer, viewer->came_from);
- }
- if (viewer->judge) { SortieRecording *graded = viewer->flier.mode == VIEW_MANUAL ? &viewer->flight : NULL;
+        view_notice(viewer, "%s", sortie_error_text(&viewer->failure));
+        view_begin(viewer, viewer->came_from);
+    }
+    if (viewer->judge) {
+        SortieRecording *graded = viewer->flier.mode == VIEW_MANUAL ? &viewer->flight : NULL;
         fresh |= sortie_judge_visit(viewer->judge, &viewer->verdict, graded, viewer->graded_take);
     }
     fresh |= view_visit_auction(viewer);

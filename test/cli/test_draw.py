@@ -1,0 +1,83 @@
+import json
+import struct
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+SMALL = ["--width", 400, "--height", 300]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _needs_cairo(sortie):
+    probe = subprocess.run([sortie.path, "draw"], capture_output=True, text=True, check=False)
+    if "needs cairo" in probe.stderr:
+        pytest.skip("built without cairo")
+
+
+@pytest.fixture
+def draw(sortie, tmp_path):
+    def picture(*words, name="picture.png"):
+        sortie("draw", *words, *SMALL, "--out", tmp_path / name)
+        return (tmp_path / name).read_bytes()
+
+    return picture
+
+
+def test_png_and_svg_have_the_size_asked_for(draw):
+    png = draw("test/stored/awkward-ids.json", "--tick", 3, "--scale", 2)
+    assert struct.unpack(">II", png[16:24]) == (800, 600)
+    svg = ElementTree.fromstring(draw("test/stored/awkward-ids.json", name="picture.SVG"))
+    assert (svg.get("width"), svg.get("height")) == ("400px", "300px")
+    assert not any(element.tag.endswith(("image", "}b")) for element in svg.iter())
+
+
+def test_every_shipped_map_can_be_drawn(draw, root):
+    for path in sorted((root / "scenarios").glob("*.json")):
+        scenario = json.loads(path.read_text())
+        if "nodes" in scenario or scenario.get("kind") == "tracking":
+            assert len(draw(path)) > 5000, path
+
+
+def test_the_scenario_the_plan_and_each_tick_differ(draw):
+    moments = [[], ["--planner", "cbba"], ["--tick", 2], ["--tick", 3]]
+    assert len({draw("seven-targets", *words) for words in moments}) == len(moments)
+    assert draw("seven-targets", "--tick", 0) == draw("seven-targets", "--planner", "cbba")
+
+
+def test_a_trace_gives_the_picture_of_its_episode(sortie, draw, tmp_path):
+    trace = tmp_path / "trace.jsonl"
+    sortie("run", "air-package", "--seed", 3, "--episodes", 3, "--trace", trace)
+    end = ["--first", 2, "--tick", 8]  # where no routes are left, which a trace does not hold
+    assert draw("--replay", trace, *end) == draw("air-package", "--seed", 3, *end)
+    missing = sortie("draw", "--replay", trace, "--first", 3, "--out", tmp_path / "a.png", status=2)
+    assert "has no episode 3" in missing.stderr
+
+
+def test_frames_are_numbered_and_move(sortie, tmp_path):
+    sortie("draw", "tracking", *SMALL, "--frames", 3, "--tick", 2, "--out", tmp_path / "f.png")
+    frames = sorted(tmp_path.iterdir())
+    assert [frame.name for frame in frames] == [f"f-{number:05}.png" for number in range(7)]
+    assert len({frame.read_bytes() for frame in frames}) == 7
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["two-targets"], "--out"),
+        (["two-targets", "--out", "a.jpg"], ".png or .svg"),
+        (["two-targets", "--out", "a.png", "--tick", 7], "past the horizon"),
+        (["two-targets", "--out", "a.png", "--width", 8000, "--scale", 8], "16384"),
+        (["two-targets", "--out", "a.png", "--set", "horizon=1e6", "--frames", 9], "limit"),
+        (["in-00001.png", "--out", "in-00001.png"], "is an input"),
+        (["in-00001.png", "--out", "in.png", "--frames", 1], "is an input"),
+        (["stop.json", "--out", "a.png"], "have a map"),
+    ],
+)
+def test_refusals_write_nothing(sortie, root, tmp_path, words, message):
+    (tmp_path / "in-00001.png").write_text((root / "scenarios" / "two-targets.json").read_text())
+    stopping = {"kind": "stopping", "mean": 0, "sd": 1, "cost": 0.1, "known": True}
+    (tmp_path / "stop.json").write_text(json.dumps(stopping))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert message in sortie("draw", *words, status=2, cwd=tmp_path).stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -1,0 +1,153 @@
+"""Drives the real window."""
+
+import json
+import os
+import shutil
+import signal
+import struct
+
+import pytest
+from desktop import display, open_window, wait_for  # noqa: F401
+
+# ruff: noqa: F811
+EVENT_KEYS = ("tick", "event", "id", "to")
+
+
+def events_of(lines):
+    return [
+        (*(line[key] for key in EVENT_KEYS), line.get("reward", 0)) for line in lines if "id" in line
+    ]
+
+
+def png_size(path):
+    return struct.unpack(">II", path.read_bytes()[16:24])
+
+
+def test_play_pause_step_scrub_and_select(open_window):
+    window = open_window("view", "seven-targets", "--set", "horizon=40", "--paused")
+    window.wait("cbba - episode 0, tick 0, paused")
+    window.key("Right", "Right", "Right", "Left")
+    window.wait("tick 2, paused")
+    window.key("space")
+    window.wait(r"tick \d+, playing")
+    window.key("space")
+    assert int(window.wait(r"tick (\d+), paused")[1]) > 2
+    window.drag((200, 700), (120 + 755 * 30 / 40, 700))  # along the timeline
+    window.wait("tick 30, paused")
+    window.key("Home")
+    window.wait("tick 0, paused")
+    window.click(455, 92)  # the top of the map
+    window.wait("paused - t7")
+    window.key("Tab")
+    window.wait("paused - uav-1")
+    window.key("Escape", "a")
+    window.wait("auction round 0 - Sortie")
+    window.key("Right", "Right")
+    window.wait("auction round 1, messages")
+    window.key("n")
+    window.wait("episode 1, tick 0, paused - Sortie")
+    window.key("q")
+    assert window.finish() == ("", "")
+
+
+def test_watched_and_replayed_episodes_are_the_headless_one(sortie, open_window, tmp_path):
+    flags = ["--seed", 7, "--set", "sams.site.range=3", "--believe", "sams.site.kill=0"]
+    trace = tmp_path / "trace.jsonl"
+    sortie("run", "air-package", *flags, "--first", 4, "--episodes", 2, "--trace", trace)
+    lines = [json.loads(line) for line in trace.read_text().splitlines()]
+    headless = [line for line in lines if line.get("episode") == 5]
+    assert any(line["event"] == "THREAT_ENGAGE" for line in headless)
+
+    for words in (["air-package", *flags, "--first", 4], ["--replay", trace]):
+        window = open_window("view", *words, "--json")
+        window.wait("packages - episode 4")
+        window.key("n", "Right", "Left", *["Up"] * 5, "space")
+        window.wait(r"episode 5, tick \d+, over")
+        watched = window.quit()
+        assert watched["return"] == headless[-1]["return"]
+        assert events_of(watched["events"]) == events_of(headless)
+
+
+def test_saving_reloads_and_a_broken_save_keeps_the_last_good_one(open_window, root, tmp_path):
+    path = tmp_path / "mission.json"
+    shutil.copy(root / "scenarios" / "two-targets.json", path)
+    good = path.read_text()
+    window = open_window("view", path, "--paused", "--planner", "random")
+    window.key("Right", "Tab")
+    window.wait("tick 1, paused - u-1")
+
+    path.write_text(good.replace('"horizon": 6', '"horizon": 6,,'))
+    window.wait("^two-targets .* file has errors")
+    window.key("Right")
+    window.wait("tick 2, paused - u-1 - file has errors")
+
+    draft = tmp_path / "draft"  # as an editor that saves atomically does
+    draft.write_text(good.replace("two-targets", "再読込"))
+    draft.replace(path)
+    window.wait("^再読込 - random - episode 0, tick 2, paused - u-1 - Sortie")
+
+
+def test_a_manual_flight_saved_as_a_plan_flies_the_same(sortie, open_window, tmp_path):
+    flags = ["two-targets", "--set", "slip=0", "--first", 3]
+    window = open_window("view", *flags, "--planner", "manual", "--json")
+    for tick in range(2):  # out to `a`, and home again
+        window.wait(f"tick {tick}, paused")
+        window.click(1010, 190)  # the button after `wait`
+        window.key("w")
+    window.key(*["Return"] * 4)
+    window.wait("tick 6, over")
+    window.key("ctrl+s")
+    plan = tmp_path / "flight-1.json"
+    wait_for(plan.exists, "no plan was saved")
+    flown = window.quit()
+    assert [event["event"] for event in flown["events"]][:2] == ["LAUNCH", "LAND"]
+    run = sortie.json("run", *flags, "--episodes", 1, "--planner", f"follow:plan={plan}")
+    assert run["mean"] == flown["return"] == -2
+
+
+def test_switching_resizing_and_screenshots(open_window, tmp_path):
+    (tmp_path / "sortie-1.png").write_text("mine")
+    size = ["--scale", 2, "--width", 640, "--height", 480]
+    window = open_window("view", "tracking", "--planner", "random", "--paused", *size)
+    window.key("p", "2", "s")
+    window.wait("tracking - chase")
+    wait_for((tmp_path / "sortie-2.png").exists, "no screenshot")
+    assert png_size(tmp_path / "sortie-2.png") == (1280, 960)
+    assert (tmp_path / "sortie-1.png").read_text() == "mine"
+
+    window.resize(1400, 1000)
+    window.key("Right")
+    window.wait("tick 1, paused")
+    window.key("s")
+    wait_for((tmp_path / "sortie-3.png").exists, "no screenshot")
+    assert png_size(tmp_path / "sortie-3.png") == (1400, 1000)
+
+    window.process.send_signal(signal.SIGINT)
+    window.finish(130)
+
+
+def test_a_planner_that_cannot_start_is_shown_and_fails_the_command(open_window):
+    window = open_window("view", "two-targets", "--planner", "follow:plan=nowhere.json")
+    window.wait("failed")
+    window.key("q")
+    assert "nowhere.json" in window.finish(2)[1]
+
+
+@pytest.mark.usefixtures("display")
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["two-targets"], 1, "sortie draw"),
+        (["-"], 1, "no display"),
+        ([], 2, "name a scenario"),
+        (["two-targets", "--planner", "cbbb"], 2, "cbba"),
+        (["two-targets", "--planner", "cbba", "--learner", "q"], 2, "not both"),
+        (["tracking", "--planner", "manual"], 2, "only missions"),
+        (["scenarios/two-targets.json", "--out", "scenarios/two-targets.json"], 2, "is an input"),
+        (["--replay", "scenarios/two-targets.json"], 2, "not a trace"),
+    ],
+)
+def test_refusals(sortie, root, words, status, message):
+    blind = {"PATH": os.environ["PATH"], "SDL_VIDEODRIVER": "offscreen"}
+    scenario = (root / "scenarios" / "two-targets.json").read_text()
+    assert message in sortie("view", *words, status=status, stdin=scenario, env=blind).stderr

@@ -1,0 +1,265 @@
+// The viewer, driven as a window would drive it, on a clock of the test's own.
+#include "render/view/auction.h"
+#include "test/support/support.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static SortieViewer *viewer;
+static cairo_t *cr;
+static double now;
+
+static void frame(void) {
+    viewer->screen.update(&viewer->screen, now += 0.1);
+}
+
+// Check's time limit ends a wait that would never end.
+#define UNTIL(condition)                                                                           \
+    for (frame(); !(condition); frame()) {                                                         \
+        usleep(500);                                                                               \
+    }
+
+static void draw(double width, double height) {
+    ck_assert(viewer->screen.draw(&viewer->screen, cr, (SortieBox){0, 0, width, height}));
+    ck_assert_int_eq(cairo_status(cr), CAIRO_STATUS_SUCCESS);
+}
+
+static void start(const char *path, SortieViewOptions options) {
+    SortieError error = {0};
+    options.source.path = path;
+    options.seed = 1;
+    options.control = sortie_control_defaults();
+    viewer = sortie_viewer_create(&options, &error);
+    ck_assert_msg(viewer, "%s", sortie_error_text(&error));
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1280, 800);
+    cr = cairo_create(image);
+    cairo_surface_destroy(image);
+    frame();
+}
+
+static void stop(void) {
+    sortie_viewer_free(viewer);
+    cairo_destroy(cr);
+}
+
+static void send(SortieInput input) {
+    viewer->screen.input(&viewer->screen, &input);
+}
+
+static void press(int32_t key) {
+    send(key < 128 ? (SortieInput){SORTIE_INPUT_TEXT, .text = {(char)key}}
+                   : (SortieInput){SORTIE_INPUT_KEY, .key = key});
+}
+
+static void click(SortiePixel at) {
+    send((SortieInput){SORTIE_INPUT_PRESS, .at = at, .button = SORTIE_BUTTON_LEFT});
+    send((SortieInput){SORTIE_INPUT_RELEASE, .at = at, .button = SORTIE_BUTTON_LEFT});
+}
+
+static void click_node(double x, double y) {
+    UNTIL(sortie_playback_rests(&viewer->playback));
+    draw(1280, 800);
+    click(sortie_camera_pixel(&viewer->camera, (SortiePoint){x, y}));
+}
+
+START_TEST(playback_rests_on_whole_ticks_and_waits_for_the_flight) {
+    SortiePlayback playback = {.playing = true, .pace = 1, .speed = 2};
+    sortie_playback_advance(&playback, 0.75, 9, false);
+    ck_assert_double_eq(playback.time, 1.5);
+    sortie_playback_pause(&playback);
+    sortie_playback_advance(&playback, 1, 9, false);
+    ck_assert(sortie_playback_rests(&playback) && playback.time == 2);
+    sortie_playback_step(&playback, -5);
+    sortie_playback_advance(&playback, 1, 9, false);
+    ck_assert(sortie_playback_rests(&playback) && playback.time == 0);
+    sortie_playback_seek(&playback, INT32_MAX);
+    sortie_playback_advance(&playback, 0, 9, false);
+    ck_assert(!sortie_playback_rests(&playback) && playback.time == 9);
+    ck_assert_int_eq(sortie_playback_needs(&playback), INT32_MAX);
+    sortie_playback_advance(&playback, 0, 12, true);
+    ck_assert(sortie_playback_rests(&playback) && playback.time == 12);
+}
+END_TEST
+
+START_TEST(a_paused_viewer_asks_for_no_frames) {
+    start("scenarios/two-targets.json", (SortieViewOptions){.planner = "random", .paused = true});
+    UNTIL(!viewer->news.busy);
+    // The value of `random` is known exactly, and the spread of its returns is below 400.
+    ck_assert_double_eq_tol(viewer->news.expected, -397.943, 4 * 400 / sqrt(1000));
+    viewer->screen.changed = false;
+    ck_assert_double_ge(viewer->screen.update(&viewer->screen, now + 1), 0.2);
+    ck_assert(!viewer->screen.changed);
+    stop();
+}
+END_TEST
+
+// Nothing could solve this scenario, so the test ends only if the viewer never waits for it.
+START_TEST(a_slow_planner_holds_nothing_up) {
+    start("scenarios/air-campaign.json", (SortieViewOptions){.planner = "optimal"});
+    press(SORTIE_KEY_TAB);
+    frame();
+    draw(1280, 800);
+    ck_assert(view_waits(viewer) && viewer->selected.type == SORTIE_THING_UAV);
+    view_switch(viewer, (ViewChoice){VIEW_PLANNER, "cbba", ""});
+    UNTIL(view_tick(viewer) > 0 && !viewer->retired);
+    stop();
+}
+END_TEST
+
+START_TEST(staying_at_home_gives_away_the_whole_optimum) {
+    Reference reference = reference_at(_i);
+    start(reference.path, (SortieViewOptions){.planner = "manual"});
+    while (!sortie_recording_over(&viewer->flight)) {
+        press(SORTIE_KEY_ENTER);
+    }
+    UNTIL(view_at_the_end(viewer) && !isnan(view_given_away(viewer)));
+    ck_assert_double_eq_tol(view_given_away(viewer), reference.optimal, 1e-6);
+    draw(1280, 800);
+    stop();
+}
+END_TEST
+
+START_TEST(an_order_given_at_an_earlier_tick_replaces_what_followed) {
+    SortieViewOptions options = {.planner = "manual"};
+    options.source.text =
+        "{\"horizon\": 4, \"fuel_cost\": 1, \"nodes\": ["
+        "{\"id\": \"b\", \"x\": 0, \"y\": 0, \"base\": true},"
+        "{\"id\": \"e\", \"x\": 2, \"y\": 0}, {\"id\": \"w\", \"x\": -2, \"y\": 0}],"
+        "\"uavs\": [{\"id\": \"u\", \"base\": \"b\"}], \"targets\": ["
+        "{\"id\": \"poor\", \"at\": \"e\", \"reward\": 10},"
+        "{\"id\": \"rich\", \"at\": \"w\", \"reward\": 70}]}";
+    options.source.length = strlen(options.source.text);
+    start("fork", options);
+    click_node(2, 0);
+    click_node(0, 0);
+    UNTIL(view_at_the_end(viewer) && !isnan(view_given_away(viewer)));
+    ck_assert_double_eq(sortie_recording_total(&viewer->flight, 4), 6);
+    ck_assert_double_eq_tol(view_given_away(viewer), 60, 1e-9);
+    SortieText verdict = {0};
+    view_grade_text(viewer, 0, 0, &verdict);
+    ck_assert_str_eq(verdict.data, "gave away 60; best: go w (rich)");
+    sortie_text_free(&verdict);
+
+    press(SORTIE_KEY_HOME);
+    click_node(-2, 0);
+    click_node(0, 0);
+    UNTIL(view_at_the_end(viewer) && !isnan(view_given_away(viewer)));
+    ck_assert_double_eq(sortie_recording_total(&viewer->flight, 4), 66);
+    ck_assert_double_eq(view_given_away(viewer), 0);
+    stop();
+}
+END_TEST
+
+START_TEST(the_auction_ends_in_the_plan_that_is_flown) {
+    start("scenarios/ten-targets.json",
+          (SortieViewOptions){.planner = "cbba:network=line,drop=0.3", .paused = true});
+    press('a');
+    UNTIL(viewer->auction->slide && viewer->flight.stride_count > 0);
+    int32_t released = 0;
+    while (viewer->auction->slide->after) {
+        press(SORTIE_KEY_RIGHT);
+        released += viewer->auction->slide->round.bidders[1].released;
+    }
+    draw(1280, 800);
+    ck_assert_int_gt(released, 0);
+    for (int32_t uav = 0; uav < viewer->model->agents; uav++) {
+        const SortieRoute *won = &viewer->auction->slide->round.bidders[uav].route;
+        const SortiePlanRoute *flown = &viewer->flight.strides[0]->plan.routes[uav];
+        ck_assert_int_eq(won->count, flown->target_count);
+        for (int32_t i = 0; i < won->count; i++) {
+            ck_assert_int_eq(won->visits[i].target, flown->targets[i].target);
+            ck_assert(!view_auction_disputed(viewer, won->visits[i].target));
+        }
+    }
+    ck_assert_int_eq(view_tick(viewer), 0);
+    stop();
+}
+END_TEST
+
+START_TEST(a_learner_trains_while_it_plays_and_nears_the_optimum) {
+    start("scenarios/two-targets.json",
+          (SortieViewOptions){.learner = "q", .steps = 30000, .paused = true});
+    UNTIL(!viewer->news.busy && viewer->verdict.solved);
+    ck_assert_int_eq(viewer->news.point_count, 1);
+    ck_assert_double_eq_tol(viewer->verdict.optimum, 180.453478, 1e-6);
+    ck_assert(isfinite(viewer->verdict.planner_mean));
+    press(' ');
+    press(SORTIE_KEY_UP);
+    UNTIL(viewer->news.trained_steps == 30000);
+    ck_assert_int_gt(viewer->news.episode, 0);
+    ck_assert_int_eq(viewer->news.point_count, SORTIE_CREW_POINTS);
+    SortieChartPoint last = viewer->news.curve[SORTIE_CREW_POINTS - 1];
+    ck_assert(last.y > viewer->news.curve[0].high && last.y > 0.7 * viewer->verdict.optimum);
+    draw(1280, 800);
+    stop();
+}
+END_TEST
+
+static void fidget(SortieRandom *random) {
+    static const int32_t keys[] = {
+        ' ',
+        'n',
+        'b',
+        'p',
+        '1',
+        '2',
+        '5',
+        'a',
+        '+',
+        '-',
+        'f',
+        'w',
+        '?',
+        SORTIE_KEY_ESCAPE,
+        SORTIE_KEY_ENTER,
+        SORTIE_KEY_TAB,
+        SORTIE_KEY_TAB,
+        SORTIE_KEY_LEFT,
+        SORTIE_KEY_RIGHT,
+        SORTIE_KEY_RIGHT,
+        SORTIE_KEY_UP,
+        SORTIE_KEY_HOME,
+        SORTIE_KEY_END,
+    };
+    SortieInput input = {.type = SORTIE_INPUT_PRESS + sortie_random_below(random, 4),
+                         .at = {900 * sortie_random_unit(random), 600 * sortie_random_unit(random)},
+                         .button = SORTIE_BUTTON_LEFT,
+                         .wheel = sortie_random_below(random, 81) - 40};
+    if (sortie_random_below(random, 2)) {
+        press(keys[sortie_random_below(random, SORTIE_COUNT(keys))]);
+    } else if (sortie_hotspot_at(&viewer->frame.hotspots, input.at).command != VIEW_SAVE_PLAN) {
+        send(input);
+    }
+}
+
+START_TEST(no_input_breaks_it) {
+    static const char *const runs[][2] = {{"test/stored/awkward-ids.json", "cbba"},
+                                          {"scenarios/air-package.json", "manual"},
+                                          {"scenarios/tracking.json", "random"}};
+    start(runs[_i][0], (SortieViewOptions){.planner = runs[_i][1]});
+    SortieRandom random = {(uint64_t)_i};
+    for (int round = 0; round < 600; round++) {
+        fidget(&random);
+        if (round % 3 == 0) {
+            frame();
+        }
+        if (round % 12 == 0) {
+            draw(round % 60 ? 900 : 100, round % 84 ? 600 : 80);
+        }
+        ck_assert(view_tick(viewer) >= 0 &&
+                  view_tick(viewer) <= sortie_recording_end(&viewer->flight));
+    }
+    stop();
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, playback_rests_on_whole_ticks_and_waits_for_the_flight);
+    tcase_add_test(tests, a_paused_viewer_asks_for_no_frames);
+    tcase_add_test(tests, a_slow_planner_holds_nothing_up);
+    tcase_add_loop_test(tests, staying_at_home_gives_away_the_whole_optimum, 4, 8);
+    tcase_add_test(tests, an_order_given_at_an_earlier_tick_replaces_what_followed);
+    tcase_add_test(tests, the_auction_ends_in_the_plan_that_is_flown);
+    tcase_add_test(tests, a_learner_trains_while_it_plays_and_nears_the_optimum);
+    tcase_add_loop_test(tests, no_input_breaks_it, 0, 3);
+}
