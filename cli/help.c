@@ -2,7 +2,7 @@
 #include "cli/shell.h"
 #include "engine/table.h"
 
-static const char *value_word(const SortieOption *option) {
+const char *cli_value_word(const SortieOption *option) {
     switch (option->type) {
     case SORTIE_INTEGER:
         return "N";
@@ -23,7 +23,7 @@ static void add_option(SortieTable *table, const SortieOption *option, const cha
         sortie_table_cell(table, "%s%s%s", indent, dashes, option->name);
     } else {
         sortie_table_cell(table, "%s%s%s%s%s", indent, dashes, option->name, *dashes ? " " : "=",
-                          value_word(option));
+                          cli_value_word(option));
     }
     const char *help = option->help ? option->help : "";
     if (option->preset) {

@@ -12,6 +12,7 @@ bool cli_parse(Cli *cli, const CliCommand *command, int count, char **words, voi
 const SortieOption *cli_shared_options(void); // in the order of the CLI_ bits
 
 // help.c
+const char *cli_value_word(const SortieOption *option); // what stands for its value: "N"
 void cli_help_overview(SortieText *out);
 void cli_help_command(SortieText *out, const CliCommand *command, const SortiePart *chosen);
 void cli_help_parts(SortieText *out, const SortiePart *const *parts, const char *dashes);
