@@ -1,7 +1,21 @@
 #include "cli/cli.h"
 #include "engine/writer.h"
+#include "study/conformance.h"
 
 #include <string.h>
+
+typedef struct Settings {
+    const char *planner;
+    int64_t episodes;
+} Settings;
+
+static const SortieOption options[] = {
+    {"planner", SORTIE_STRING, offsetof(Settings, planner),
+     .help = "run the conformance suite on this planner; with no FILE, on built-in missions"},
+    {"episodes", SORTIE_INTEGER, offsetof(Settings, episodes), "40",
+     "episodes for each test of the suite", .min = 4, .max = 1e9},
+    {0},
+};
 
 // What checking one file found.
 typedef struct Verdict {
@@ -9,11 +23,33 @@ typedef struct Verdict {
     const char *kind; // NULL if the file is not valid
     SortieError errors;
     SortieText warnings; // a line each
+    bool tested;
+    SortieConformance conformance;
 } Verdict;
 
-static Verdict examine(const Cli *cli, const char *path) {
-    Verdict verdict = {.path = sortie_file_label(path)};
-    SortieSource source = {.path = path, .set = cli->set, .believe = cli->believe};
+static void test_planner(const Cli *cli, const Settings *settings, const SortieScenario *scenario,
+                         Verdict *verdict) {
+    SortieSetup setup = sortie_scenario_setup(scenario);
+    setup.seed = cli->seed;
+    setup.control = cli->control;
+    SortieConformance *result = &verdict->conformance;
+    verdict->tested = sortie_conform(scenario->world, &setup, settings->planner, settings->episodes,
+                                     result, &verdict->errors);
+    if (verdict->tested && result->kept < SORTIE_PROMISES) {
+        sortie_fail(&verdict->errors, SORTIE_FAILED, "%s: %s fails \"%s\": %s", verdict->path,
+                    settings->planner, sortie_promise_name(result->kept),
+                    sortie_error_text(&result->breach));
+    }
+    sortie_error_clear(&result->breach);
+}
+
+static Verdict examine(const Cli *cli, const Settings *settings, int32_t index) {
+    SortieSource source = cli->arguments.count > 0
+                              ? (SortieSource){.path = cli->arguments.items[index]}
+                              : sortie_conformance_mission(index);
+    source.set = cli->set;
+    source.believe = cli->believe;
+    Verdict verdict = {.path = sortie_file_label(source.path)};
     SortieScenario scenario;
     if (sortie_scenario_load(&scenario, &source, &verdict.errors)) {
         const SortieKind *kind = scenario.world->kind;
@@ -23,8 +59,16 @@ static Verdict examine(const Cli *cli, const char *path) {
             sortie_out_of_memory(&verdict.errors);
         }
     }
+    if (verdict.kind && settings->planner) {
+        test_planner(cli, settings, &scenario, &verdict);
+    }
     sortie_scenario_free(&scenario);
     return verdict;
+}
+
+static const char *outcome(const Verdict *verdict, int32_t promise) {
+    int32_t kept = verdict->conformance.kept;
+    return promise < kept ? "passed" : promise == kept ? "failed" : "skipped";
 }
 
 // Copies the next line of `*rest` into `line`; false if there is none.
@@ -55,6 +99,13 @@ static void write_json(SortieWriter *out, const Verdict *verdict) {
     }
     write_lines(out, "errors", sortie_error_text(&verdict->errors));
     write_lines(out, "warnings", sortie_text_string(&verdict->warnings));
+    if (verdict->tested) {
+        sortie_write_object(out, "conformance", SORTIE_BLOCK);
+        for (int32_t promise = 0; promise < SORTIE_PROMISES; promise++) {
+            sortie_write_string(out, sortie_promise_name(promise), outcome(verdict, promise));
+        }
+        sortie_write_end(out);
+    }
     sortie_write_end(out);
 }
 
@@ -73,19 +124,27 @@ static void write_text(SortieText *out, const Verdict *verdict) {
         sortie_text_printf(out, " with %d warning%s", count, count == 1 ? "" : "s");
     }
     sortie_text_printf(out, "\n");
+    for (int32_t promise = 0; verdict->tested && promise < SORTIE_PROMISES; promise++) {
+        sortie_text_printf(out, "  %-8s %s\n", outcome(verdict, promise),
+                           sortie_promise_name(promise));
+    }
 }
 
-static bool check(Cli *cli, const void *settings) {
-    (void)settings;
+static bool check(Cli *cli, const void *given) {
+    const Settings *settings = given;
+    if (cli->arguments.count == 0 && !settings->planner) {
+        return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
+                           "usage: sortie check FILE..., or sortie check --planner P [FILE...]");
+    }
     SortieWriter out = {.text = &cli->out};
     if (cli->json) {
         sortie_write_object(&out, NULL, SORTIE_BLOCK);
         sortie_write_list(&out, "files", SORTIE_BLOCK);
     }
-    int32_t count = cli->arguments.count;
+    int32_t count = cli->arguments.count > 0 ? cli->arguments.count : SORTIE_CONFORMANCE_MISSIONS;
     for (int32_t i = 0;
          i < count && sortie_control_continue(&cli->control, "files", i, count, &cli->error); i++) {
-        Verdict verdict = examine(cli, cli->arguments.items[i]);
+        Verdict verdict = examine(cli, settings, i);
         if (cli->json) {
             write_json(&out, &verdict);
         } else if (verdict.kind) {
@@ -93,6 +152,9 @@ static bool check(Cli *cli, const void *settings) {
         }
         sortie_error_move(&cli->error, &verdict.errors);
         sortie_text_free(&verdict.warnings);
+        if (cli->arguments.count == 0 && !verdict.tested) {
+            break; // the other built-in missions would only repeat the message
+        }
     }
     if (cli->json) {
         sortie_write_end(&out);
@@ -103,11 +165,10 @@ static bool check(Cli *cli, const void *settings) {
 }
 
 const CliCommand cli_check = {
-    .part = {.name = "check",
-             .summary = "validate scenarios, and point out what is probably not meant"},
+    .part = {"check", "validate scenarios, or test a planner's conformance", NULL, options,
+             sizeof(Settings)},
     .usage = "FILE... [options]",
-    .min_arguments = 1,
     .max_arguments = INT32_MAX,
-    .shared = CLI_JSON | CLI_SET | CLI_BELIEVE,
+    .shared = CLI_JSON | CLI_SET | CLI_BELIEVE | CLI_SEED | CLI_MEMORY,
     .run = check,
 };
