@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool serves(const SortiePart *part, const SortieKind *kind) {
     return !kind || !part->kind || strcmp(part->kind, kind->name) == 0;
@@ -38,6 +39,8 @@ static void refuse(const SortiePart *const *parts, const char *noun, const char 
         sortie_fail(error, SORTIE_BAD_INPUT,
                     "the %s \"%s\" is for %s scenarios, and this one is of kind %s; choose from %s",
                     noun, name, unsuited->kind, kind->name, sortie_text_string(&known));
+    } else if (strlen(name) > 3 && strcmp(strchr(name, '\0') - 3, ".so") == 0) {
+        sortie_fail(error, SORTIE_BAD_INPUT, "a plug-in's path needs a '/': write ./%s", name);
     } else {
         sortie_suggestion_write(&suggestion, &known);
         sortie_fail(error, SORTIE_BAD_INPUT, "there is no %s \"%s\"; choose from %s", noun, name,
@@ -50,7 +53,10 @@ static void refuse(const SortiePart *const *parts, const char *noun, const char 
 static const SortiePart *load_plugin(const char *path, const char *noun, SortieError *error) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
-        sortie_fail(error, SORTIE_BAD_INPUT, "cannot load the %s: %s", noun, dlerror());
+        sortie_fail(error, SORTIE_BAD_INPUT, "cannot load the %s: %s%s", noun, dlerror(),
+                    access(path, R_OK) == 0 ? "; build it for this version of Sortie, with cc "
+                                              "-shared -fPIC $(pkg-config --cflags --libs sortie)"
+                                            : "");
         return NULL;
     }
     char symbol[64];
@@ -63,8 +69,8 @@ static const SortiePart *load_plugin(const char *path, const char *noun, SortieE
                     path, *interface, SORTIE_INTERFACE);
     } else if (!interface || !part || !part->name) {
         sortie_fail(error, SORTIE_BAD_INPUT,
-                    "%s is not a %s plug-in: it must export sortie_plugin_interface and a named %s",
-                    path, noun, symbol);
+                    "%s is not a %s plug-in: it must define SORTIE_PLUGIN(%s), with a name", path,
+                    noun, noun);
     } else {
         return part;
     }

@@ -1,0 +1,24 @@
+// Makes a shared object a plug-in. Write, once in a file, one of:
+//
+//     SORTIE_PLUGIN(planner) = {.part = {.name = "mine"}, .decide = decide};
+//     SORTIE_PLUGIN(learner) = {.part = {.name = "mine"}, .act = act, .learn = learn};
+#ifndef SORTIE_ENGINE_PLUGIN_H
+#define SORTIE_ENGINE_PLUGIN_H
+
+#include "engine/learner.h"
+
+SORTIE_BEGIN_PUBLIC
+
+// What Sortie looks for. Declaring them here exports them, from C++ too.
+extern const int sortie_plugin_interface;
+extern const SortiePlannerType sortie_plugin_planner;
+extern const SortieLearnerType sortie_plugin_learner;
+
+SORTIE_END_PUBLIC
+
+// The version is weak, so that a planner's file and a learner's can be linked together.
+#define SORTIE_PLUGIN(noun)                                                                        \
+    __attribute__((weak)) const int sortie_plugin_interface = SORTIE_INTERFACE;                    \
+    __typeof__(sortie_plugin_##noun) sortie_plugin_##noun
+
+#endif
