@@ -237,7 +237,11 @@ static void give_orders(Auction *auction, SortieDecision *decision) {
             SortieOrder order =
                 sortie_order_meaning(mission, auction->state, uav, decision->orders[uav]);
             headings[uav] = order.task == SORTIE_FLYING ? order.goal : headings[uav];
-            if (decision->why) {
+            if (order.task == SORTIE_FLYING && mission->model.hurries) {
+ // It will be ready again at once, and the step is quickest if nothing can be skipped.
+ decision->until = auction->state->clock.tick + 1;
+}
+if (decision->why) {
                 explain(auction, uav, &decision->why[uav]);
             }
         }
