@@ -173,7 +173,7 @@ static void forget_bounds(Auction *auction, int32_t uav) {
     size_t targets = (size_t)auction->mission->target_count;
     Memo *memos = auction->builder->memos + (size_t)uav * targets;
     int32_t kept = auction->standings[uav].kept;
-    if (kept < 0) {
+    if (kept < 0 || auction->cbba->small) {
         memset(memos, 0, targets * sizeof *memos);
     }
     for (Memo *memo = memos; memo < memos + targets && kept >= 0 && kept < INT32_MAX; memo++) {
@@ -217,7 +217,11 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
         }
         acquire(auction, bidder, best);
         changed = true;
-        if (review == REVIEW_REOPENED) {
+        if (cbba->small) {
+            // Where times shift, a lot can gain a little from an entry that has delayed others.
+            forget_bounds(auction, uav);
+        }
+        if (review == REVIEW_REOPENED || cbba->small) {
             review = REVIEW_EVERYTHING;
             builder->heaped = builder->set_aside = builder->read = 0;
         }

@@ -122,9 +122,10 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     cbba->talks = cbba->moves || settings->network != SORTIE_CBBA_FULL || settings->drop > 0 ||
                   settings->rounds > 0;
     int64_t size = (int64_t)mission->uav_count * mission->target_count;
+    cbba->small = size <= SMALL_AUCTION;
     cbba->large = size > LARGE_AUCTION;
     if (settings->replan < 0) {
-        bool quick = size <= SMALL_AUCTION && !cbba->moves && settings->rounds < 0;
+        bool quick = cbba->small && !cbba->moves && settings->rounds < 0;
         settings->replan = quick ? SORTIE_CBBA_ALL : SORTIE_CBBA_AFFECTED;
     }
     planner->shared = cbba;
@@ -238,10 +239,11 @@ static void give_orders(Auction *auction, SortieDecision *decision) {
                 sortie_order_meaning(mission, auction->state, uav, decision->orders[uav]);
             headings[uav] = order.task == SORTIE_FLYING ? order.goal : headings[uav];
             if (order.task == SORTIE_FLYING && mission->model.hurries) {
- // It will be ready again at once, and the step is quickest if nothing can be skipped.
- decision->until = auction->state->clock.tick + 1;
-}
-if (decision->why) {
+                // It will be ready again at once, and the step is quickest if nothing can be
+                // skipped.
+                decision->until = auction->state->clock.tick + 1;
+            }
+            if (decision->why) {
                 explain(auction, uav, &decision->why[uav]);
             }
         }

@@ -39,11 +39,11 @@ int32_t sortie_flight_departure(const Flight *flight, const SortieVisit *visit, 
         }
     }
     // With fuel to spare, it leaves early enough that slips do not cost it a short window.
-    if (flight->fuel >= sortie_flight_ticks_left(flight)) {
-        int32_t reserve = sortie_least(sortie_travel_reserve(travel, way.hops), 4 * way.hops);
-        departure -= sortie_most(reserve - (target->close - visit->start), 0);
-    }
-    return sortie_most(departure, flight->tick);
+    int32_t reserve = sortie_least(sortie_travel_reserve(travel, way.hops), 4 * way.hops);
+    int32_t early = departure - sortie_most(reserve - (target->close - visit->start), 0);
+    int32_t burns_from = flight->landed ? early : flight->tick;
+    bool spares = flight->fuel >= flight->router->mission->model.horizon - burns_from;
+    return sortie_most(spares ? early : departure, flight->tick);
 }
 
 static int32_t earliest_start(const Flight *flight, const SortieVisit *visit, int32_t ticks) {

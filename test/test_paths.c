@@ -1,0 +1,127 @@
+// Shortest ways and the slip reserve, against brute force.
+#include "planners/route/travel.h"
+#include "test/support/random_mission.h"
+#include "test/support/support.h"
+
+enum { MOST_NODES = 64 };
+typedef int32_t Table[MOST_NODES][MOST_NODES];
+
+static void floyd_warshall(const SortieMission *mission, double speed, Table ticks) {
+    int32_t nodes = mission->node_count;
+    ck_assert_int_le(nodes, MOST_NODES);
+    for (int32_t from = 0; from < nodes; from++) {
+        for (int32_t to = 0; to < nodes; to++) {
+            int32_t edge = sortie_map_find_edge(mission, from, to);
+            ticks[from][to] =
+                from == to ? 0
+                : edge < 0 ? SORTIE_NEVER
+                           : sortie_leg_ticks(sortie_map_edge(mission, from, edge).length, speed);
+        }
+    }
+    for (int32_t via = 0; via < nodes; via++) {
+        for (int32_t from = 0; from < nodes; from++) {
+            for (int32_t to = 0; to < nodes; to++) {
+                int32_t through = sortie_ticks_add(ticks[from][via], ticks[via][to]);
+                ticks[from][to] = through < ticks[from][to] ? through : ticks[from][to];
+            }
+        }
+    }
+}
+
+// Flies a way hop by hop, and checks that the hops add up to it.
+static void assert_flyable(SortieTravel *travel, int32_t from, int32_t to, SortieManner manner) {
+    SortieWay way = sortie_travel_way(travel, 0, from, to, manner);
+    SortieWay sum = {.next = from};
+    while (way.ticks < SORTIE_NEVER && sum.hops < way.hops) {
+        SortieWay hop = sortie_travel_hop(travel, 0, sum.next, to, manner);
+        int32_t edge = sortie_map_find_edge(travel->mission, sum.next, hop.next);
+        ck_assert_int_ge(edge, 0);
+        double length = sortie_map_edge(travel->mission, sum.next, edge).length;
+        sum = (SortieWay){sum.ticks + sortie_leg_ticks(length, travel->mission->uavs[0].speed),
+                          sum.hops + 1, hop.next, 0, sum.hazard + hop.hazard};
+    }
+    ck_assert(way.ticks == SORTIE_NEVER || (sum.ticks == way.ticks && sum.next == way.hub &&
+                                            fabs(sum.hazard - way.hazard) < 1e-9));
+}
+
+START_TEST(ways_are_the_shortest_and_can_be_flown) {
+    SortieScenario scenario =
+        random_mission((uint64_t)_i, (MissionShape){.crowd = 4, .scale = 1 + _i % 3}, NULL);
+    const SortieMission *mission = sortie_mission_of(scenario.world);
+    SortieArena arena = {0};
+    SortieTravel *travel = sortie_travel_create(mission, (SortieTravelRules){0}, &arena);
+    SortieState *state = sortie_arena_alloc(&arena, 1, mission->model.state_size);
+    sortie_model_start(&mission->model, state);
+    sortie_travel_observe(travel, state);
+    Table ticks = {{0}};
+    floyd_warshall(mission, mission->uavs[0].speed, ticks);
+    for (int32_t from = 0; from < mission->node_count; from++) {
+        int32_t home = SORTIE_NEVER;
+        for (int32_t to = 0; to < mission->node_count; to++) {
+            SortieWay quickest = sortie_travel_way(travel, 0, from, to, SORTIE_QUICKEST);
+            SortieWay safest = sortie_travel_way(travel, 0, from, to, SORTIE_SAFEST);
+            SortieReach reach = sortie_travel_reach(travel, 0, from, true);
+            ck_assert(quickest.ticks == ticks[from][to] &&
+                      sortie_reach_ticks(&reach, to) == ticks[from][to]);
+            ck_assert(safest.hazard <= quickest.hazard + 1e-9);
+            assert_flyable(travel, from, to, SORTIE_SAFEST);
+            home = mission->nodes[to].base && ticks[from][to] < home ? ticks[from][to] : home;
+        }
+        ck_assert_int_eq(sortie_travel_way(travel, 0, from, SORTIE_ANY_BASE, SORTIE_QUICKEST).ticks,
+                         home);
+        assert_flyable(travel, from, SORTIE_ANY_BASE, SORTIE_QUICKEST);
+    }
+    sortie_arena_free(&arena);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
+START_TEST(direct_travel_takes_the_edge_although_a_detour_is_shorter) {
+    SortieScenario scenario =
+        load_json("{'horizon': 9, 'uavs': [{'id': 'u', 'base': 'a'}], 'nodes': [{'id': 'a', 'x': "
+                  "0, 'y': 0, 'base': true},"
+                  "{'id': 'b', 'x': 1, 'y': 0}, {'id': 'c', 'x': 2, 'y': 0}], 'edges': [{'from': "
+                  "'a', 'to': 'b'},"
+                  "{'from': 'b', 'to': 'c'}, {'from': 'a', 'to': 'c', 'length': 3}]}");
+    SortieArena arena = {0};
+    for (int direct = 0; direct < 2; direct++) {
+        SortieTravel *travel = sortie_travel_create(sortie_mission_of(scenario.world),
+                                                    (SortieTravelRules){.direct = direct}, &arena);
+        ck_assert_int_eq(sortie_travel_way(travel, 0, 0, 2, SORTIE_QUICKEST).ticks, 2 + direct);
+        ck_assert_int_eq(sortie_travel_way(travel, 0, 2, SORTIE_ANY_BASE, SORTIE_QUICKEST).next,
+                         1 - direct);
+    }
+    sortie_arena_free(&arena);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
+// Tick by tick: the chance of not having flown every hop after `hops + spare` of them.
+static double overrun_by_ticks(double slip, int32_t hops, int32_t spare) {
+    double flown[401] = {1};
+    for (int32_t tick = 0; tick < hops + spare; tick++) {
+        for (int32_t done = hops - 1; done >= 0; done--) {
+            flown[done + 1] += flown[done] * (1 - slip);
+            flown[done] *= slip;
+        }
+    }
+    return 1 - flown[hops];
+}
+
+START_TEST(the_reserve_is_the_least_that_meets_the_risk) {
+    const double slips[] = {0.001, 0.05, 0.3, 0.9};
+    const int32_t hops[] = {1, 2, 7, 400};
+    double slip = slips[_i % 4];
+    int32_t reserve = sortie_slip_reserve(slip, hops[_i / 4], 0.01);
+    double overrun = overrun_by_ticks(slip, hops[_i / 4], reserve);
+    ck_assert_double_le(overrun, 0.01);
+    ck_assert_double_eq_tol(sortie_slip_overrun(slip, hops[_i / 4], reserve), overrun, 1e-9);
+    ck_assert(reserve == 0 || overrun_by_ticks(slip, hops[_i / 4], reserve - 1) > 0.01);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, ways_are_the_shortest_and_can_be_flown, 0, 30);
+    tcase_add_test(tests, direct_travel_takes_the_edge_although_a_detour_is_shorter);
+    tcase_add_loop_test(tests, the_reserve_is_the_least_that_meets_the_risk, 0, 16);
+}
