@@ -12,7 +12,6 @@
 // The arrays follow it in the room. Only live targets have a place in them.
 typedef struct Survey {
     int32_t live_count;
-    double live_rewards;
     int32_t *live;
     int64_t *firsts; // the earliest tick at which any try ends
     // Each row holds a cost, and then a chance per target that every try fails.
@@ -47,14 +46,14 @@ static void lay_out(const SortieFleet *fleet, Survey *survey) {
 
 // A UAV that is not doomed either flies home, or gives itself up for what more it can get.
 static double least_cost(const SortieMission *mission, const SortieBreed *breed,
-                         const SortieOutlook *outlook, bool airborne, double live_rewards) {
+                         const SortieOutlook *outlook, bool airborne, double rash) {
     double at_once = airborne ? mission->fuel_cost : 0;
     if (sortie_outlook_doomed(mission, breed, outlook)) {
         return at_once + breed->spec->loss;
     }
     int64_t landing = outlook->tick + breed->distances->home[outlook->node];
     int64_t flown = airborne ? sortie_least(landing, mission->model.horizon) - outlook->now : 0;
-    double gain = breed->doomed_gain < live_rewards ? breed->doomed_gain : live_rewards;
+    double gain = breed->doomed_gain < rash ? breed->doomed_gain : rash;
     double lost = at_once + breed->spec->loss - gain;
     double safe = mission->fuel_cost * (double)flown;
     return lost < safe ? lost : safe;
@@ -65,14 +64,16 @@ static void write_part(const SortieFleet *fleet, Survey *survey, int32_t uav,
     const SortieMission *mission = fleet->mission;
     const SortieBreed *breed = fleet->breeds[uav];
     const SortieHope *hopes = sortie_outlook_hopes(mission, breed, outlook);
-    part[0] = least_cost(mission, breed, outlook, airborne, survey->live_rewards);
+    double rash = 0;
     for (int32_t i = 0, count = survey->live_count; i < count; i++) {
         int32_t index = survey->live[i];
         SortieHope hope =
             hopes ? hopes[index] : sortie_outlook_hope(mission, breed, outlook, index);
         part[1 + i] = hope.miss;
         survey->firsts[i] = sortie_least(survey->firsts[i], hope.first);
+        rash += hope.rash;
     }
+    part[0] = least_cost(mission, breed, outlook, airborne, rash);
 }
 
 static SortieOutlook outlook_after(const SortieMission *mission, const SortieState *state,
@@ -169,12 +170,10 @@ static void survey_state(const void *prepared, const void *bytes, const int32_t 
     }
     lay_out(fleet, survey);
     survey->live_count = 0;
-    survey->live_rewards = 0;
     for (int32_t index = 0; index < mission->target_count; index++) {
         if (sortie_target_live(sortie_state_targets(mission, state)[index])) {
             survey->firsts[survey->live_count] = SORTIE_NEVER;
             survey->live[survey->live_count++] = index;
-            survey->live_rewards += mission->targets[index].reward;
         }
     }
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {

@@ -9,7 +9,7 @@
 #define MOST_TABLE_ENTRIES 4e6
 #define MOST_PATH_WORK 1e8
 #define MOST_DOOMED_WORK 4e6
-#define MOST_HOPES 2e6
+#define MOST_HOPES 1.5e6
 
 typedef struct Ranked {
     const SortieUav *spec;

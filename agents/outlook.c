@@ -35,20 +35,44 @@ static int64_t count_tries(const SortieMission *mission, const SortieBreed *bree
     return restores ? tries : sortie_least(tries, outlook->shots);
 }
 
+static double miss_of(const SortieMission *mission, const SortieBreed *breed, int32_t target,
+                      int64_t tries) {
+    return sortie_power(breed->misses[target],
+                        mission->targets[target].retry ? tries : sortie_least(tries, 1));
+}
+
+// At a target it cannot be doomed until its fuel, or the time, is too short for the way home.
+static int64_t count_rash_tries(const SortieMission *mission, const SortieBreed *breed,
+                                const SortieOutlook *outlook, int32_t index, int64_t first) {
+    const SortieTarget *target = &mission->targets[index];
+    int64_t horizon = mission->model.horizon;
+    int64_t spent = sortie_least(horizon, outlook->tick + outlook->fuel);
+    int64_t span = sortie_least((int64_t)target->close + target->duration, horizon) -
+                   sortie_most(first, spent - breed->distances->home[target->node] + 1);
+    return span < 0 ? 0 : 1 + span / sortie_most(target->duration, 1);
+}
+
 SortieHope sortie_outlook_hope(const SortieMission *mission, const SortieBreed *breed,
                                const SortieOutlook *outlook, int32_t target) {
+    SortieHope hope = {.miss = 1, .first = SORTIE_NEVER};
     int64_t first;
     int64_t tries = count_tries(mission, breed, outlook, target, false, &first);
-    uint8_t reach = tries > 0 ? SORTIE_IN_REACH : 0;
-    if (tries > 0 && !sortie_outlook_doomed(mission, breed, outlook)) {
+    if (tries == 0) {
+        return hope;
+    }
+    hope.reach = SORTIE_IN_REACH;
+    if (!sortie_outlook_doomed(mission, breed, outlook)) {
+        int64_t rash =
+            sortie_least(tries, count_rash_tries(mission, breed, outlook, target, first));
+        hope.rash = mission->targets[target].reward * (1 - miss_of(mission, breed, target, rash));
         tries = count_tries(mission, breed, outlook, target, true, &first);
     }
-    if (tries == 0) {
-        return (SortieHope){1, SORTIE_NEVER, reach};
+    if (tries > 0) {
+        hope.reach |= SORTIE_IN_SAFE_REACH;
+        hope.miss = miss_of(mission, breed, target, tries);
+        hope.first = (int32_t)first;
     }
-    return (SortieHope){
-        sortie_power(breed->misses[target], mission->targets[target].retry ? tries : 1),
-        (int32_t)first, reach | SORTIE_IN_SAFE_REACH};
+    return hope;
 }
 
 static int32_t count_levels(int32_t full) {

@@ -18,6 +18,7 @@ enum { SORTIE_IN_REACH = 0x80, SORTIE_IN_SAFE_REACH = 0x40 };
 // What one UAV can hope of one target. One that is doomed already has nothing more to fear.
 typedef struct SortieHope {
     double miss;   // the chance that all its safe tries fail
+    double rash;   // the most that it can expect of the tries that it makes once doomed
     int32_t first; // the earliest tick at which one of them ends, or SORTIE_NEVER
     uint8_t reach;
 } SortieHope;

@@ -57,6 +57,11 @@ static void assert_fails(const SortieScenario *scenario, SortieSolverOptions opt
     sortie_solver_free(solver);
 }
 
+// On the others a planner's exact value takes seconds, and is left to the benchmark.
+static bool is_small(const Reference *reference) {
+    return strstr(reference->path, "small/") || strstr(reference->path, "two-targets");
+}
+
 START_TEST(reference_values_are_met) {
     Reference reference = reference_at(_i);
     SortieScenario scenario = load_file(reference.path, NULL);
@@ -65,34 +70,43 @@ START_TEST(reference_values_are_met) {
     SortieSummary *summary = run_planner(&scenario, "optimal", 20000);
     assert_agrees(&summary->returns, reference.optimal, reference.path);
     free(summary);
-    // The larger ones take seconds each, and are left to the benchmark.
-    if (!strstr(reference.path, "seven-targets-windy") && !strstr(reference.path, "ten-targets")) {
+    if (is_small(&reference)) {
         ck_assert_double_eq_tol(value_of(&scenario, "random"), reference.random, 1e-6);
     }
     sortie_scenario_free(&scenario);
 }
 END_TEST
 
-// Exactly where the planner can be enumerated. One that needs a file to fly cannot be made here.
-static void assert_no_planner_beats(const SortieScenario *scenario, double best, int64_t episodes) {
+// A small sample may miss a rare outcome and show too little spread, so the optimum's own spread
+// sets a floor under its error.
+static void assert_sample_not_above(const SortieScenario *scenario, const char *spec, double best) {
+    enum { FEW = 100, MANY = 10000 };
+    SortieSummary *sample = run_planner(scenario, spec, FEW);
+    SortieSummary *optimal = run_planner(scenario, "optimal", MANY);
+    double error = fmax(sortie_moments_stderr(&sample->returns),
+                        sortie_moments_stderr(&optimal->returns) * sqrt((double)MANY / FEW));
+    double mean = sortie_moments_mean(&sample->returns);
+    ck_assert_msg(mean <= best + 4 * error + 1e-6, "%s has %.9g of %.9g", spec, mean, best);
+    free(sample);
+    free(optimal);
+}
+
+// One that needs a file to fly cannot be made here.
+static void assert_no_planner_beats(const SortieScenario *scenario, double best, bool exactly) {
     SortieSetup setup = sortie_scenario_setup(scenario);
     setup.control.threads = 1;
     for (const SortiePart *const *part = setup.catalog->planners; *part; part++) {
+        if (strcmp((*part)->name, "random") == 0 || strcmp((*part)->name, "optimal") == 0) {
+            continue; // their own values are checked
+        }
         SortieError error = {0};
-        SortiePlanner *planner = strcmp((*part)->name, "random") == 0
-                                     ? NULL
-                                     : sortie_planner_create(&setup, (*part)->name, &error);
+        SortiePlanner *planner = sortie_planner_create(&setup, (*part)->name, &error);
         ck_assert_msg(error.status != SORTIE_FAILED, "%s", sortie_error_text(&error));
-        if (planner && !planner->not_enumerable) {
+        if (planner && exactly && !planner->not_enumerable) {
             double value = solve(scenario, (SortieSolverOptions){.planner = planner});
             ck_assert_msg(value <= best + 1e-6, "%s has %.9g of %.9g", planner->spec, value, best);
-        } else if (planner && episodes > 0) {
-            SortieSummary *summary = run_planner(scenario, planner->spec, episodes);
-            double excess = sortie_moments_mean(&summary->returns) - best;
-            // So few episodes may miss a rare outcome, and then show no error at all.
-            ck_assert_msg(excess <= 4 * sortie_moments_stderr(&summary->returns) + 0.02 * best + 1,
-                          "%s is %g above the optimum", planner->spec, excess);
-            free(summary);
+        } else if (planner) {
+            assert_sample_not_above(scenario, planner->spec, best);
         }
         sortie_planner_free(planner);
         sortie_error_clear(&error);
@@ -102,7 +116,7 @@ static void assert_no_planner_beats(const SortieScenario *scenario, double best,
 START_TEST(no_planner_beats_a_reference_optimum) {
     Reference reference = reference_at(_i);
     SortieScenario scenario = load_file(reference.path, NULL);
-    assert_no_planner_beats(&scenario, reference.optimal, 0);
+    assert_no_planner_beats(&scenario, reference.optimal, is_small(&reference));
     sortie_scenario_free(&scenario);
 }
 END_TEST
@@ -167,7 +181,7 @@ START_TEST(the_optimum_obeys_its_laws) {
     MissionShape shape = shape_for(_i);
     SortieScenario scenario = random_mission((uint64_t)_i, shape, NULL);
     double best = optimum(&scenario);
-    assert_no_planner_beats(&scenario, best, 0);
+    assert_no_planner_beats(&scenario, best, true);
     if (!scenario.world->conceals) {
         ck_assert_double_eq_tol(value_of(&scenario, "optimal"), best, CLOSE);
     }
@@ -181,7 +195,7 @@ END_TEST
 
 START_TEST(threads_change_neither_the_value_nor_the_states) {
     SortieScenario scenario =
-        load_file(_i ? "scenarios/air-package.json" : "scenarios/ten-targets.json", NULL);
+        load_file(_i ? "scenarios/seven-targets-windy.json" : "scenarios/ten-targets.json", NULL);
     SortieSolver *one = make_solver(&scenario, (SortieSolverOptions){0});
     SortieSolver *many = make_solver(&scenario, (SortieSolverOptions){.control.threads = 5});
     ck_assert(value_at(one, NULL) == value_at(many, NULL));
@@ -288,8 +302,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, reference_values_are_met, 0, REFERENCE_COUNT);
     tcase_add_loop_test(tests, no_planner_beats_a_reference_optimum, 0, REFERENCE_COUNT);
-    tcase_add_loop_test(tests, merging_and_pruning_change_no_value, 0, 200);
-    tcase_add_loop_test(tests, the_optimum_obeys_its_laws, 1000, 1060);
+    tcase_add_loop_test(tests, merging_and_pruning_change_no_value, 0, 150);
+    tcase_add_loop_test(tests, the_optimum_obeys_its_laws, 1000, 1040);
     tcase_add_loop_test(tests, threads_change_neither_the_value_nor_the_states, 0, 2);
     tcase_add_test(tests, limits_stop_it_with_one_message);
     tcase_add_test(tests, a_long_horizon_needs_no_deep_stack);

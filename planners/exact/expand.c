@@ -148,7 +148,8 @@ static bool push_outcomes(SortieWalk *walk, uint32_t candidate, int32_t until, d
         if (outcomes.incomplete || ++*steps > SORTIE_MAX_BRANCHES) {
             going = sortie_walk_too_wide(walk, "a step has too many outcomes to list");
         } else {
-            going = sortie_walk_spend(walk, SORTIE_WORK_OF_STEP) &&
+            going = sortie_walk_spend(walk,
+                                      SORTIE_WORK_OF_STEP + outcomes.asked * outcomes.asked / 2) &&
                     (sortie_clock(walk->next)->over ||
                      push_branch(walk, candidate, weight * model->discount));
         }

@@ -12,7 +12,7 @@ SORTIE_BEGIN_PUBLIC
 typedef struct SortieSolver SortieSolver;
 
 // A budget that takes a few seconds at most.
-#define SORTIE_SOLVER_QUICK 1000000
+#define SORTIE_SOLVER_QUICK 400000
 
 typedef struct SortieSolverOptions {
     SortieControl control;

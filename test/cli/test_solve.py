@@ -20,6 +20,14 @@ def test_both_methods_give_the_reference_value(sortie):
     assert "180.4534782" in sortie("solve", TWO).stdout
 
 
+@pytest.mark.parametrize("loss", [0, 150, 300, 500, 2000])
+def test_pruning_holds_whether_or_not_a_one_way_flight_pays(sortie, loss):
+    graph = sortie("generate", "graph", "--targets", 5, "--seed", loss + 1).stdout
+    words = ["solve", "-", "--set", f"uavs.*.loss={loss}"]
+    plain = sortie.json(*words, "--method", "plain", stdin=graph)
+    assert sortie.json(*words, stdin=graph)["value"] == pytest.approx(plain["value"], abs=1e-9)
+
+
 def test_the_saved_policy_adds_up_to_its_value(sortie, root, tmp_path):
     sortie("solve", TWO, "--out", tmp_path / "solution.json")
     saved = json.loads((tmp_path / "solution.json").read_text())
