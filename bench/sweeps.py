@@ -15,7 +15,7 @@ SEVEN = ROOT / "scenarios" / "seven-targets.json"
 TWO = ROOT / "scenarios" / "two-targets.json"
 PLANNERS = ["random", "cbba"]
 SLIPS = [0, 0.02, 0.04, 0.06, 0.08, 0.1]
-EPISODES = 250_000
+EPISODES = 600_000
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
 
 
@@ -101,7 +101,9 @@ def measure_grid(bench: Bench) -> Iterator[Figure]:
 
 
 def memory(what: str, run: Timed, out: Path) -> Figure:
-    measured = f"{run.megabytes:.0f} MB ({run.seconds:.1f} s; file {out.stat().st_size / 1e6:.2f} MB)"
+    measured = (
+        f"{run.megabytes:.0f} MB ({run.seconds:.1f} s; file {out.stat().st_size / 1e6:.2f} MB)"
+    )
     return Figure(f"Peak memory of {what}", measured, "under 100 MB", run.megabytes < 100)
 
 
@@ -115,6 +117,6 @@ def measure(bench: Bench) -> Iterator[Figure]:
     outputs = ["--html", bench.scratch / "wide.html", "--csv", bench.scratch / "wide.csv"]
     yield memory("its `report --html --csv`", bench.sortie("report", out, *outputs), out)
 
-    words = write_sweep(bench, "deep", TWO, planners=["random"], episodes=10**8)
+    words = write_sweep(bench, "deep", TWO, planners=["cbba"], set={"horizon": 3}, episodes=10**8)
     out = bench.scratch / "deep.sqlite"
     yield memory("`sweep` with 100 million episodes", bench.sortie(*words), out)

@@ -108,8 +108,7 @@ static void ask_for_work(Night *night, int worker) {
     ck_assert(task.first == night->ends[task.cell] && done > 0);
     ck_assert_msg(done == 1 || (double)done * unit < 1, "a kill would lose too much");
     night->ends[task.cell] += done;
-    *night->outcomes[worker] =
-        (SortieOutcome){task, done, .kept = true, .seconds = (double)done * unit};
+    *night->outcomes[worker] = (SortieOutcome){task, done, .seconds = (double)done * unit};
     night->due[worker] = night->now + (double)done * unit;
     night->worked += (double)done * unit;
 }

@@ -1,11 +1,13 @@
 #include "study/sweep/hangar.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { MOST_BAYS = 1024, QUICK_MEGABYTES = 48, MEGABYTES_PER_THREAD = 4 };
 #define SLOW_SECONDS 0.1
+#define CACHE_BYTES_PER_SECOND 1e8 // roughly how fast a planner fills its cache
 
 SortieHangar sortie_hangar_open(const SortieGrid *grid, SortieControl control, int64_t busy_cells) {
     size_t quick = (size_t)(QUICK_MEGABYTES + MEGABYTES_PER_THREAD * control.threads) << 20;
@@ -143,12 +145,16 @@ static size_t resident_bytes(void) {
     return known ? pages * (size_t)sysconf(_SC_PAGESIZE) : SIZE_MAX;
 }
 
-bool sortie_hangar_has_room(SortieHangar *hangar, const SortieFlight *flight) {
+double sortie_hangar_reopening(SortieHangar *hangar, const SortieFlight *flight) {
     pthread_mutex_lock(&hangar->lock);
-    bool crowded = hangar->bay_count > MOST_BAYS;
+    int32_t bays = hangar->bay_count;
     pthread_mutex_unlock(&hangar->lock);
+    size_t resident = resident_bytes();
     bool slow = flight->bay->seconds > SLOW_SECONDS;
-    return !crowded && resident_bytes() < (slow ? hangar->slow_memory : hangar->quick_memory);
+    if (bays <= MOST_BAYS && resident < (slow ? hangar->slow_memory : hangar->quick_memory)) {
+        return 0;
+    }
+    return flight->bay->seconds + fmin((double)resident / bays / CACHE_BYTES_PER_SECOND, 0.3);
 }
 
 void sortie_hangar_give_back(SortieHangar *hangar, SortieFlight *flight, bool finished) {

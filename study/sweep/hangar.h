@@ -44,8 +44,8 @@ void sortie_hangar_close(SortieHangar *hangar);
 
 SortieFlight *sortie_hangar_take(SortieHangar *hangar, int64_t cell, SortieError *error);
 
-// Whether the cell would stay open if the flight were given back now.
-bool sortie_hangar_has_room(SortieHangar *hangar, const SortieFlight *flight);
+// 0 if there is room to leave the cell open, or else about the seconds that closing it would waste.
+double sortie_hangar_reopening(SortieHangar *hangar, const SortieFlight *flight);
 
 // `finished` says that the cell will not be wanted again. It accepts NULL.
 void sortie_hangar_give_back(SortieHangar *hangar, SortieFlight *flight, bool finished);

@@ -58,7 +58,7 @@ bool sortie_ranks_join(SortieRanks *ranks, SortieError *error) {
     if (!link) {
         return launched <= 1;
     }
-    link->start(&ranks->rank, &ranks->count);
+    link->start(&ranks->rank, &ranks->count, &ranks->neighbours);
     if (ranks->count == 1) {
         link->finish();
         return sortie_fail(error, SORTIE_FAILED,
@@ -238,7 +238,7 @@ void sortie_ranks_serve(const SortieRanks *ranks, const SortieLedger *ledger,
                         SortieControl control) {
     const SortieLink *link = ranks->link;
     Servant servant = {.link = link, .thread = pthread_self()};
-    control = (SortieControl){1, control.memory, goes_on, &servant};
+    control = (SortieControl){1, control.memory / (size_t)ranks->neighbours, goes_on, &servant};
     SortieHangar hangar = sortie_hangar_open(ledger ? ledger->grid : NULL, control, 1);
     SortieWorker worker = {.hangar = &hangar};
     uint64_t fingerprint = ledger ? ledger->fingerprint : 0;

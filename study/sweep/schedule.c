@@ -6,9 +6,7 @@
 #define SHORTEST_TASK_SECONDS 0.01
 #define LONGEST_TASK_SECONDS 0.5
 
-// What coming back to a cell costs: storing a result and, unless it is open, warming its caches.
-#define VISIT_SECONDS 0.0005
-#define WARMING_SECONDS 0.015
+#define STORING_SECONDS 0.0005
 
 // Rounds double from the first share to the longest, but always hold this much more work than
 // their visits cost.
@@ -17,7 +15,7 @@
 enum { WORK_PER_VISIT = 60 };
 
 enum {
-    WORK_PER_SETUP = 20,         // a cell with less than this is done in one visit
+    WORK_PER_OPENING = 25,       // a cell with less than this left is finished at once
     MOST_ROWS = 20000,           // in one task
     GROWTH = 16,                 // of a task over the last, whose speed may have been luck
     TASKS_PER_WORKER_ROUND = 32, // so that workers finish together
@@ -25,9 +23,11 @@ enum {
 
 typedef struct Pace {
     int64_t claimed, summed;
-    float unit_seconds, setup_seconds;
+    float unit_seconds, setup_seconds, reopening_seconds;
     float timed; // the units of the last task; 0 before the first
-    bool probing, kept, held, whole;
+    bool probing;
+    bool held;  // by a worker
+    bool whole; // it is to be finished in this visit
 } Pace;
 
 struct SortieSchedule {
@@ -138,7 +138,7 @@ static bool start_round(SortieSchedule *schedule) {
         int64_t wanted = sortie_grid_wanted(schedule->grid, cell);
         if (pace->claimed < wanted && !pace->probing && !pace->whole) {
             work += pace->unit_seconds * (double)wanted;
-            visits += VISIT_SECONDS + (pace->kept ? 0 : pace->setup_seconds + WARMING_SECONDS);
+            visits += STORING_SECONDS + pace->reopening_seconds;
         }
     }
     if (work == 0) {
@@ -181,14 +181,15 @@ void sortie_schedule_note(SortieSchedule *schedule, const SortieOutcome *outcome
         pace->unit_seconds = (float)fmax(outcome->seconds / (double)outcome->done, 1e-9);
     }
     pace->setup_seconds = fmaxf(pace->setup_seconds, (float)outcome->setup_seconds);
-    pace->kept = outcome->kept;
+    pace->reopening_seconds = (float)outcome->reopening_seconds;
     if (pace->probing) {
         pace->probing = false;
         schedule->probes--;
         pace->claimed += outcome->done;
-        pace->whole = (double)wanted * pace->unit_seconds <
-                      WORK_PER_SETUP * pace->setup_seconds + PROBE_SECONDS;
     }
+    double opening = fmaxf(pace->setup_seconds, pace->reopening_seconds);
+    pace->whole |= (double)(wanted - pace->claimed) * pace->unit_seconds <
+                   WORK_PER_OPENING * opening + PROBE_SECONDS;
     if (outcome->status != SORTIE_OK) {
         pace->claimed = wanted;
     }

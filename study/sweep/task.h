@@ -15,8 +15,8 @@ typedef struct SortieOutcome {
     SortieTask task;
     int64_t done;        // fewer than the task's for a probe, or if it stopped or failed
     SortieStatus status; // a failure is that of unit `first + done`
-    bool kept;           // the cell stays open, so coming back to it costs little
     double setup_seconds, seconds;
+    double reopening_seconds; // what coming back to the cell will cost: 0 if it stays open
     struct SortieOutcome *next;
 
     // For a failure, the message. For a learner, its SortieLearned. For a planner, packed: its

@@ -156,8 +156,9 @@ static void perform(SortieWorker *worker, SortieOutcome *outcome, SortieError *e
         return;
     }
     int64_t wanted = sortie_grid_wanted(worker->hangar->grid, outcome->task.cell);
-    outcome->kept = worker->keeps = outcome->task.first + outcome->done < wanted &&
-                                    sortie_hangar_has_room(worker->hangar, worker->flight);
+    bool last = outcome->task.first + outcome->done == wanted;
+    outcome->reopening_seconds = last ? 0 : sortie_hangar_reopening(worker->hangar, worker->flight);
+    worker->keeps = !last && outcome->reopening_seconds == 0;
 }
 
 SortieOutcome *sortie_worker_perform(SortieWorker *worker, SortieTask task) {

@@ -2,11 +2,15 @@
 
 #include <mpi.h>
 
-static void start(int32_t *rank, int32_t *count) {
+static void start(int32_t *rank, int32_t *count, int32_t *neighbours) {
     int provided = 0;
+    MPI_Comm machine;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, rank);
     MPI_Comm_size(MPI_COMM_WORLD, count);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_size(machine, neighbours);
+    MPI_Comm_free(&machine);
 }
 
 static void send_bytes(int32_t to, const void *bytes, size_t length) {

@@ -6,7 +6,8 @@
 #include "engine/api.h"
 
 typedef struct SortieLink {
-    void (*start)(int32_t *rank, int32_t *count);
+    // `neighbours` is the number of ranks on this machine.
+    void (*start)(int32_t *rank, int32_t *count, int32_t *neighbours);
     void (*send)(int32_t to, const void *bytes, size_t length);
     // True if a message has come, which `receive` must then take. It never waits.
     bool (*peek)(int32_t *from, size_t *length);
