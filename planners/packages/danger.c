@@ -147,6 +147,7 @@ static Exit stay(Danger *danger, int32_t uav, Position from) {
     int32_t left = mission->model.horizon - from.tick;
     int32_t ticks = sortie_least(left, from.fuel);
     Exit exit = {.cost = mission->fuel_cost * ticks, .spare = sortie_least(left, from.fuel - 1)};
+    exit.latest = exit.spare;
     exit.doomed = mission->must_land || from.fuel <= left;
     double survives = 0;
     if (!exit.doomed) {
@@ -178,10 +179,12 @@ static bool consider_flight(Danger *danger, int32_t uav, Position from, int32_t 
     double cost = mission->fuel_cost * (ticks < left ? ticks : left) +
                   (1 - survives * (1 - late)) * mission->uavs[uav].loss;
     if (cost < exit->cost || (cost == exit->cost && !exit->flies)) {
+        *exit = (Exit){cost, spare, spare, .flies = true, .manner = manner};
         if (must_arrive && mission->slip > 0) {
-            spare -= sortie_travel_reserve(danger->atlas.calm, course->hops + earlier_hops);
+            int32_t hops = course->hops + earlier_hops;
+            exit->spare = sortie_most(spare - sortie_travel_reserve(danger->atlas.calm, hops), 0);
+            exit->last_risk = sortie_danger_overrun(danger, hops, 0);
         }
-        *exit = (Exit){cost, sortie_most(spare, 0), .flies = true, .manner = manner};
     }
     return survives < 1;
 }

@@ -41,7 +41,9 @@ typedef struct Position {
 // The cheapest end to a UAV's day: a flight home, or else to stay where it is.
 typedef struct Exit {
     double cost;
-    int32_t spare; // ticks by which it could be put off
+    int32_t spare;    // ticks by which it could be put off, with the reserve for slips kept
+    int32_t latest;   // and with that reserve spent,
+    double last_risk; // at this chance of not getting home
     bool flies, doomed;
     Manner manner;
 } Exit;

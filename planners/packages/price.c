@@ -23,7 +23,8 @@ typedef struct Station {
     double retry_misses;
     double first_cost; // of the first engagement
     double tick_cost;  // of each further tick
-    int32_t spare, shots;
+    double late_cost;  // and more, for each tick out of the reserve for slips
+    int32_t spare, latest, shots;
 } Station;
 
 bool sortie_pricer_open(Pricer *pricer, const SortieMission *mission, SortieArena *arena) {
@@ -291,7 +292,9 @@ static void add_flight(const Package *package, Pricer *pricer, int32_t flight,
         who.count * approach->reaches *
         (mission->fuel_cost * target->duration + (1 - approach->outlasts) * stake);
     station->tick_cost += who.count * (mission->fuel_cost + (1 - endures) * stake);
+    station->late_cost += who.count * exit.last_risk * stake;
     station->spare = sortie_least(station->spare, exit.spare);
+    station->latest = sortie_least(station->latest, exit.latest);
     if (approach->spec->role == SORTIE_WEASEL) {
         return;
     }
@@ -348,15 +351,17 @@ static void add_tries(const Package *package, const Pricer *pricer, const Statio
     double hidden = 1 - seen;
     double again = station->all_miss * station->present;
     double worth = 1;
-    for (int32_t waited = 0; waited <= spare && waited < LONGEST_WATCH; waited++) {
-        int32_t left = sortie_least(retries, (spare - waited) / step);
+    int32_t latest = sortie_least(station->latest, target->close - quote->strike);
+    for (int32_t waited = 0; waited <= latest && waited < LONGEST_WATCH; waited++) {
+        int32_t left = sortie_least(retries, sortie_most(spare - waited, 0) / step);
+        double cost = station->tick_cost + (waited > spare ? station->late_cost : 0);
         double reward = worth * ((1 - station->misses) * payout + again * rewards[left]);
         double net = reward - station->first_cost - again * costs[left];
         if (waited > 0) {
-            if (hidden < 0.01 || target->hiding.emerge * net <= station->tick_cost) {
+            if (hidden < 0.01 || target->hiding.emerge * net <= cost) {
                 break;
             }
-            quote->gain -= hidden * station->tick_cost;
+            quote->gain -= hidden * cost;
             seen = hidden * target->hiding.emerge;
             hidden -= seen;
         }
@@ -389,7 +394,7 @@ static void price_manner(const Package *package, Pricer *pricer, Manner manner, 
             }
         }
     }
-    Station station = {1, 1, 1, 1, 0, 0, SORTIE_NEVER, SORTIE_UNLIMITED};
+    Station station = {1, 1, 1, 1, 0, 0, 0, SORTIE_NEVER, SORTIE_NEVER, SORTIE_UNLIMITED};
     quote->gain = 0;
     for (int32_t i = 0; i < package->flight_count; i++) {
         add_flight(package, pricer, i, &approaches[i], &station, quote);

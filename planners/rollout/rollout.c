@@ -101,6 +101,8 @@ static Settings fill_in(Settings given, const SortieModel *model) {
     return settings;
 }
 
+static bool plan_as_base(SortiePilot *pilot, SortieDecision *decision, struct SortiePlan *plan);
+
 static bool create(SortiePlanner *planner, SortieError *error) {
     const SortieSetup *setup = &planner->setup;
     Rollout *rollout = planner->shared = sortie_arena_alloc(&planner->arena, 1, sizeof *rollout);
@@ -131,6 +133,14 @@ static bool create(SortiePlanner *planner, SortieError *error) {
     // Later choices could not be made model by model without knowing which is true.
     rollout->settings.lookahead = rollout->model_count > 1 ? 1 : rollout->settings.lookahead;
     rollout->settings.listing = base->not_enumerable ? 0 : rollout->settings.listing;
+    // A large team picks among the base's own plans, so those are its routes. Otherwise it has
+    // none.
+    if (base->type->vary && base->type->plan && base->memory_size > 0 &&
+        setup->model->agents > MOST_LISTED_AGENTS) {
+        rollout->with_routes = *planner->type;
+        rollout->with_routes.plan = plan_as_base;
+        planner->type = &rollout->with_routes;
+    }
     planner->not_enumerable = isnan(rollout->settings.seconds)
                                   ? base->not_enumerable
                                   : "with `seconds` its orders depend on the clock";
@@ -362,6 +372,15 @@ static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     pilot->counters[OVERRIDES] += verdict->overrides;
     pilot->counters[FUTURES] += verdict->futures;
     return true;
+}
+
+// From an empty memory rollout has yet to choose; after that, its choice is in the base's memory.
+static bool plan_as_base(SortiePilot *pilot, SortieDecision *decision, struct SortiePlan *plan) {
+    SortiePilot *base = &((Workspace *)pilot->workspace)->scout.base;
+    const char *memory = decision->memory;
+    bool empty = memory[0] == 0 && memcmp(memory, memory + 1, base->planner->memory_size - 1) == 0;
+    return (!empty || sortie_pilot_decide(pilot, decision)) &&
+           base->planner->type->plan(base, decision, plan);
 }
 
 const SortiePlannerType sortie_planner_rollout = {

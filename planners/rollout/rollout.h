@@ -25,6 +25,7 @@ typedef struct Rollout {
     const SortieMission *mission; // NULL for another kind
     SortiePlanner *base;
     bool trusts_base; // it is optimal, so that there is nothing to improve
+    SortiePlannerType with_routes;
     SortieKeyer keyer;
     size_t memory_size, orders_size;
     int32_t capacity; // of candidates

@@ -1,0 +1,136 @@
+#include "study/sensitivity.h"
+#include "cli/cli.h"
+#include "render/chart.h"
+
+#include <math.h>
+
+typedef struct Settings {
+    const char *planner, *plot;
+    int64_t episodes;
+    double change;
+    bool each;
+    SortieStrings only;
+} Settings;
+
+static const SortieOption options[] = {
+    {"planner", SORTIE_STRING, offsetof(Settings, planner),
+     .help = "NAME:option=value,...; by default the scenario's own"},
+    {"episodes", SORTIE_INTEGER, offsetof(Settings, episodes),
+     .help =
+         "paired episodes for each error; by default from 1000 to 10000, by the scenario's size",
+     .min = 2, .max = 1e15},
+    {"change", SORTIE_NUMBER, offsetof(Settings, change), "0.25",
+     "how far off the truth is, as a share of the file's value", .min = 0.001, .max = 0.999},
+    {"each", SORTIE_FLAG, offsetof(Settings, each),
+     .help = "a row for every target, site and so on, however many there are"},
+    {"only", SORTIE_STRINGS, offsetof(Settings, only),
+     .help = "only the parameters that match, such as 'sams.*' (repeats)"},
+    {"plot", SORTIE_STRING, offsetof(Settings, plot),
+     .help = "draw a tornado chart, as .png or .svg"},
+    {0},
+};
+
+#if SORTIE_CAIRO
+enum { MOST_BARS = 20 };
+
+static bool can_plot(Cli *cli, const char *path) {
+    SortieFormat format;
+    return sortie_picture_format(path, &format, &cli->error);
+}
+
+static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *result) {
+    SortieChartRow rows[MOST_BARS];
+    int32_t count = result->row_count < MOST_BARS ? result->row_count : MOST_BARS;
+    for (int32_t i = 0; i < count; i++) {
+        const SortieSensitivityRow *row = &result->rows[i];
+        // A gain has no bar: it would point the way of the other error.
+        rows[i] = (SortieChartRow){row->parameter, 0, fmax(row->lower.loss, 0),
+                                   fmax(row->higher.loss, 0)};
+    }
+    const char *name = cli->scenario.world->name;
+    SortieText title = {0};
+    sortie_text_printf(&title, "%s%s%s with a parameter off by %g%%", name, *name ? ": " : "",
+                       result->planner, 100 * settings->change);
+    SortieChart chart = {
+        .type = SORTIE_CHART_TORNADO,
+        .title = sortie_text_string(&title),
+        .x_label = "return lost by planning on the file's value",
+        .rows = rows,
+        .row_count = count,
+        .low_name = "truth is lower",
+        .high_name = "truth is higher",
+        .mirrored = true,
+    };
+    SortiePicture picture = sortie_chart_picture(&chart);
+    bool saved = sortie_picture_save(&picture, settings->plot, &cli->error);
+    sortie_text_free(&title);
+    return saved;
+}
+#else
+static bool can_plot(Cli *cli, const char *path) {
+    return sortie_fail(&cli->error, SORTIE_FAILED,
+                       "cannot draw %s: this build has no cairo; install libcairo2-dev and "
+                       "libpango1.0-dev, and run make again",
+                       path);
+}
+
+static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *result) {
+    (void)result;
+    return can_plot(cli, settings->plot);
+}
+#endif
+
+static void print(Cli *cli, const SortieSensing *sensing, const SortieSensitivity *result,
+                  double seconds) {
+    if (!cli->json) {
+        sortie_sensitivity_text(&cli->out, sensing, result);
+        return;
+    }
+    SortieWriter out = {.text = &cli->out};
+    sortie_write_object(&out, NULL, SORTIE_BLOCK);
+    sortie_sensitivity_json(&out, sensing, result);
+    sortie_write_number(&out, "seconds", seconds);
+    sortie_write_end(&out);
+}
+
+// Losses are small differences, so take many episodes where they are cheap.
+static int64_t default_episodes(const SortieModel *world) {
+    double thousands = 200 / ((double)(world->agents + 1) * world->horizon);
+    return 1000 * (int64_t)fmin(ceil(thousands), 10);
+}
+
+static bool sensitivity_command(Cli *cli, const void *given) {
+    const Settings *settings = given;
+    cli_protect_spec(cli, settings->planner);
+    if ((settings->plot && !can_plot(cli, settings->plot)) ||
+        !cli_load(cli, cli->arguments.items[0]) || !cli_claim_output(cli, settings->plot)) {
+        return false;
+    }
+    SortieSensing sensing = {
+        .scenario = &cli->scenario,
+        .setup = cli->setup,
+        .planner = settings->planner,
+        .episodes =
+            settings->episodes > 0 ? settings->episodes : default_episodes(cli->scenario.world),
+        .change = settings->change,
+        .each = settings->each,
+        .only = settings->only,
+    };
+    double began = sortie_seconds();
+    SortieSensitivity result;
+    if (!sortie_sensitivity(&sensing, &result, &cli->arena, &cli->error)) {
+        return false;
+    }
+    print(cli, &sensing, &result, sortie_seconds() - began);
+    return !settings->plot || plot(cli, settings, &result);
+}
+
+const CliCommand cli_sensitivity = {
+    .part = {"sensitivity", "rank what an error in each chance, reward and cost loses", NULL,
+             options, sizeof(Settings)},
+    .usage = "FILE [options]",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .shared = CLI_SIMULATES & ~CLI_BELIEVE,
+    .run = sensitivity_command,
+};

@@ -1,0 +1,306 @@
+#include "study/sensitivity.h"
+
+#include "engine/runner.h"
+#include "engine/table.h"
+#include "study/parameters.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Episodes whose returns are held at once.
+enum { BLOCK = 1 << 20 };
+
+typedef struct Study {
+    const SortieSensing *sensing;
+    SortieParameters parameters;
+    SortieSetup setup;       // its control only asks whether to go on
+    SortiePlanner *trusting; // goes by the file, in every world
+    double done, total;      // episodes
+
+    double *returns; // the trusting planner's, for the present block
+    int64_t first;
+    SortieMoments losses;
+} Study;
+
+static bool report_episodes(void *context, const char *unit, double done, double total) {
+    (void)total;
+    const Study *study = context;
+    const SortieControl *outer = &study->sensing->setup.control;
+    return !outer->progress ||
+           outer->progress(outer->context, unit, study->done + done, study->total);
+}
+
+static bool only_ask(void *context, const char *unit, double done, double total) {
+    (void)unit;
+    return report_episodes(context, NULL, done, total);
+}
+
+static bool hold_return(void *context, const SortieRow *row, SortieError *error) {
+    (void)error;
+    Study *study = context;
+    study->returns[row->episode - study->first] = row->total;
+    return true;
+}
+
+static bool add_loss(void *context, const SortieRow *row, SortieError *error) {
+    (void)error;
+    Study *study = context;
+    sortie_moments_add(&study->losses, row->total - study->returns[row->episode - study->first]);
+    return true;
+}
+
+static bool fly_block(Study *study, const SortieModel *world, const SortiePlanner *planner,
+                      SortieSummary *summary, SortieError *error) {
+    int64_t left = study->sensing->episodes - study->first;
+    SortieRun run = sortie_run_defaults(world, planner);
+    run.first = study->first;
+    run.episodes = left < BLOCK ? left : BLOCK;
+    run.control.progress = report_episodes;
+    run.row = planner == study->trusting ? hold_return : add_loss;
+    run.row_context = study;
+    bool flown = sortie_run(&run, summary, error);
+    study->done += (double)run.episodes;
+    return flown;
+}
+
+static bool fly_both(Study *study, const SortieModel *world, SortieMisjudged *side,
+                     SortieError *error) {
+    SortieSetup setup = study->setup;
+    setup.model = world;
+    SortiePlanner *knowing = sortie_planner_create(&setup, study->trusting->spec, error);
+    SortieSummary *planned = knowing ? sortie_summary_create(world, error) : NULL;
+    SortieSummary *informed = planned ? sortie_summary_create(world, error) : NULL;
+    bool flown = informed != NULL;
+    study->losses = (SortieMoments){0};
+    for (study->first = 0; flown && study->first < study->sensing->episodes;
+         study->first += BLOCK) {
+        flown = fly_block(study, world, study->trusting, planned, error) &&
+                fly_block(study, world, knowing, informed, error);
+    }
+    if (flown) {
+        side->planned = sortie_moments_mean(&planned->returns);
+        side->informed = sortie_moments_mean(&informed->returns);
+        side->loss = sortie_moments_mean(&study->losses);
+        side->standard_error = sortie_moments_stderr(&study->losses);
+        side->margin = sortie_moments_margin(&study->losses);
+    }
+    free(informed);
+    free(planned);
+    sortie_planner_free(knowing);
+    return flown;
+}
+
+static bool misjudge(Study *study, const SortieParameter *parameter, double change,
+                     SortieMisjudged *side, SortieError *error) {
+    SortieModel *world = NULL;
+    double value = NAN;
+    *side = (SortieMisjudged){NAN, NAN, NAN, NAN, NAN, NAN};
+    if (!sortie_parameter_shift(&study->parameters, parameter, change, &world, &value, error)) {
+        return false;
+    }
+    if (!world) {
+        study->done += 2 * (double)study->sensing->episodes;
+        return true;
+    }
+    side->value = value;
+    bool flown = fly_both(study, world, side, error);
+    sortie_model_free(world);
+    return flown;
+}
+
+static bool matches(SortieStrings patterns, const char *name) {
+    bool matched = patterns.count == 0;
+    for (int32_t i = 0; i < patterns.count; i++) {
+        matched |= fnmatch(patterns.items[i], name, 0) == 0 || strcmp(patterns.items[i], name) == 0;
+    }
+    return matched;
+}
+
+static bool check_pattern(const SortieParameters *parameters, const char *pattern,
+                          SortieError *error) {
+    SortieText known = {0};
+    bool matched = false;
+    for (int32_t i = 0; i < parameters->count; i++) {
+        const SortieParameter *parameter = &parameters->items[i];
+        matched |= matches((SortieStrings){&pattern, 1}, parameter->name);
+        if (!parameter->detail) {
+            sortie_text_printf(&known, "%s%s", known.length ? ", " : "; there are ",
+                               parameter->name);
+        }
+    }
+    if (!matched) {
+        sortie_fail(error, SORTIE_BAD_INPUT, "--only %s matches no chance, reward or cost%s",
+                    pattern, sortie_text_string(&known));
+    }
+    sortie_text_free(&known);
+    return matched;
+}
+
+// Leaves in the list the parameters that get a row.
+static bool select_parameters(Study *study, SortieSensitivity *result, SortieError *error) {
+    const SortieSensing *sensing = study->sensing;
+    SortieParameters *parameters = &study->parameters;
+    for (int32_t i = 0; i < sensing->only.count; i++) {
+        if (!check_pattern(parameters, sensing->only.items[i], error)) {
+            return false;
+        }
+    }
+    int32_t details = 0;
+    for (int32_t i = 0; i < parameters->count; i++) {
+        details += parameters->items[i].detail && matches(sensing->only, parameters->items[i].name);
+    }
+    result->left_out = !sensing->each && details > SORTIE_DETAILS_UNASKED ? details : 0;
+    int32_t kept = 0;
+    for (int32_t i = 0; i < parameters->count; i++) {
+        const SortieParameter *parameter = &parameters->items[i];
+        if (matches(sensing->only, parameter->name) &&
+            !(parameter->detail && result->left_out > 0)) {
+            parameters->items[kept++] = *parameter;
+        }
+    }
+    parameters->count = kept;
+    return true;
+}
+
+static int by_loss(const void *first, const void *second) {
+    const SortieSensitivityRow *one = first;
+    const SortieSensitivityRow *other = second;
+    int order = (one->loss < other->loss) - (one->loss > other->loss);
+    return order != 0 ? order : one->position - other->position;
+}
+
+static bool fill_rows(Study *study, SortieSensitivity *result, SortieArena *arena,
+                      SortieError *error) {
+    const SortieSensing *sensing = study->sensing;
+    int32_t count = study->parameters.count;
+    result->planner = sortie_arena_string(arena, study->trusting->spec);
+    result->rows = sortie_arena_alloc(arena, (size_t)count, sizeof *result->rows);
+    study->total = 4 * (double)count * (double)sensing->episodes;
+    for (int32_t i = 0; i < count && !arena->failed; i++) {
+        const SortieParameter *parameter = &study->parameters.items[i];
+        SortieSensitivityRow *row = &result->rows[result->row_count];
+        row->parameter = sortie_arena_string(arena, parameter->name);
+        row->position = i;
+        row->value = parameter->value;
+        if (!misjudge(study, parameter, -sensing->change, &row->lower, error) ||
+            !misjudge(study, parameter, sensing->change, &row->higher, error)) {
+            return false;
+        }
+        row->loss = fmax(row->lower.loss, row->higher.loss);
+        result->row_count += !isnan(row->loss);
+    }
+    if (arena->failed) {
+        return sortie_out_of_memory(error);
+    }
+    qsort(result->rows, (size_t)result->row_count, sizeof *result->rows, by_loss);
+    return true;
+}
+
+bool sortie_sensitivity(const SortieSensing *sensing, SortieSensitivity *result, SortieArena *arena,
+                        SortieError *error) {
+    Study study = {.sensing = sensing, .setup = sensing->setup};
+    study.setup.control.progress = only_ask;
+    study.setup.control.context = &study;
+    *result = (SortieSensitivity){0};
+    bool done = sortie_parameters_find(&study.parameters, sensing->scenario, error) &&
+                select_parameters(&study, result, error);
+    study.trusting = done ? sortie_planner_create(&study.setup, sensing->planner, error) : NULL;
+    size_t held = sensing->episodes < BLOCK ? (size_t)sensing->episodes : BLOCK;
+    study.returns = study.trusting ? sortie_alloc(held, sizeof(double), error) : NULL;
+    done = study.returns && fill_rows(&study, result, arena, error);
+    free(study.returns);
+    sortie_planner_free(study.trusting);
+    sortie_parameters_free(&study.parameters);
+    return done;
+}
+
+static void write_side(SortieWriter *out, const char *key, const SortieMisjudged *side) {
+    if (isnan(side->loss)) {
+        sortie_write_number(out, key, NAN);
+        return;
+    }
+    sortie_write_object(out, key, SORTIE_INLINE);
+    sortie_write_number(out, "value", side->value);
+    sortie_write_number(out, "planned", side->planned);
+    sortie_write_number(out, "informed", side->informed);
+    sortie_write_number(out, "loss", side->loss);
+    sortie_write_number(out, "stderr", side->standard_error);
+    sortie_write_list(out, "ci95", SORTIE_INLINE);
+    sortie_write_number(out, NULL, side->loss - side->margin);
+    sortie_write_number(out, NULL, side->loss + side->margin);
+    sortie_write_end(out);
+    sortie_write_end(out);
+}
+
+void sortie_sensitivity_json(SortieWriter *out, const SortieSensing *sensing,
+                             const SortieSensitivity *result) {
+    sortie_write_string(out, "scenario", sensing->scenario->world->name);
+    sortie_write_string(out, "planner", result->planner);
+    sortie_write_integer(out, "episodes", sensing->episodes);
+    sortie_write_number(out, "change", sensing->change);
+    sortie_write_integer(out, "left_out", result->left_out);
+    sortie_write_list(out, "rows", SORTIE_BLOCK);
+    for (const SortieSensitivityRow *row = result->rows; row < result->rows + result->row_count;
+         row++) {
+        sortie_write_object(out, NULL, SORTIE_BLOCK);
+        sortie_write_string(out, "parameter", row->parameter);
+        sortie_write_number(out, "value", row->value);
+        sortie_write_number(out, "loss", row->loss);
+        write_side(out, "lower", &row->lower);
+        write_side(out, "higher", &row->higher);
+        sortie_write_end(out);
+    }
+    sortie_write_end(out);
+}
+
+static void add_cells(SortieTable *table, const SortieMisjudged *side, double change,
+                      int decimals) {
+    if (isnan(side->loss)) {
+        sortie_table_cell(table, "-");
+        sortie_table_cell(table, "-");
+        sortie_table_cell(table, "%s", "");
+        return;
+    }
+    if (isnan(side->value)) {
+        sortie_table_cell(table, "%+g%%", 100 * change);
+    } else {
+        sortie_table_cell(table, "%.6g", side->value);
+    }
+    sortie_table_cell(table, "%.*f", decimals, side->loss);
+    sortie_table_cell(table, side->margin > 0 ? "+/- %.*f" : "", decimals, side->margin);
+}
+
+void sortie_sensitivity_text(SortieText *out, const SortieSensing *sensing,
+                             const SortieSensitivity *result) {
+    if (result->row_count > 0) {
+        sortie_text_printf(out, "Return that ");
+        sortie_text_printable(out, result->planner);
+        sortie_text_printf(out,
+                           " loses by planning on the file's value, against knowing the truth\n"
+                           "(%" PRId64 " paired episodes each, with 95%% intervals)\n\n",
+                           sensing->episodes);
+        SortieTable table = {.align = "lrrrlrrl"};
+        double largest = fabs(result->rows->loss);
+        int decimals = 1 + (largest < 10) + (largest < 1);
+        sortie_table_heading(&table, "parameter|file|lower|loss||higher|loss|");
+        for (const SortieSensitivityRow *row = result->rows; row < result->rows + result->row_count;
+             row++) {
+            sortie_table_cell(&table, "%s", row->parameter);
+            sortie_table_cell(&table, isnan(row->value) ? "various" : "%.6g", row->value);
+            add_cells(&table, &row->lower, -sensing->change, decimals);
+            add_cells(&table, &row->higher, sensing->change, decimals);
+            sortie_table_end_row(&table);
+        }
+        sortie_table_finish(&table, out);
+    } else if (result->left_out == 0) {
+        sortie_text_printf(out, "The scenario has no chance, reward or cost to vary.\n");
+    }
+    if (result->left_out > 0) {
+        sortie_text_printf(out,
+                           "\n--each adds %d rows for single entries; --only picks among them.\n",
+                           result->left_out);
+    }
+}

@@ -1,0 +1,55 @@
+// What an error in each chance, reward and cost loses. For each, the world is made with that one
+// lower and higher. A planner that goes by the file and one that knows the truth then fly the same
+// episodes there, and the loss is the second's return less the first's.
+#ifndef SORTIE_STUDY_SENSITIVITY_H
+#define SORTIE_STUDY_SENSITIVITY_H
+
+#include "engine/writer.h"
+#include "study/scenario.h"
+
+// Up to this many single entries get rows without being asked for.
+enum { SORTIE_DETAILS_UNASKED = 32 };
+
+typedef struct SortieSensing {
+    const SortieScenario *scenario;
+    SortieSetup setup;
+    const char *planner; // NULL for the default
+    int64_t episodes;
+    double change;      // a share of each value, above 0 and below 1
+    bool each;          // a row for every entry of a list, however many
+    SortieStrings only; // shell patterns for the parameters' paths; empty for all
+} SortieSensing;
+
+// One direction of error. All are NAN if the parameter cannot move that way.
+typedef struct SortieMisjudged {
+    double value;             // the truth; NAN unless it is one number
+    double planned, informed; // mean returns: going by the file, and knowing the truth
+    double loss, standard_error, margin;
+} SortieMisjudged;
+
+typedef struct SortieSensitivityRow {
+    const char *parameter;
+    int32_t position; // in the file's order, which breaks ties
+    double value;
+    double loss; // the larger of the two
+    SortieMisjudged lower, higher;
+} SortieSensitivityRow;
+
+typedef struct SortieSensitivity {
+    const char *planner;
+    SortieSensitivityRow *rows; // by falling loss
+    int32_t row_count;
+    int32_t left_out; // single entries that `each` would add
+} SortieSensitivity;
+
+// The result is allocated in `arena`.
+bool sortie_sensitivity(const SortieSensing *sensing, SortieSensitivity *result, SortieArena *arena,
+                        SortieError *error);
+
+// Adds the fields of `sensitivity --json`, all but `seconds`, to an open object.
+void sortie_sensitivity_json(SortieWriter *out, const SortieSensing *sensing,
+                             const SortieSensitivity *result);
+void sortie_sensitivity_text(SortieText *out, const SortieSensing *sensing,
+                             const SortieSensitivity *result);
+
+#endif
