@@ -1,5 +1,6 @@
 #include "cli/shell.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static bool is_any(const char *word, const char *first, const char *second, const char *third) {
@@ -51,6 +52,8 @@ int main(int count, char **words) {
     Cli cli = {.seed = 1, .control = sortie_control_defaults()};
     cli.control.progress = cli_progress;
     cli_watch_signals();
+    // Large caches then always come as untouched pages, which cost nothing until they are used.
+    mallopt(M_MMAP_THRESHOLD, 256 << 10);
 
     dispatch(&cli, count - 1, words + 1);
     cli_flush(&cli);

@@ -8,6 +8,9 @@
 
 SORTIE_BEGIN_PUBLIC
 
+// Seeds stop here, so that JSON holds them exactly.
+#define SORTIE_MAX_SEED 999999999999999
+
 // Who a stream belongs to. Streams of different owners are independent.
 typedef enum SortieOwner {
     SORTIE_STREAM_WORLD,

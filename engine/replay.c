@@ -18,7 +18,7 @@ struct SortieReplay {
     SortieChanceSource source;
     FILE *stream;
     char *path;
-    int64_t line_number;
+    int64_t line_number, seed;
     SortieText line, label, scenario, planner;
     cJSON *json; // of the current line
     SortieReader reader;
@@ -85,6 +85,7 @@ static bool read_header(SortieReplay *replay, SortieError *error) {
                            replay->path);
     }
     sortie_text_printf(&replay->planner, "%s", sortie_read_string(&replay->top, "planner", NULL));
+    replay->seed = sortie_read_whole(&replay->top, "seed", 0, SORTIE_MAX_SEED, 1);
     SortieValue scenario = sortie_member(&replay->top, "scenario");
     if (!cJSON_IsObject(scenario.json)) {
         return sortie_read_mismatch(&scenario, "an object");
@@ -154,6 +155,10 @@ const char *sortie_replay_scenario(const SortieReplay *replay) {
 
 const char *sortie_replay_planner(const SortieReplay *replay) {
     return sortie_text_string(&replay->planner);
+}
+
+uint64_t sortie_replay_seed(const SortieReplay *replay) {
+    return (uint64_t)replay->seed;
 }
 
 bool sortie_replay_begin(SortieReplay *replay, SortieEpisode *episode, int64_t *index,

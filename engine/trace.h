@@ -21,9 +21,10 @@ typedef struct SortieReplay SortieReplay;
 SortieReplay *sortie_replay_open(const char *path, SortieError *error);
 void sortie_replay_close(SortieReplay *replay);
 
-// From the header: the scenario as JSON text, and the planner that flew.
+// From the header: the scenario as JSON text, the planner that flew, and the seed.
 const char *sortie_replay_scenario(const SortieReplay *replay);
 const char *sortie_replay_planner(const SortieReplay *replay);
+uint64_t sortie_replay_seed(const SortieReplay *replay);
 
 // Starts the next recorded episode in `episode`, which was opened on that scenario with no planner.
 // False at the end of the file, with no error, or if the trace is broken.

@@ -1,0 +1,309 @@
+// search as a planner: it improves its base's routes, flies them, and searches again on surprises.
+#include "engine/states.h"
+#include "planners/memo.h"
+#include "planners/search/anneal.h"
+
+#include <string.h>
+
+enum { LEGS_ANY, LEGS_DIRECT };
+
+typedef struct Settings {
+    const char *base;
+    int64_t budget, replan;
+    double seconds, risk;
+    int32_t legs;
+} Settings;
+
+static const SortieOption options[] = {
+    {"base", SORTIE_STRING, offsetof(Settings, base), "cbba", .help = "whose routes to start from"},
+    {"budget", SORTIE_INTEGER, offsetof(Settings, budget), .min = 1, .max = 1e15,
+     .help = "places to test for the first plan; by default 3e8, or fewer below 100 targets"},
+    {"replan", SORTIE_INTEGER, offsetof(Settings, replan), "3e5", .min = 1, .max = 1e15,
+     .help = "the same for each later plan"},
+    {"seconds", SORTIE_NUMBER, offsetof(Settings, seconds), .min = 0.001, .max = 1e7,
+     .help = "search this long for the first plan instead, which is not repeatable"},
+    {"risk", SORTIE_NUMBER, offsetof(Settings, risk), "0.01",
+     "the chance allowed that slip keeps a UAV from home", .max = 1},
+    {"legs", SORTIE_CHOICE, offsetof(Settings, legs), .choices = "any|direct",
+     .help = "whether to fly an edge although a detour is quicker; by default direct if every "
+             "pair of nodes has a listed edge and there are no sites"},
+    {0},
+};
+
+// The head of the memory. Each UAV's number of visits follows, then a bit for each target that was
+// live and in no route, then all the visits.
+typedef struct Header {
+    uint64_t threats;
+    int32_t planned, visits;
+} Header;
+
+typedef struct Shared {
+    const SortieMission *mission;
+    SortiePlanner *base;
+    SortieTravelRules rules;
+    size_t spare_at, visits_at;
+    void *first_state, *first_memory; // the plan from tick 0, which every episode starts with
+} Shared;
+
+typedef struct Workspace {
+    const Shared *shared;
+    SortiePilot base;
+    SortieRouter *router;
+    Search search;
+    SortieRoute *routes; // they point into the memory
+    uint8_t *spare;
+    SortieMemo *memo;
+} Workspace;
+
+static SortieVisit *visits_in(const Shared *shared, void *memory) {
+    return (SortieVisit *)(void *)((char *)memory + shared->visits_at);
+}
+
+static void load_routes(Workspace *work, Header *memory) {
+    const int32_t *counts = (const int32_t *)(memory + 1);
+    SortieVisit *visits = visits_in(work->shared, memory);
+    for (int32_t uav = 0; uav < work->shared->mission->uav_count; uav++) {
+        work->routes[uav] = (SortieRoute){uav, counts[uav], visits};
+        visits += counts[uav];
+    }
+}
+
+// Closes the gaps that dropped visits left, so that equal plans are equal bytes. True if a target
+// is newly on offer: it has popped up, or a visit to it has failed.
+static bool store_routes(Workspace *work, Header *memory) {
+    const SortieMission *mission = work->shared->mission;
+    const uint8_t *targets = sortie_state_targets(mission, work->router->state);
+    size_t spare_size = work->shared->visits_at - work->shared->spare_at;
+    memset(work->spare, 0, spare_size);
+    for (int32_t target = 0; target < mission->target_count; target++) {
+        bool open =
+            sortie_target_live(targets[target]) && work->router->outlook->engaged[target] == 0;
+        work->spare[target / 8] |= (uint8_t)(open << target % 8);
+    }
+    SortieVisit *visits = visits_in(work->shared, memory);
+    int32_t used = 0;
+    for (SortieRoute *route = work->routes; route < work->routes + mission->uav_count; route++) {
+        route->visits =
+            memmove(visits + used, route->visits, (size_t)route->count * sizeof *visits);
+        ((int32_t *)(memory + 1))[route->uav] = route->count;
+        for (int32_t end = used + route->count; used < end; used++) {
+            work->spare[visits[used].target / 8] &= (uint8_t) ~(1 << visits[used].target % 8);
+        }
+    }
+    memset(visits + used, 0, (size_t)sortie_most(memory->visits - used, 0) * sizeof *visits);
+    memory->visits = used;
+
+    uint8_t *known = (uint8_t *)memory + work->shared->spare_at;
+    bool news = false;
+    for (size_t i = 0; i < spare_size; i++) {
+        news |= (work->spare[i] & ~known[i]) != 0;
+        known[i] = work->spare[i];
+    }
+    return news;
+}
+
+static bool take_base_routes(Workspace *work, Header *memory, uint64_t stream, SortieError *error) {
+    SortiePlan plan = {0};
+    bool made = sortie_plan_make(&plan, &work->base, work->router->state, NULL, stream, error);
+    SortieVisit *visits = visits_in(work->shared, memory);
+    int32_t room = work->search.tours.most_visits;
+    for (int32_t uav = 0; made && uav < work->shared->mission->uav_count; uav++) {
+        int32_t count = sortie_least(plan.routes[uav].target_count, room);
+        work->routes[uav] = (SortieRoute){uav, count, visits};
+        for (int32_t k = 0; k < count; k++) {
+            (visits++)->target = plan.routes[uav].targets[k].target;
+        }
+        room -= count;
+    }
+    sortie_plan_free(&plan);
+    return made;
+}
+
+// Its draws are keyed by the state and not by the episode, so that the result can be cached.
+static bool search_routes(SortiePilot *pilot, Header *memory, Budget budget, SortieError *error) {
+    Workspace *work = pilot->workspace;
+    const SortieSetup *setup = &pilot->planner->setup;
+    uint64_t stream =
+        sortie_stream_branch(sortie_stream(setup->seed, SORTIE_STREAM_PLANNER, 0),
+                             sortie_states_hash(work->router->state, setup->model->state_size));
+    work->search.random = (SortieRandom){stream};
+    if ((!memory->planned && !take_base_routes(work, memory, stream, error)) ||
+        !sortie_search_improve(&work->search, work->routes, visits_in(work->shared, memory), budget,
+                               &setup->control, error)) {
+        return false;
+    }
+    for (int32_t uav = 0; uav < work->shared->mission->uav_count; uav++) {
+        sortie_route_repair(work->router, &work->routes[uav], NULL);
+    }
+    *memory = (Header){.threats = sortie_travel_threats(work->router->travel),
+                       .planned = true,
+                       .visits = work->search.tours.most_visits};
+    store_routes(work, memory);
+    return true;
+}
+
+static bool replan(SortiePilot *pilot, SortieDecision *decision) {
+    const Settings *settings = pilot->planner->settings;
+    int64_t effort = settings->replan < settings->budget ? settings->replan : settings->budget;
+    pilot->counters[0] += ((const Header *)decision->memory)->planned;
+    return search_routes(pilot, decision->memory, (Budget){effort, NAN}, decision->error);
+}
+
+// Leaves routes in the workspace that fit this state.
+static bool update(SortiePilot *pilot, SortieDecision *decision) {
+    Workspace *work = pilot->workspace;
+    const Shared *shared = work->shared;
+    Header *memory = decision->memory;
+    sortie_router_observe(work->router, decision->state);
+    if (!memory->planned &&
+        memcmp(decision->state, shared->first_state, shared->mission->model.state_size) == 0) {
+        memcpy(memory, shared->first_memory, pilot->planner->memory_size);
+    }
+    load_routes(work, memory);
+    bool holds = memory->planned && memory->threats == sortie_travel_threats(work->router->travel);
+    for (int32_t uav = 0; uav < shared->mission->uav_count; uav++) {
+        holds &= sortie_route_advance(work->router, &work->routes[uav]);
+    }
+    // Where chance has a say, each finished visit tells something new.
+    int32_t visits = memory->visits;
+    holds &= !store_routes(work, memory) && (work->search.certain || memory->visits == visits);
+    return holds || replan(pilot, decision);
+}
+
+static void explain(const SortieMission *mission, const SortieRoute *route, SortieText *why) {
+    sortie_text_printf(why, "%s", route->count ? "" : "has no target in the best routes found");
+    for (int32_t k = 0; k < route->count; k++) {
+        sortie_text_printf(why, "%s%s at tick %d", k ? "\nthen " : "",
+                           mission->targets[route->visits[k].target].id, route->visits[k].start);
+    }
+}
+
+static bool decide(SortiePilot *pilot, SortieDecision *decision) {
+    Workspace *work = pilot->workspace;
+    const SortieMission *mission = work->shared->mission;
+    if (sortie_memo_recall(work->memo, pilot, decision)) {
+        return true;
+    }
+    if (!update(pilot, decision)) {
+        return false;
+    }
+    decision->until = mission->model.horizon;
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        if (decision->choices[uav] > 0) {
+            decision->orders[uav] =
+                sortie_route_order(work->router, &work->routes[uav], &decision->until);
+        }
+        if (decision->choices[uav] > 0 && decision->why) {
+            explain(mission, &work->routes[uav], &decision->why[uav]);
+        }
+    }
+    sortie_memo_keep(work->memo, pilot, decision);
+    return true;
+}
+
+static bool make_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *plan) {
+    Workspace *work = pilot->workspace;
+    if (!update(pilot, decision)) {
+        return false;
+    }
+    sortie_routes_to_plan(work->router, work->routes, plan);
+    store_routes(work, decision->memory);
+    return true;
+}
+
+static bool open_pilot(SortiePilot *pilot, SortieError *error) {
+    const Shared *shared = pilot->planner->shared;
+    SortieArena *arena = &pilot->arena;
+    Workspace *work = pilot->workspace = sortie_arena_alloc(arena, 1, sizeof *work);
+    if (!work) {
+        return sortie_out_of_memory(error);
+    }
+    work->shared = shared;
+    work->router = sortie_router_create(shared->mission, shared->rules, arena);
+    work->routes =
+        sortie_arena_alloc(arena, (size_t)shared->mission->uav_count, sizeof(SortieRoute));
+    work->spare = sortie_arena_alloc(arena, 1, shared->visits_at - shared->spare_at);
+    work->memo = sortie_memo_create(pilot->planner, false, arena);
+    if (arena->failed || !sortie_search_create(&work->search, work->router, arena)) {
+        return sortie_out_of_memory(error);
+    }
+    return sortie_pilot_open(&work->base, shared->base, error);
+}
+
+static void close_pilot(SortiePilot *pilot) {
+    Workspace *work = pilot->workspace;
+    if (work) {
+        sortie_pilot_close(&work->base);
+        sortie_search_free(&work->search);
+    }
+}
+
+static bool plan_from_the_start(SortiePlanner *planner, SortieError *error) {
+    const Settings *settings = planner->settings;
+    const Shared *shared = planner->shared;
+    const SortieModel *model = planner->setup.model;
+    sortie_model_start(model, shared->first_state);
+    model->kind->conceal(model, shared->first_state);
+    SortiePilot pilot;
+    bool planned = sortie_pilot_open(&pilot, planner, error);
+    if (planned) {
+        sortie_router_observe(((Workspace *)pilot.workspace)->router, shared->first_state);
+        planned = search_routes(&pilot, shared->first_memory,
+                                (Budget){settings->budget, settings->seconds}, error);
+    }
+    sortie_pilot_close(&pilot);
+    return planned;
+}
+
+static void settle_defaults(Settings *settings, const SortieMission *mission) {
+    if (settings->budget < 0) {
+        double size = fmin(mission->target_count / 100.0, 1);
+        settings->budget = (int64_t)(3e8 * size * size * size) + 50000;
+    }
+    if (settings->legs < 0) {
+        int64_t pairs = (int64_t)mission->node_count * (mission->node_count - 1);
+        settings->legs =
+            mission->edge_count == pairs && mission->sam_count == 0 ? LEGS_DIRECT : LEGS_ANY;
+    }
+}
+
+static bool create(SortiePlanner *planner, SortieError *error) {
+    const SortieMission *mission = sortie_mission_of(planner->setup.model);
+    Settings *settings = planner->settings;
+    Shared *shared = planner->shared = sortie_arena_alloc(&planner->arena, 1, sizeof *shared);
+    if (!shared) {
+        return sortie_out_of_memory(error);
+    }
+    settle_defaults(settings, mission);
+    shared->mission = mission;
+    shared->rules =
+        (SortieTravelRules){.direct = settings->legs == LEGS_DIRECT, .risk = settings->risk};
+    shared->spare_at = sizeof(Header) + ((size_t)mission->uav_count + 1) / 2 * 8;
+    shared->visits_at = shared->spare_at + ((size_t)mission->target_count + 63) / 64 * 8;
+    planner->memory_size =
+        shared->visits_at + (size_t)sortie_tours_most_visits(mission) * sizeof(SortieVisit);
+    shared->first_state = sortie_arena_alloc(&planner->arena, 1, mission->model.state_size);
+    shared->first_memory = sortie_arena_alloc(&planner->arena, 1, planner->memory_size);
+    if (planner->arena.failed) {
+        return sortie_out_of_memory(error);
+    }
+    shared->base = sortie_planner_create(&planner->setup, settings->base, error);
+    return shared->base && plan_from_the_start(planner, error);
+}
+
+static void destroy(SortiePlanner *planner) {
+    const Shared *shared = planner->shared;
+    sortie_planner_free(shared ? shared->base : NULL);
+}
+
+const SortiePlannerType sortie_planner_search = {
+    .part = {"search", "improves whole routes by ruin and recreate, starting from CBBA's",
+             "mission", options, sizeof(Settings)},
+    .counters = {"replans"},
+    .create = create,
+    .destroy = destroy,
+    .open = open_pilot,
+    .close = close_pilot,
+    .decide = decide,
+    .plan = make_plan,
+};

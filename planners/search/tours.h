@@ -1,0 +1,79 @@
+// The routes under search, as sketches: quickest legs, windows and the flight home, so that a place
+// for a target is tested in constant time. Whatever fits in truth also fits in the sketch.
+#ifndef SORTIE_PLANNERS_SEARCH_TOURS_H
+#define SORTIE_PLANNERS_SEARCH_TOURS_H
+
+#include "planners/route/flight.h"
+
+typedef struct Stop {
+    int32_t target, node;
+    int32_t leg;    // ticks from the stop before
+    int32_t free;   // when the UAV can leave
+    int32_t latest; // the latest arrival that keeps the rest on time
+} Stop;
+
+// Stop 0 is where the UAV sets out from, 1 to `count` are its visits, and the next one is home.
+typedef struct Tour {
+    Stop *stops;
+    int32_t count;
+    int32_t most;        // visits that it has room and shots for
+    int32_t fuel;        // ticks that it can fly or engage, if it cannot refuel
+    int32_t flown, busy; // ticks in legs, and in legs and engagements
+    int32_t speed;       // UAVs of one speed have the same number here
+    bool homes;          // it has to land in the end
+} Tour;
+
+// Where a target fits: after a stop of a tour.
+typedef struct Place {
+    int32_t uav; // -1 for nowhere
+    int32_t after, start;
+    float cost; // in ticks
+} Place;
+
+// How to choose among places.
+typedef struct Taste {
+    float waiting;   // what a tick of waiting counts for, beside a tick of flight
+    uint64_t blinks; // a bit for each position: overlook it
+} Taste;
+
+typedef struct Legs {
+    int64_t key;        // 0 while empty
+    int32_t *to, *from; // ticks between a node and each other one; the last entry is for home
+} Legs;
+
+typedef struct Tours {
+    SortieRouter *router;
+    Tour *of;        // each UAV's
+    int32_t *claims; // per target: the tours that it is in
+    int32_t room;    // for visits in one tour
+    int32_t visits, most_visits;
+    int64_t effort; // places tested so far, and other work at that rate
+    Legs *legs;     // a cache
+    int64_t leg_count;
+    int64_t lookup_effort; // what finding a node's legs counts for, if they do not all fit
+} Tours;
+
+int32_t sortie_tours_most_visits(const SortieMission *mission);
+
+// False if out of memory.
+bool sortie_tours_create(Tours *tours, SortieRouter *router, SortieArena *arena);
+
+// Empties every tour, and starts it from the state that the router has observed.
+void sortie_tours_reset(Tours *tours);
+
+// Valid until the next call.
+const Legs *sortie_tours_legs(Tours *tours, int32_t uav, int32_t node);
+
+// Replaces `best` if this tour has a cheaper place for the target.
+void sortie_tours_find(Tours *tours, int32_t uav, int32_t target, Taste taste, Place *best);
+
+void sortie_tours_insert(Tours *tours, int32_t uav, int32_t after, int32_t target);
+
+// Later visits that then no longer fit go too: a detour can be quicker than the direct leg.
+void sortie_tours_remove(Tours *tours, int32_t uav, int32_t first, int32_t count);
+
+// `copy` has stops of its own.
+void sortie_tours_save(const Tours *tours, int32_t uav, Tour *copy);
+void sortie_tours_restore(Tours *tours, int32_t uav, const Tour *copy);
+
+#endif

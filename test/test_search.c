@@ -1,0 +1,132 @@
+// Route search, against brute force, against its base, and in flight.
+#include "agents/paths.h"
+#include "planners/plan.h"
+#include "test/support/random_mission.h"
+#include "test/support/support.h"
+
+#include <stdlib.h>
+
+enum { TARGETS = 9 };
+
+static double planned_score(const SortieScenario *scenario, const char *spec) {
+    SortiePlanner *planner = make_planner(scenario, spec);
+    SortieError error = {0};
+    SortieEpisode episode;
+    SortiePlan plan = {0};
+    ck_assert(sortie_episode_open(&episode, scenario->world, planner, &error));
+    sortie_episode_begin(&episode, 1, 0);
+    ck_assert(sortie_plan_make(&plan, &episode.pilot, episode.decision.state, NULL, 0, &error));
+    double score = plan.score;
+    sortie_plan_free(&plan);
+    sortie_episode_close(&episode);
+    sortie_planner_free(planner);
+    return score;
+}
+
+static SortieScenario orienteering(uint64_t seed) {
+    SortieRandom random = {sortie_mix(seed)};
+    SortieText json = {0};
+    sortie_text_printf(&json, "{'horizon': 120, 'uavs': [{'id': 'u', 'base': 'b', 'count': 2}],"
+                              "'nodes': [{'id': 'b', 'x': 25, 'y': 25, 'base': true}");
+    for (int i = 0; i < TARGETS; i++) {
+        int x = sortie_random_below(&random, 50);
+        sortie_text_printf(&json, ", {'id': 'n%d', 'x': %d, 'y': %d}", i, x,
+                           sortie_random_below(&random, 50));
+    }
+    for (int i = 0; i < TARGETS; i++) {
+        int open = sortie_random_below(&random, 80);
+        sortie_text_printf(&json,
+                           "%s{'id': 't%d', 'at': 'n%d', 'reward': %d, 'duration': 9,"
+                           "'window': [%d, %d]}",
+                           i ? ", " : "], 'targets': [", i, i, 1 + sortie_random_below(&random, 30),
+                           open, open + 25);
+    }
+    sortie_text_printf(&json, "]}");
+    SortieScenario scenario = load_json(json.data);
+    sortie_text_free(&json);
+    return scenario;
+}
+
+// Tries every order of the targets, and every point at which the second UAV takes over.
+static double brute_force(const SortieMission *mission, unsigned done, int node, int tick,
+                          int uavs) {
+    if (tick + sortie_straight_ticks(mission, node, 0, 1) > mission->model.horizon) {
+        return -INFINITY;
+    }
+    double best = uavs > 1 ? brute_force(mission, done, 0, 0, uavs - 1) : 0;
+    for (int i = 0; i < TARGETS; i++) {
+        const SortieTarget *target = &mission->targets[i];
+        int start = tick + sortie_straight_ticks(mission, node, target->node, 1);
+        start = start > target->open ? start : target->open;
+        if (!(done >> i & 1) && start <= target->close) {
+            best = fmax(best, target->reward + brute_force(mission, done | 1U << i, target->node,
+                                                           start + target->duration, uavs));
+        }
+    }
+    return best;
+}
+
+START_TEST(it_finds_the_best_routes_of_small_problems) {
+    int better_than_cbba = 0;
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        SortieScenario scenario = orienteering(seed);
+        double best = brute_force(sortie_mission_of(scenario.world), 0, 0, 0, 2);
+        SortieSummary *flown = run_planner(&scenario, "search", 1);
+        ck_assert_double_eq(flown->best, best);
+        better_than_cbba += best > planned_score(&scenario, "cbba");
+        free(flown);
+        sortie_scenario_free(&scenario);
+    }
+    ck_assert_int_gt(better_than_cbba, 5);
+}
+END_TEST
+
+START_TEST(its_plan_is_never_below_cbbas) {
+    for (uint64_t seed = 0; seed < 150; seed++) {
+        MissionShape shape = {.scale = 1 + (int)(seed % 3), .crowd = 1 + (int)(seed % 4)};
+        SortieScenario scenario = random_mission(seed, shape, NULL);
+        double found = planned_score(&scenario, "search:legs=any");
+        double start = planned_score(&scenario, "cbba");
+        ck_assert_msg(found >= start - 1e-6, "seed %d: %g < %g", (int)seed, found, start);
+        free(run_planner(&scenario, "search:replan=5000", 3));
+        sortie_scenario_free(&scenario);
+    }
+}
+END_TEST
+
+#define ONE_NODE                                                                                   \
+    "'nodes': [{'id': 'b', 'x': 0, 'y': 0, 'base': true}, {'id': 'n', 'x': 2, 'y': 0}],"
+
+// Each UAV costs 5 in fuel, so the fifth adds 100/32 and stays at home.
+START_TEST(uavs_share_an_uncertain_target_while_that_pays) {
+    SortieScenario scenario =
+        load_json("{'horizon': 5, 'fuel_cost': 1," ONE_NODE
+                  "'uavs': [{'id': 'u', 'base': 'b', 'count': 6}], 'targets': [{'id': 't',"
+                  "'at': 'n', 'reward': 100, 'success': 0.5, 'duration': 1}]}");
+    double exact = 100 * (1 - 1.0 / 16) - 4 * 5;
+    ck_assert_double_eq_tol(planned_score(&scenario, "search"), exact, 1e-9);
+    SortieSummary *flown = run_planner(&scenario, "search", 20000);
+    assert_agrees(&flown->returns, exact, "shared target");
+    free(flown);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
+START_TEST(it_replans_for_a_pop_up) {
+    SortieScenario scenario = load_json(
+        "{'horizon': 30," ONE_NODE "'uavs': [{'id': 'u', 'base': 'b'}], 'targets': [{'id': 't',"
+        "'at': 'n', 'reward': 7, 'window': [10, 12], 'known': false, 'emerge': 1}]}");
+    ck_assert_double_eq(planned_score(&scenario, "search"), 0);
+    SortieSummary *flown = run_planner(&scenario, "search", 1);
+    ck_assert_double_eq(flown->best, 7);
+    free(flown);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, it_finds_the_best_routes_of_small_problems);
+    tcase_add_test(tests, its_plan_is_never_below_cbbas);
+    tcase_add_test(tests, uavs_share_an_uncertain_target_while_that_pays);
+    tcase_add_test(tests, it_replans_for_a_pop_up);
+}
