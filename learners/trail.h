@@ -15,12 +15,21 @@
             .help =                                                                                \
                 "the discount of each step; by default the scenario's, which is 1 for missions"    \
     }
-#define SORTIE_EPSILON_OPTION(Settings)                                                            \
+#define SORTIE_CURIOSITY_OPTIONS(Settings)                                                         \
+    {"epsilon", SORTIE_NUMBER, offsetof(Settings, curiosity.epsilon), .max = 1,                    \
+     .help = "the chance of a random order; by default it suits the learner"},                     \
     {                                                                                              \
-        "epsilon", SORTIE_NUMBER, offsetof(Settings, epsilon),                                     \
-            .max = 1,                                                                              \
-            .help = "the chance of a random order; by default it falls as experience grows"        \
+        "bonus", SORTIE_NUMBER, offsetof(Settings, curiosity.bonus),                               \
+            .max = 1e6,                                                                            \
+            .help = "for a rarely tried order, as a share of the largest reward; 0 if epsilon is " \
+                    "given"                                                                        \
     }
+
+#define SORTIE_USUAL_BONUS 0.6
+
+typedef struct SortieCuriosity {
+    double epsilon, bonus;
+} SortieCuriosity;
 
 enum { SORTIE_TRAIL_STEPS = 64 };
 
@@ -34,7 +43,8 @@ typedef struct SortieTrailStep {
 typedef struct SortieTrail {
     int32_t per_order, extra; // the shape of an entry
     double gamma;             // NAN for the model's discount
-    SortieEntry *here;        // NULL between episodes
+    double largest_reward;
+    SortieEntry *here; // NULL between episodes
     int32_t length;
     SortieTrailStep steps[SORTIE_TRAIL_STEPS];
 } SortieTrail;
@@ -66,6 +76,9 @@ static inline SortieTrailStep *sortie_trail_push(SortieTrail *trail, int32_t joi
     *step = (SortieTrailStep){trail->here, next, joint, experience->reward,
                               sortie_discount(trail->gamma, experience)};
     trail->here = experience->last ? NULL : next;
+    if (fabs(experience->reward) > trail->largest_reward) {
+        trail->largest_reward = fabs(experience->reward);
+    }
     return step;
 }
 
@@ -96,14 +109,18 @@ static inline bool sortie_trail_due(const SortieTrail *trail) {
 
 void sortie_entry_mark_untried(SortieEntry *entry);
 
-// The default chance of a random order, for a learner whose values do not suffer from it.
-static inline double sortie_epsilon(const SortieEntry *entry, double visits) {
-    return 0.5 * sqrt(sqrt(entry->count / visits));
+// For a learner that explores as below, how often each order was tried follows the preferences.
+static inline double *sortie_entry_tries(const SortieEntry *entry) {
+    return sortie_entry_values(entry) + entry->count;
 }
 
-// Gives orders for `entry`, whose preferences are action values: one that is untried, or else a
-// random one with chance `epsilon`, or else the best. None that iCCA has rejected comes up again.
-void sortie_explore(SortieLearner *learner, const SortieEntry *entry, double epsilon,
+// Gives these values to the options that were left out.
+void sortie_curiosity_settle(SortieCuriosity *curiosity, double epsilon, double bonus);
+
+// Gives orders from a table of action values: the untried first, and then the one with the highest
+// value and bonus, or with chance `epsilon` any. Under iCCA the planner's order comes before all,
+// and a rejected one never comes again.
+bool sortie_explore(SortieTrail *trail, SortieLearner *learner, const SortieCuriosity *curiosity,
                     SortieDecision *decision);
 
 #endif

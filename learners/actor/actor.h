@@ -9,7 +9,7 @@ enum { SORTIE_RULE_TD, SORTIE_RULE_Q, SORTIE_RULE_NATURAL };
 
 typedef struct SortieActorSettings {
     int32_t features, rule;
-    double alpha, beta, alpha_decay, beta_decay, gamma, lambda, tau, scale;
+    double alpha, beta, alpha_decay, beta_decay, gamma, lambda, tau, scale, entropy;
     bool greedy;
 } SortieActorSettings;
 

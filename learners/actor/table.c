@@ -5,16 +5,21 @@
 // How far behind the leader a preference may fall, in units of tau, so that it can come back.
 #define WIDEST_GAP 8.0
 
-// How fast preferences follow the advice of iCCA's critic.
-#define ADVICE_GAIN 50.0
+// The chances are worked out again after this much drift, in units of tau, or this many visits.
+#define STALEST_SOFTMAX 0.25
+#define MOST_STALE_VISITS 16
+
+// Under iCCA's critic, an advantage of the whole scale moves a preference by this times beta.
+#define ADVICE_GAIN 500.0
 
 // An entry holds these arrays and then a Node. The critic's are w for `nac`, and Q for rule=q.
 enum { PREFERENCES, CHANCES, CRITIC, ARRAYS };
 
 typedef struct Node {
     double value;
-    double drift; // no preference has moved farther since the chances were worked out
-    int64_t visits;
+    double drift; // of the preferences, since the chances were worked out
+    double visits;
+    double entropy; // fades with the visits
 } Node;
 
 typedef struct Actor {
@@ -93,7 +98,7 @@ static void follow_critic(SortieEntry *entry, const SortieActorSettings *setting
         }
     }
     mean = mass > 0 ? mean / mass : 0;
-    double step = advice->scale > 0 ? 10 * ADVICE_GAIN * settings->beta / advice->scale : 0;
+    double step = advice->scale > 0 ? ADVICE_GAIN * settings->beta / advice->scale : 0;
     for (int32_t joint = 0; joint < entry->count; joint++) {
         double share = settings->rule == SORTIE_RULE_NATURAL ? 1 : chances[joint];
         preferences[joint] = advice->worth[joint] > -INFINITY
@@ -148,43 +153,48 @@ static bool act(SortieLearner *learner, SortieDecision *decision) {
     return true;
 }
 
-// These move the preferences, and return the size of the largest move.
+// The policy's gradient, psi, is (taken - chances) / tau. Each rule below first scales all
+// preferences by `keep`, and returns about how far it moved the chances, in preference.
 
-// w += alpha (difference - psi.w) psi, then theta += beta w, where psi = (taken - chances) / tau.
-static double step_naturally(SortieEntry *entry, int32_t taken, double difference,
+// w += alpha (difference - psi.w) psi, then theta += beta w.
+static double step_naturally(SortieEntry *entry, int32_t taken, double difference, double keep,
                              const SortiePace *pace) {
-    double *preferences = array(entry, PREFERENCES);
-    const double *chances = array(entry, CHANCES);
-    double *advantages = array(entry, CRITIC);
-    double predicted = advantages[taken];
-    for (int32_t joint = 0; joint < entry->count; joint++) {
-        predicted -= chances[joint] * advantages[joint];
+    double *restrict preferences = array(entry, PREFERENCES);
+    const double *restrict chances = array(entry, CHANCES);
+    double *restrict advantages = array(entry, CRITIC);
+    int32_t count = entry->count;
+    double mean = 0;
+    for (int32_t joint = 0; joint < count; joint++) {
+        mean += chances[joint] * advantages[joint];
     }
-    double correction = pace->alpha * (difference - predicted);
+    double correction = pace->alpha * (difference - (advantages[taken] - mean));
+    double beta = pace->beta * pace->settings->tau;
+    double before = preferences[taken] - preferences[entry->best];
     advantages[taken] += correction;
-    double largest = 0;
-    for (int32_t joint = 0; joint < entry->count; joint++) {
+    for (int32_t joint = 0; joint < count; joint++) {
         advantages[joint] -= correction * chances[joint];
-        preferences[joint] += pace->beta * pace->settings->tau * advantages[joint];
-        largest = fabs(advantages[joint]) > largest ? fabs(advantages[joint]) : largest;
+        preferences[joint] = keep * preferences[joint] + beta * advantages[joint];
     }
-    return pace->beta * pace->settings->tau * largest;
+    return fabs(preferences[taken] - preferences[entry->best] - before);
 }
 
-static double step_plainly(SortieEntry *entry, int32_t taken, double change) {
+// theta += beta difference psi.
+static double step_plainly(SortieEntry *entry, int32_t taken, double change, double keep) {
     double *preferences = array(entry, PREFERENCES);
     const double *chances = array(entry, CHANCES);
-    preferences[taken] += change;
     for (int32_t joint = 0; joint < entry->count; joint++) {
-        preferences[joint] -= change * chances[joint];
+        preferences[joint] = keep * preferences[joint] - change * chances[joint];
     }
-    return fabs(change);
+    preferences[taken] += change;
+    return fabs(change * (1 - chances[taken]));
 }
 
+// The order's preference moves by its value.
 static double step_by_value(SortieEntry *entry, int32_t taken, double target, double factor,
-                            const SortiePace *pace) {
+                            double keep, const SortiePace *pace) {
     double *value = &array(entry, CRITIC)[taken];
     *value += pace->alpha * (target - *value);
+    step_plainly(entry, taken, 0, keep);
     array(entry, PREFERENCES)[taken] += pace->beta * factor * *value;
     return fabs(pace->beta * factor * *value);
 }
@@ -193,22 +203,29 @@ static void improve(SortieLearner *learner, const SortieTrailStep *step, double 
     Actor *actor = learner->workspace;
     SortiePace *pace = &actor->pace;
     const SortieActorSettings *settings = pace->settings;
-    Node *node = node_of(step->entry);
+    SortieEntry *entry = step->entry;
+    Node *node = node_of(entry);
     double difference = target - node->value;
-    double averaging = 1 / (double)++node->visits;
-    node->value += (averaging > pace->alpha ? averaging : pace->alpha) * difference;
+    node->visits++;
+    node->value += difference * (node->visits * pace->alpha < 1 ? 1 / node->visits : pace->alpha);
     if (node->visits == 1 && settings->rule != SORTIE_RULE_Q) {
         return; // there was no value to differ from
     }
     double factor = sortie_pace_rescale(pace, difference);
-    node->drift += settings->rule == SORTIE_RULE_NATURAL
-                       ? step_naturally(step->entry, step->joint, factor * difference, pace)
-                   : settings->rule == SORTIE_RULE_TD
-                       ? step_plainly(step->entry, step->joint, pace->beta * factor * difference)
-                       : step_by_value(step->entry, step->joint, target, factor, pace);
+    double keep = 1 - pace->beta * node->entropy;
+    if (settings->rule == SORTIE_RULE_NATURAL) {
+        node->drift += step_naturally(entry, step->joint, factor * difference, keep, pace);
+    } else if (settings->rule == SORTIE_RULE_TD) {
+        node->drift += step_plainly(entry, step->joint, pace->beta * factor * difference, keep);
+    } else {
+        node->drift += step_by_value(entry, step->joint, target, factor, keep, pace);
+    }
     // The softmax is the dearest part of a step, so it waits for a change that matters.
-    if (node->drift > 0.25 * settings->tau) {
-        refresh(step->entry, settings->tau, learner->advice ? INFINITY : WIDEST_GAP);
+    node->drift += settings->tau * STALEST_SOFTMAX / MOST_STALE_VISITS;
+    if (node->drift > settings->tau * STALEST_SOFTMAX) {
+        refresh(entry, settings->tau, learner->advice ? INFINITY : WIDEST_GAP);
+        double entropy = settings->entropy / sqrt(sqrt(1 + node->visits / 100));
+        node->entropy = learner->advice ? 0 : fmin(entropy, 1 / pace->beta);
     }
 }
 

@@ -21,9 +21,11 @@ typedef struct SortieArm {
     SortieLink *links;
 } SortieArm;
 
-// An entry holds its action values, then these, and then whatever its learner adds.
+// An entry holds its action values, an array of its learner's, the arms, and then anything more.
+enum { SORTIE_COUNTED_ARRAYS = 3 };
+
 static inline SortieArm **sortie_entry_arms(const SortieEntry *entry) {
-    return (SortieArm **)(sortie_entry_values(entry) + entry->count);
+    return (SortieArm **)(sortie_entry_values(entry) + 2 * (ptrdiff_t)entry->count);
 }
 
 // Counts a step. `ahead` is the value of the state that it led to. `added` gets the link if that

@@ -11,7 +11,8 @@ enum { MOST_SWEEPS = 200 };
 
 typedef struct Settings {
     int64_t backups;
-    double gamma, epsilon;
+    double gamma;
+    SortieCuriosity curiosity;
 } Settings;
 
 // `histogram` has all but the first.
@@ -19,7 +20,7 @@ static const SortieOption options[] = {
     {"backups", SORTIE_INTEGER, offsetof(Settings, backups), "10",
      "the states to back up after each step", .max = 1e6},
     SORTIE_GAMMA_OPTION(Settings),
-    SORTIE_EPSILON_OPTION(Settings),
+    SORTIE_CURIOSITY_OPTIONS(Settings),
     {0},
 };
 
@@ -32,7 +33,7 @@ typedef struct Cause {
 } Cause;
 
 typedef struct Node {
-    double value, visits;
+    double value;
     Cause *causes;
     double priority;
     int64_t place; // in the queue, from 1; 0 if it is not there
@@ -51,13 +52,14 @@ static Node *node_of(const SortieEntry *entry) {
 }
 
 static bool create(SortieLearner *learner, SortieError *error) {
-    const Settings *settings = learner->settings;
+    Settings *settings = learner->settings;
+    sortie_curiosity_settle(&settings->curiosity, 0, SORTIE_USUAL_BONUS);
     Planning *planning = learner->workspace =
         sortie_arena_alloc(&learner->arena, 1, sizeof *planning);
     if (!planning) {
         return sortie_out_of_memory(error);
     }
-    planning->trail.per_order = 2;
+    planning->trail.per_order = SORTIE_COUNTED_ARRAYS;
     planning->trail.extra = SORTIE_VALUES_IN(Node);
     planning->trail.gamma = sortie_gamma_for(learner->setup.model, settings->gamma);
     return true;
@@ -73,18 +75,7 @@ static void destroy(SortieLearner *learner) {
 static bool act(SortieLearner *learner, SortieDecision *decision) {
     const Settings *settings = learner->settings;
     Planning *planning = learner->workspace;
-    SortieEntry *entry = sortie_trail_here(&planning->trail, learner, decision);
-    if (!entry) {
-        return false;
-    }
-    double visits = ++node_of(entry)->visits;
-    if (visits == 1) {
-        sortie_entry_mark_untried(entry);
-    }
-    sortie_explore(learner, entry,
-                   isnan(settings->epsilon) ? sortie_epsilon(entry, visits) : settings->epsilon,
-                   decision);
-    return true;
+    return sortie_explore(&planning->trail, learner, &settings->curiosity, decision);
 }
 
 // Works out the state's action values afresh, and returns how far its value moved.
@@ -117,7 +108,10 @@ static const SortieTrailStep *count(SortieLearner *learner, const SortieExperien
     Planning *planning = learner->workspace;
     const SortieTrailStep *step = sortie_trail_add(&planning->trail, learner, experience, error);
     planning->trail.length = 0;
-    planning->tolerance = fmax(planning->tolerance, TOLERANCE * fabs(experience->reward));
+    planning->tolerance = TOLERANCE * planning->trail.largest_reward;
+    if (step) {
+        sortie_entry_tries(step->entry)[step->joint]++;
+    }
     return step && sortie_counts_add(learner, step, step->next ? node_of(step->next)->value : 0,
                                      added, error)
                ? step

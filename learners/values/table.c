@@ -2,52 +2,42 @@
 // SARSA goes back over the episode with its lambda-returns.
 #include "learners/values/values.h"
 
-// An entry holds the values, then how often each order was tried, and then the state's visits.
-static double *tries_of(const SortieEntry *entry) {
-    return sortie_entry_values(entry) + entry->count;
-}
-
-static double *visits_of(const SortieEntry *entry) {
-    return tries_of(entry) + entry->count;
-}
-
+// Round a loop, a value that is too high holds itself up, and a bonus cannot draw Q-learning out.
+// So where states recur it explores blindly.
 static bool create(SortieLearner *learner, SortieError *error) {
-    const SortieValueSettings *settings = learner->settings;
+    SortieValueSettings *settings = learner->settings;
+    if (settings->on_policy) {
+        sortie_curiosity_settle(&settings->curiosity, 0.1, SORTIE_USUAL_BONUS);
+    } else if (learner->setup.model->endless) {
+        sortie_curiosity_settle(&settings->curiosity, 0.2, 0);
+    } else {
+        sortie_curiosity_settle(&settings->curiosity, 0, SORTIE_USUAL_BONUS);
+    }
     SortieTrail *trail = learner->workspace = sortie_arena_alloc(&learner->arena, 1, sizeof *trail);
     if (!trail) {
         return sortie_out_of_memory(error);
     }
-    *trail = (SortieTrail){.per_order = 2, .extra = 1, .gamma = settings->gamma};
+    *trail = (SortieTrail){.per_order = 2, .gamma = settings->gamma};
     return true;
 }
 
 static bool act(SortieLearner *learner, SortieDecision *decision) {
     const SortieValueSettings *settings = learner->settings;
-    SortieEntry *entry = sortie_trail_here(learner->workspace, learner, decision);
-    if (!entry) {
-        return false;
-    }
-    double visits = ++*visits_of(entry);
-    if (visits == 1) {
-        sortie_entry_mark_untried(entry);
-    }
-    // SARSA learns the value of its own exploring, so that must fade sooner.
-    double fading =
-        settings->on_policy ? sqrt(entry->count / visits) : sortie_epsilon(entry, visits);
-    sortie_explore(learner, entry, isnan(settings->epsilon) ? fading : settings->epsilon, decision);
-    return true;
+    return sortie_explore(learner->workspace, learner, &settings->curiosity, decision);
 }
 
 static double best_value(const SortieEntry *entry) {
     return entry && entry->best >= 0 ? sortie_entry_values(entry)[entry->best] : 0;
 }
 
-// The falling step forgets early targets, which came from values that were still wrong.
-static double update(const SortieValueSettings *settings, const SortieTrailStep *step,
-                     double target) {
+// The step falls as c/tries, which forgets the early targets. Those are wrong for longer where they
+// come round loops, or from exploring, so c is larger there.
+static double update(const SortieLearner *learner, const SortieTrailStep *step, double target) {
+    const SortieValueSettings *settings = learner->settings;
     double *value = &sortie_entry_values(step->entry)[step->joint];
-    double tries = ++tries_of(step->entry)[step->joint];
-    double alpha = isnan(settings->alpha) ? 3 / (2 + tries) : settings->alpha;
+    double tries = ++sortie_entry_tries(step->entry)[step->joint];
+    double haste = settings->on_policy || learner->setup.model->endless ? 10 : 3;
+    double alpha = isnan(settings->alpha) ? haste / (haste - 1 + tries) : settings->alpha;
     *value = tries == 1 ? target : *value + alpha * (target - *value);
     step->entry->best = sortie_entry_highest(step->entry);
     return *value;
@@ -63,7 +53,7 @@ static bool learn(SortieLearner *learner, const SortieExperience *experience, So
     for (double ahead = best_value(newest->next); trail->length > 0;) {
         const SortieTrailStep *step = &trail->steps[--trail->length];
         double target = step->reward + step->discount * ahead;
-        double value = update(settings, step, target);
+        double value = update(learner, step, target);
         ahead = value + settings->lambda * (target - value);
     }
     return true;

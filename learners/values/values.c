@@ -11,7 +11,7 @@ static const SortieOption options[] = {
     {"alpha", SORTIE_NUMBER, offsetof(Settings, alpha), .max = 1,
      .help = "the step size; by default it falls as experience grows"},
     SORTIE_GAMMA_OPTION(Settings),
-    SORTIE_EPSILON_OPTION(Settings),
+    SORTIE_CURIOSITY_OPTIONS(Settings),
     {0},
 };
 

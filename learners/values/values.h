@@ -7,7 +7,8 @@
 
 typedef struct SortieValueSettings {
     int32_t features;
-    double alpha, gamma, lambda, epsilon;
+    double alpha, gamma, lambda;
+    SortieCuriosity curiosity;
     bool on_policy; // SARSA
 } SortieValueSettings;
 

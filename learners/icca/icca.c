@@ -1,0 +1,202 @@
+// The options of `icca`, and the parts that both of its forms use.
+#include "learners/icca/icca.h"
+
+#include "agents/mission.h"
+
+#include <string.h>
+
+typedef SortieIccaSettings Settings;
+
+enum { PRESET_DEFAULT, PRESET_PUBLISHED };
+
+static const SortieOption options[] = {
+    {"planner", SORTIE_STRING, offsetof(Settings, planner),
+     .help = "the planner to improve on; by default the scenario's"},
+    {"learner", SORTIE_STRING, offsetof(Settings, learner),
+     .help = "the learner that proposes orders; by default nac"},
+    {"risk", SORTIE_CHOICE, offsetof(Settings, risk.rule), .choices = SORTIE_RISK_CHOICES,
+     .help = "the risk analyser; by default fuel, or search where there are SAM sites"},
+    {"reserve", SORTIE_NUMBER, offsetof(Settings, risk.reserve), "0.01",
+     "for risk=fuel: the chance allowed that slip keeps a UAV from home", .max = 1},
+    {"tolerance", SORTIE_NUMBER, offsetof(Settings, risk.tolerance), "0.05",
+     .help = "for risk=search: the UAVs that orders may lose, on average, beyond the planner's"},
+    {"samples", SORTIE_INTEGER, offsetof(Settings, risk.samples), "64",
+     "for risk=search: the futures flown for each verdict", .min = 1, .max = 1e6},
+    SORTIE_FEATURES_OPTION(Settings),
+    {"head_start", SORTIE_NUMBER, offsetof(Settings, head_start), .max = 1e6,
+     .help = "the first preference for the planner's order; by default 3"},
+    {"penalty", SORTIE_NUMBER, offsetof(Settings, penalty), "100",
+     "how far below 0 the preference for a rejected order is set", .max = 1e6},
+    {"futures", SORTIE_INTEGER, offsetof(Settings, futures), "24",
+     "believed futures that start the critic's value of each order; 0 for none", .max = 1e6},
+    {"bonus", SORTIE_NUMBER, offsetof(Settings, bonus), "0.3",
+     "the hope placed in rarely tried orders, as a share of an episode's rewards", .max = 1e6},
+    {"confidence", SORTIE_NUMBER, offsetof(Settings, confidence), "0.4",
+     "the standard errors by which an order must beat the planner's to replace it", .max = 1e6},
+    {"preset", SORTIE_CHOICE, offsetof(Settings, preset), "default",
+     "published: nominal CBBA, ac:rule=q, a head start of 100, and no critic of iCCA's own",
+     .choices = "default|published"},
+    {0},
+};
+
+// The learner's spec, with features=linear if iCCA has that. Either one's option sets both.
+static const char *settle_features(SortieLearner *learner, const char *spec, SortieError *error) {
+    Settings *settings = learner->settings;
+    SortieSpec parsed;
+    if (!sortie_spec_parse(&parsed, spec, &learner->arena, error)) {
+        return NULL;
+    }
+    if (strcmp(parsed.name, "icca") == 0) {
+        sortie_fail(error, SORTIE_BAD_INPUT, "icca: its learner cannot be icca again");
+        return NULL;
+    }
+    for (int32_t i = 0; i < parsed.keys.count; i++) {
+        if (strcmp(parsed.keys.items[i], "features") != 0) {
+            continue;
+        }
+        if (strcmp(parsed.values.items[i], "linear") == 0) {
+            settings->features = SORTIE_LINEAR;
+        } else if (settings->features == SORTIE_LINEAR) {
+            sortie_fail(error, SORTIE_BAD_INPUT, "icca: with features=linear, so is its learner");
+            return NULL;
+        }
+        return spec;
+    }
+    if (settings->features == SORTIE_TABLE) {
+        return spec;
+    }
+    SortieText text = {0};
+    sortie_text_printf(&text, "%s:features=linear%s%s", parsed.name, parsed.keys.count ? "," : "",
+                       parsed.keys.count ? strchr(spec, ':') + 1 : "");
+    spec = text.failed ? NULL : sortie_arena_string(&learner->arena, text.data);
+    sortie_text_free(&text);
+    if (!spec) {
+        sortie_out_of_memory(error);
+    }
+    return spec;
+}
+
+static bool create_learner(SortieLearner *learner, SortieError *error) {
+    SortieIcca *icca = learner->workspace;
+    const char *spec = icca->settings->learner;
+    spec = settle_features(learner, spec ? spec : icca->published ? "ac:rule=q" : "nac", error);
+    learner->setup.control.memory /= 2; // each has a table
+    icca->inner = spec ? sortie_learner_create(&learner->setup, spec, 0, error) : NULL;
+    if (!icca->inner) {
+        return false;
+    }
+    icca->inner->random.position = sortie_random_bits(&learner->random);
+    icca->inner->advice = &icca->advice;
+    return true;
+}
+
+static void observe(SortieLearner *learner, const SortieExperience *step, const SortieEvent *events,
+                    int32_t event_count) {
+    SortieLearner *inner = ((SortieIcca *)learner->workspace)->inner;
+    inner->type->observe(inner, step, events, event_count);
+}
+
+static int32_t estimate(SortieLearner *learner, const SortieEstimate **estimates) {
+    SortieLearner *inner = ((SortieIcca *)learner->workspace)->inner;
+    return inner->type->estimate ? inner->type->estimate(inner, estimates) : 0;
+}
+
+static size_t aligned(size_t bytes) {
+    return (bytes + 15) / 16 * 16;
+}
+
+static bool create(SortieLearner *learner, SortieError *error) {
+    const Settings *settings = learner->settings;
+    const SortieModel *model = learner->setup.model;
+    SortieIcca *icca = learner->workspace = sortie_arena_alloc(&learner->arena, 1, sizeof *icca);
+    int32_t *planned = sortie_arena_alloc(&learner->arena, (size_t)model->agents, sizeof *planned);
+    if (!icca || !planned) {
+        return sortie_out_of_memory(error);
+    }
+    icca->settings = settings;
+    icca->published = settings->preset == PRESET_PUBLISHED;
+    icca->planned = planned;
+    icca->advice = (SortieAdvice){
+        .planned = planned,
+        .head_start = !isnan(settings->head_start) ? settings->head_start
+                      : icca->published            ? 100
+                                                   : 3,
+        .penalty = settings->penalty,
+        .scale = -1,
+    };
+    bool nominal = icca->published && !settings->planner && sortie_mission_of(model);
+    icca->planner = sortie_planner_create(
+        &learner->setup, nominal ? "cbba:model=nominal" : settings->planner, error);
+    if (!icca->planner || !sortie_pilot_open(&icca->pilot, icca->planner, error) ||
+        !create_learner(learner, error)) {
+        return false;
+    }
+    // The learner's memory comes first, so that a decision can be handed to it as it is.
+    learner->memory_size = aligned(icca->inner->memory_size) + icca->planner->memory_size;
+    learner->not_enumerable =
+        icca->planner->not_enumerable ? icca->planner->not_enumerable : icca->inner->not_enumerable;
+    icca->risk = sortie_risk_open(icca->planner, &settings->risk, error);
+    SortieLearnerForm form =
+        settings->features == SORTIE_LINEAR ? sortie_icca_linear : sortie_icca_table;
+    form.observe = icca->inner->type->observe ? observe : NULL;
+    form.estimate = estimate;
+    return icca->risk && sortie_form_take(learner, &form, error);
+}
+
+static void destroy(SortieLearner *learner) {
+    SortieIcca *icca = learner->workspace;
+    if (icca) {
+        sortie_risk_close(icca->risk);
+        sortie_survey_close(&icca->survey);
+        sortie_learner_free(icca->inner);
+        sortie_pilot_close(&icca->pilot);
+        sortie_planner_free(icca->planner);
+    }
+}
+
+SortieDecision sortie_icca_for_planner(const SortieIcca *icca, const SortieDecision *decision) {
+    SortieDecision asked = *decision;
+    asked.memory = (char *)decision->memory + aligned(icca->inner->memory_size);
+    asked.orders = icca->planned;
+    asked.why = NULL;
+    return asked;
+}
+
+int32_t sortie_icca_plan(SortieIcca *icca, const SortieDecision *decision) {
+    SortieDecision asked = sortie_icca_for_planner(icca, decision);
+    return sortie_pilot_decide(&icca->pilot, &asked) ? asked.until : 0;
+}
+
+bool sortie_icca_propose(SortieIcca *icca, SortieDecision *decision) {
+    SortieLearner *inner = icca->inner;
+    if (!inner->type->act(inner, decision)) {
+        return false;
+    }
+    decision->until = decision->chance.tick + 1;
+    for (int32_t agent = 0; agent < inner->setup.model->agents; agent++) {
+        if (decision->choices[agent] > 0 &&
+            (uint32_t)decision->orders[agent] >= (uint32_t)decision->choices[agent]) {
+            return sortie_fail(decision->error, SORTIE_FAILED,
+                               "the learner %s gave %s an illegal order (%d) at tick %d",
+                               inner->spec,
+                               inner->setup.model->kind->agent_name(inner->setup.model, agent),
+                               decision->orders[agent], decision->chance.tick);
+        }
+    }
+    return true;
+}
+
+bool sortie_icca_guard(SortieLearner *learner, SortieDecision *decision, const int32_t *planned) {
+    SortieIcca *icca = learner->workspace;
+    int32_t changed = sortie_risk_guard(icca->risk, decision, planned);
+    icca->advice.overridden = changed > 0;
+    learner->overrides += changed > 0;
+    return changed >= 0;
+}
+
+const SortieLearnerType sortie_learner_icca = {
+    .part = {"icca", "improves on a planner with a learner, guarded by a risk analyser", NULL,
+             options, sizeof(Settings)},
+    .create = create,
+    .destroy = destroy,
+};

@@ -1,0 +1,46 @@
+// iCCA: a planner advises, a learner proposes, and a risk analyser has the last word.
+#ifndef SORTIE_LEARNERS_ICCA_ICCA_H
+#define SORTIE_LEARNERS_ICCA_ICCA_H
+
+#include "learners/icca/survey.h"
+#include "learners/linear.h"
+#include "learners/risk.h"
+#include "learners/trail.h"
+
+typedef struct SortieIccaSettings {
+    const char *planner, *learner;
+    int32_t features, preset;
+    SortieRiskSettings risk;
+    int64_t futures;
+    double head_start, penalty, bonus, confidence;
+} SortieIccaSettings;
+
+typedef struct SortieIcca {
+    const SortieIccaSettings *settings;
+    bool published;
+    SortiePlanner *planner;
+    SortiePilot pilot;
+    SortieLearner *inner;
+    SortieRisk *risk;
+    SortieSurvey survey; // opened when it is first needed
+    SortieAdvice advice;
+    int32_t *planned;
+    void *form; // the table's or the features' own
+} SortieIcca;
+
+// The same decision, with the planner's memory and `icca->planned` for its orders.
+SortieDecision sortie_icca_for_planner(const SortieIcca *icca, const SortieDecision *decision);
+
+// Has the planner fill in `icca->planned`. Gives the tick until which its waits hold, or 0 after a
+// failure.
+int32_t sortie_icca_plan(SortieIcca *icca, const SortieDecision *decision);
+
+// Has the analyser guard the orders, as sortie_risk_guard does, and counts an override.
+bool sortie_icca_guard(SortieLearner *learner, SortieDecision *decision, const int32_t *planned);
+
+// Has the learner propose orders, and checks that they are legal.
+bool sortie_icca_propose(SortieIcca *icca, SortieDecision *decision);
+
+extern const SortieLearnerForm sortie_icca_table, sortie_icca_linear;
+
+#endif

@@ -1,0 +1,24 @@
+// Where iCCA's critic starts: what the believed model says of each order, with the planner after
+// it.
+#ifndef SORTIE_LEARNERS_ICCA_SURVEY_H
+#define SORTIE_LEARNERS_ICCA_SURVEY_H
+
+#include "engine/episode.h"
+
+typedef struct SortieSurvey {
+    SortieEpisode episode; // in the believed model
+    int64_t futures;
+    double *usual; // the return of the planner's order in each
+} SortieSurvey;
+
+// Closing is safe after a failed open, and on a zeroed survey.
+bool sortie_survey_open(SortieSurvey *survey, const SortiePlanner *planner, int64_t futures,
+                        SortieError *error);
+void sortie_survey_close(SortieSurvey *survey);
+
+// Gives each of the state's `count` joint orders its mean lead over the `planned` one, on the same
+// futures. It gives up on an order that falls `hopeless` behind.
+bool sortie_survey_state(SortieSurvey *survey, const SortieDecision *decision, int32_t count,
+                         int32_t planned, double hopeless, uint64_t stream, double *leads);
+
+#endif
