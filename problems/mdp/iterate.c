@@ -15,6 +15,7 @@ typedef struct Iteration {
     const SortieMdpTable *table;
     SortieMdpValues values;
     SortieMdpTable chain; // the rows of the current policy, side by side
+    int32_t *held;        // per state: the row that the chain has
     double *equations;    // NULL if there are too many states to eliminate
     double *centre;       // undiscounted: the values that are being proved
 } Iteration;
@@ -25,28 +26,62 @@ static double residual(const SortieMdpValues *values) {
                                 : fmax(values->most, -values->least);
 }
 
-static void gather_policy(Iteration *it) {
-    SortieMdpTable chain = it->chain;
-    chain.states = chain.rows = chain.entries = 0;
-    for (int32_t state = 0; state < it->table->states; state++) {
+// Copies the rows that changed over their old ones. False if one does not fit.
+static bool patch_chain(Iteration *it) {
+    const SortieMdpTable *table = it->table;
+    const SortieMdpTable *chain = &it->chain;
+    for (int32_t state = 0; state < table->states; state++) {
         int32_t row = it->job->policy[state];
-        if (row >= 0) {
-            sortie_mdp_copy_row(&chain, it->table, row, it->table->reward[row]);
+        if (row == it->held[state]) {
+            continue;
         }
-        sortie_mdp_end_state(&chain);
+        int32_t place = chain->first_row[state];
+        int32_t width = sortie_mdp_width(table, row);
+        if (width != sortie_mdp_width(chain, place)) {
+            return false;
+        }
+        chain->reward[place] = table->reward[row];
+        for (int32_t i = 0; i < width; i++) {
+            chain->to[chain->first_entry[place] + i] = table->to[table->first_entry[row] + i];
+            chain->chance[chain->first_entry[place] + i] =
+                table->chance[table->first_entry[row] + i];
+        }
     }
-    it->chain = chain;
+    return true;
+}
+
+// Brings the chain up to date, and gives the share of the states whose action changed.
+static double gather_policy(Iteration *it) {
+    const int32_t *policy = it->job->policy;
+    if (it->chain.states == 0 || !patch_chain(it)) {
+        SortieMdpTable chain = it->chain;
+        chain.states = chain.rows = chain.entries = 0;
+        for (int32_t state = 0; state < it->table->states; state++) {
+            if (policy[state] >= 0) {
+                sortie_mdp_copy_row(&chain, it->table, policy[state],
+                                    it->table->reward[policy[state]]);
+            }
+            sortie_mdp_end_state(&chain);
+        }
+        it->chain = chain;
+    }
+    int32_t changed = 0;
+    for (int32_t state = 0; state < it->table->states; state++) {
+        changed += policy[state] != it->held[state];
+        it->held[state] = policy[state];
+    }
+    return (double)changed / it->table->states;
 }
 
 static bool follow_policy(Iteration *it, double goal) {
     SortieMdpJob *job = it->job;
-    gather_policy(it);
+    double changed = gather_policy(it);
     if (it->equations && sortie_mdp_eliminate(&it->chain, &it->values, it->equations)) {
         return true;
     }
     bool modified = job->scheme == SORTIE_MDP_BY_MODIFIED;
-    // The next policy will differ, so this one is not worth knowing much better than that.
-    double enough = fmax(goal / 2, modified ? residual(&it->values) / 100 : 0);
+    // The more the policy is still changing, the less this one is worth knowing well.
+    double enough = fmax(goal / 2, modified ? residual(&it->values) * fmin(changed, 0.1) : 0);
     for (int64_t left = modified ? job->policy_sweeps : MAX_POLICY_SWEEPS;
          left > 0 && residual(&it->values) > enough; left--) {
         sortie_mdp_sweep(&it->chain, &it->values, SORTIE_MDP_TOGETHER, NULL);
@@ -184,6 +219,7 @@ bool sortie_mdp_iterate(SortieMdpJob *job, const SortieMdpTable *table, double d
     };
     job->policy = sortie_arena_alloc(job->arena, states, sizeof(int32_t));
     if (job->scheme != SORTIE_MDP_BY_VALUE) {
+        it.held = sortie_arena_alloc(job->arena, states, sizeof(int32_t));
         sortie_mdp_reserve(&it.chain, table->states, states, most_policy_entries(table),
                            job->arena);
     }

@@ -9,14 +9,18 @@
 
 enum { MAX_BLOCKS = 64, MIN_BLOCK_ENTRIES = 1 << 16 };
 
+// A sweep waits on memory, so it asks early, by this many entries: for the values, and for the
+// table, which is read once and must not push the values out of the cache.
+enum { VALUES_AHEAD = 48, TABLE_AHEAD = 512 };
+
 bool sortie_mdp_reserve(SortieMdpTable *table, int32_t states, size_t rows, size_t entries,
                         SortieArena *arena) {
     *table = (SortieMdpTable){
         .first_row = sortie_arena_alloc(arena, (size_t)states + 1, sizeof(int32_t)),
         .first_entry = sortie_arena_alloc(arena, rows + 1, sizeof(int32_t)),
         .reward = sortie_arena_alloc(arena, rows, sizeof(double)),
-        .to = sortie_arena_alloc(arena, entries, sizeof(int32_t)),
-        .chance = sortie_arena_alloc(arena, entries, sizeof(double)),
+        .to = sortie_arena_alloc(arena, entries + TABLE_AHEAD, sizeof(int32_t)),
+        .chance = sortie_arena_alloc(arena, entries + TABLE_AHEAD, sizeof(double)),
     };
     return !arena->failed;
 }
@@ -54,8 +58,11 @@ static inline __attribute__((always_inline)) Extent sweep_block(const Sweep *swe
         int32_t best_row = -1;
         for (int32_t row = table.first_row[state]; row < table.first_row[state + 1]; row++) {
             double ahead = 0;
+            __builtin_prefetch(table.chance + table.first_entry[row] + TABLE_AHEAD / 2, 0, 0);
+            __builtin_prefetch(table.to + table.first_entry[row] + TABLE_AHEAD, 0, 0);
             for (int32_t at = table.first_entry[row]; at < table.first_entry[row + 1]; at++) {
                 int32_t to = table.to[at];
+                __builtin_prefetch(&values.before[table.to[at + VALUES_AHEAD]]);
                 bool fresh = in_place && (uint32_t)(to - begin) < (uint32_t)count;
                 ahead += table.chance[at] * (fresh ? values.now : values.before)[to];
             }
