@@ -61,7 +61,7 @@ bool sortie_breed_tabulate(const SortieMission *mission, SortieBreed *breed, dou
                            SortieArena *arena);
 
 // merge.c
-double sortie_mission_merge(const void *prepared, void *state);
+double sortie_mission_merge(const void *prepared, void *bytes);
 
 static inline int64_t sortie_least(int64_t first, int64_t second) {
     return first < second ? first : second;

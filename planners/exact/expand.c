@@ -72,7 +72,8 @@ static int32_t next_joint_order(SortieWalk *walk, int32_t agents) {
 static bool push_candidates(SortieWalk *walk, uint32_t count) {
     const SortieSolver *solver = walk->solver;
     int32_t agents = solver->model->agents;
-    if (!sortie_walk_spend(walk, count) || !sortie_walk_push(walk, count * walk->candidate_size)) {
+    size_t bytes = count * walk->candidate_size;
+    if (!sortie_walk_spend(walk, (int64_t)bytes / 12) || !sortie_walk_push(walk, bytes)) {
         return false;
     }
     sortie_walk_frame(walk)->count = count;

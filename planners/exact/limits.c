@@ -37,7 +37,7 @@ bool sortie_walk_out_of_memory(SortieWalk *walk) {
     return sortie_fail(&walk->error, SORTIE_FAILED,
                        "solving exactly ran out of memory after %lld states (--memory allows "
                        "%.6g MB); raise --memory, or %s",
-                       (long long)(solver->states + walk->states),
+                       (long long)solver->states + walk->states,
                        (double)(solver->memo.limit >> 10) / 1024, advice(solver));
 }
 
