@@ -7,10 +7,10 @@
 // A cell among the others of its situation.
 typedef struct SortieScore {
     int64_t id;
-    SortieBlend blend;                  // has no cells if there are no results
-    int32_t rank;                       // from 1; 0 if there are no results
-    SortieInterval gap;                 // to the best, on the same episodes
-    int8_t levels[SORTIE_MAX_AXES + 1]; // of each factor, or -1
+    SortieBlend blend;                   // has no cells if there are no results
+    int32_t rank;                        // from 1; 0 if there are no results
+    SortieInterval gap;                  // to the best, on the same episodes
+    int16_t levels[SORTIE_MAX_AXES + 1]; // of each factor, or -1
 } SortieScore;
 
 // Gets a score for each entrant, one situation after another, until it returns false.

@@ -95,7 +95,7 @@ typedef struct SortieCell {
     int32_t setting_count;
 } SortieCell;
 
-SortieCell sortie_grid_cell(const SortieGrid *grid, int64_t cell);
+SortieCell sortie_grid_cell(const SortieGrid *grid, int64_t index);
 
 static inline const SortieContender *sortie_grid_contender(const SortieGrid *grid, int64_t cell) {
     return &grid->contenders[cell % grid->contender_count];
@@ -110,12 +110,12 @@ static inline int64_t sortie_grid_wanted(const SortieGrid *grid, int64_t cell) {
 int64_t sortie_grid_shuffled(const SortieGrid *grid, int64_t place);
 
 // A hash of all that decides a cell's numbers, but for the seed and how many units it has.
-uint64_t sortie_grid_key(const SortieGrid *grid, int64_t cell);
+uint64_t sortie_grid_key(const SortieGrid *grid, int64_t index);
 
 // Appends the scenario's text.
 bool sortie_grid_scenario_text(const SortieGridScenario *scenario, SortieText *text,
                                SortieError *error);
-bool sortie_grid_load(const SortieGrid *grid, int64_t cell, SortieScenario *scenario,
+bool sortie_grid_load(const SortieGrid *grid, int64_t index, SortieScenario *scenario,
                       SortieError *error);
 SortieSetup sortie_grid_setup(const SortieGrid *grid, const SortieScenario *scenario,
                               SortieControl control);
@@ -123,9 +123,9 @@ SortieSetup sortie_grid_setup(const SortieGrid *grid, const SortieScenario *scen
 // A cell's command is: its scenario's pipe, "sortie run ", its scenario's word and its arguments.
 void sortie_grid_pipe(const SortieGridScenario *scenario, SortieText *text);
 void sortie_grid_word(const SortieGridScenario *scenario, SortieText *text);
-void sortie_grid_arguments(const SortieGrid *grid, int64_t cell, SortieText *text);
+void sortie_grid_arguments(const SortieGrid *grid, int64_t index, SortieText *text);
 
 // Adds "FILE: `what`: the cell's command" to the error, and returns false.
-bool sortie_grid_blame(const SortieGrid *grid, int64_t cell, const char *what, SortieError *error);
+bool sortie_grid_blame(const SortieGrid *grid, int64_t index, const char *what, SortieError *error);
 
 #endif
