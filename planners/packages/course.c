@@ -57,7 +57,7 @@ void sortie_atlas_observe(Atlas *atlas, const SortieState *state) {
     const SortieMission *mission = atlas->mission;
     const uint8_t *sites = sortie_state_sams(mission, state);
     uint8_t *standing = sortie_state_sams(mission, atlas->standing);
-    atlas->threats = 1;
+    atlas->threats = sortie_stream_branch(0, 0); // far from the small numbers that keys add to it
     for (int32_t site = 0; site < mission->sam_count; site++) {
         bool stands = sites[site] == SORTIE_SAM_ACTIVE || (sites[site] != SORTIE_SAM_DESTROYED &&
                                                            mission->sams[site].hiding.emerge > 0);

@@ -45,7 +45,7 @@ Errand sortie_errand_of(Muster *muster, int32_t uav) {
 int32_t sortie_errand_next(Muster *muster, int32_t uav, int32_t from, const Errand *errand) {
     Atlas *atlas = &muster->pricer.danger.atlas;
     sortie_atlas_make_room(atlas);
-    return from == errand->to
+    return from == errand->to && errand->manner != STAGED
                ? from
                : sortie_atlas_course(atlas, uav, from, errand->to, errand->manner)->next;
 }

@@ -55,8 +55,9 @@ void sortie_pricer_observe(Pricer *pricer, const SortieState *state) {
     const SortieMission *mission = pricer->mission;
     const uint8_t *sites = sortie_state_sams(mission, state);
     const uint8_t *first = pricer->passes ? sortie_state_targets(mission, state) : sites;
+    // On short inputs XXH3 only adds its seed in, so a plain tick would collide with the bytes.
     pricer->situation = XXH3_64bits_withSeed(first, (size_t)(sites - first + mission->sam_count),
-                                             (uint64_t)state->clock.tick);
+                                             sortie_mix((uint64_t)state->clock.tick));
     pricer->stamp++;
     sortie_danger_observe(&pricer->danger, state);
 }

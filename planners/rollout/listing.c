@@ -172,8 +172,7 @@ static XXH128_hash_t name_of(Lister *lister, const void *state, const void *memo
     sortie_keyer_write(&rollout->keyer, state, lister->key);
     memcpy(lister->key + rollout->keyer.size, memory, rollout->memory_size);
     return XXH3_128bits_withSeed(lister->key, rollout->keyer.size + rollout->memory_size,
-                                 ticks_left << 32 | (uint64_t)lookahead << 16 |
-                                     (uint64_t)lister->model);
+                                 sortie_mix(ticks_left << 32 | (uint64_t)lookahead << 16 | (uint64_t)lister->model));
 }
 
 // The value of the state in the frame at `depth`, with `lookahead` more choices of the best orders.

@@ -304,7 +304,7 @@ static XXH128_hash_t name_question(Workspace *workspace, const SortieDecision *d
     memcpy(orders + rollout->orders_size, decision->memory, rollout->memory_size);
     return XXH3_128bits_withSeed(workspace->question,
                                  rollout->keyer.size + rollout->orders_size + rollout->memory_size,
-                                 (uint64_t)(decision->until - decision->chance.tick));
+                                 sortie_mix((uint64_t)(decision->until - decision->chance.tick)));
 }
 
 // A table that is full starts again.
