@@ -42,6 +42,7 @@ typedef struct Cbba {
     int32_t capacity;   // of a bundle
     bool incidental;    // some target has a `duration` of 0
     bool small;         // so small that each entry is chosen from scratch
+    bool strides;       // bundles grow by steps
     bool large;         // so large that the auction takes short cuts
     bool refuels;       // some base does
     bool moves;         // the network changes as UAVs fly

@@ -204,7 +204,7 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
                                                   auction->mission->target_count <= FEW_TARGETS);
     builder->heaped = builder->set_aside = builder->read = 0;
     for (int32_t added = 0; has_room(auction, &bidder->route); added++) {
-        if (added == standing->stride && cbba->large && cbba->settings.rounds < 0) {
+        if (added == standing->stride && cbba->strides) {
             // The tail of a long bundle rarely survives the next exchange, so it grows by steps.
             standing->review = REVIEW_EVERYTHING;
             standing->stride *= 2;

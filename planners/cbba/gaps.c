@@ -10,7 +10,8 @@ static void take_reaches(const Gaps *gaps, Gap *gap) {
     gap->evictions = gaps->travel->evictions;
 }
 
-static void describe_visit(Gaps *gaps, Gap *gap, const SortieVisit *visit, bool frozen) {
+static void describe_visit(Gaps *gaps, Gap *gap, const SortieVisit *visit, double reward,
+                           bool frozen) {
     const SortieTarget *target = &gaps->travel->mission->targets[visit->target];
     Gap *next = gap + 1;
     int32_t latest = next->latest - (next->start - next->idle - next->tick) - target->duration;
@@ -19,7 +20,10 @@ static void describe_visit(Gaps *gaps, Gap *gap, const SortieVisit *visit, bool 
     gap->latest = frozen ? gap->start : latest < target->close ? latest : target->close;
     gap->idle = gap->start - gap->tick - ticks_between(gaps, gap->from, gap->to);
     gap->paid -= target->duration;
-    gap->decay = target->decay;
+    bool joined = next->idle == 0;
+    gap->run = 1 + (joined ? next->run : 0);
+    gap->steepest = joined && next->steepest > target->decay ? next->steepest : target->decay;
+    gap->rate = reward * target->decay + (joined ? next->rate : 0);
     gap->born = gaps->ranks[visit->target];
     next->born = next->born > gap->born ? next->born : gap->born;
 }
@@ -53,11 +57,11 @@ void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidd
             .idle = horizon - last->tick - (gaps->open_ended ? 0 : home),
             .paid = stages[k].aloft + waits,
             .alive = stages[k].alive,
-            .reward = stages[k].reward,
+
             .evictions = UINT64_MAX,
         };
         if (k < route->count) {
-            describe_visit(gaps, gap, &route->visits[k], frozen);
+            describe_visit(gaps, gap, &route->visits[k], stages[k].reward, frozen);
         }
         gap->room = gap->idle + (gap->latest - gap->start);
         waits += frozen && k < route->count ? 0 : stages[k].waited;
@@ -75,8 +79,12 @@ static double cost_of_delay(const Gaps *gaps, const Gap *gap, int64_t delay, dou
     double cost = 0;
     for (const Gap *end = gaps->items + gaps->count - 1;
          gap < end && delay > 0 && cost <= enough;) {
-        cost += gap->reward - gap->reward / growth(gap->decay * (double)delay);
-        delay -= (++gap)->idle;
+        if (gap->rate > 0) {
+            double grown = growth(gap->steepest * (double)delay);
+            cost += gap->rate * (grown - 1) / (grown * gap->steepest);
+        }
+        gap += gap->run;
+        delay -= gap->idle;
     }
     return cost;
 }
@@ -124,7 +132,7 @@ static inline Estimate estimate(const Gaps *gaps, Gap *gap, const Lot *lot, doub
     double cost = gap->alive *
                   (lot->risk + gaps->travel->mission->fuel_cost * (double)(burnt > 0 ? burnt : 0));
     double gain = chance * pays - cost;
-    if (arrival > gap->start && gain >= needed && gap->decay > 0) {
+    if (arrival > gap->start && gain >= needed && gap->rate > 0) {
         double delay = cost_of_delay(gaps, gap, arrival - gap->start, gain - needed);
         cost += delay;
         gain -= delay;

@@ -6,16 +6,19 @@
 
 // The room before one visit, or before the flight home.
 typedef struct Gap {
-    int32_t from, tick;   // where and when the UAV is free
-    int32_t to;           // the next visit's node, or SORTIE_ANY_BASE
-    int32_t start;        // when that visit starts now
-    int32_t latest;       // and the latest that it may
-    int32_t idle;         // its ticks between arriving and starting, if flown straight
-    int32_t room;         // the longest engagement that could fit
-    int32_t paid;         // ticks in the air that an insertion here can use at no more cost
-    int32_t born;         // the size of the bundle when this gap opened
-    double alive;         // the chance that the UAV gets this far
-    double reward, decay; // of the next visit
+    int32_t from, tick; // where and when the UAV is free
+    int32_t to;         // the next visit's node, or SORTIE_ANY_BASE
+    int32_t start;      // when that visit starts now
+    int32_t latest;     // and the latest that it may
+    int32_t idle;       // its ticks between arriving and starting, if flown straight
+    int32_t room;       // the longest engagement that could fit
+    int32_t paid;       // ticks in the air that an insertion here can use at no more cost
+    int32_t born;       // the size of the bundle when this gap opened
+    double alive;       // the chance that the UAV gets this far
+    // Of the visits that follow with no idle time between them, and so are delayed together:
+    int32_t run;
+    double steepest; // their highest decay
+    double rate;     // the reward that they lose in the first tick
     SortieReach out, on;
     uint64_t evictions; // of the travel cache, when those two were taken
 } Gap;

@@ -124,6 +124,9 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     int64_t size = (int64_t)mission->uav_count * mission->target_count;
     cbba->small = size <= SMALL_AUCTION;
     cbba->large = size > LARGE_AUCTION;
+    // Frozen times are there to match other programs, so they keep whole bundles for longer.
+    cbba->strides =
+        settings->rounds < 0 && (settings->times == SORTIE_CBBA_SHIFT ? !cbba->small : cbba->large);
     if (settings->replan < 0) {
         bool quick = cbba->small && !cbba->moves && settings->rounds < 0;
         settings->replan = quick ? SORTIE_CBBA_ALL : SORTIE_CBBA_AFFECTED;

@@ -28,6 +28,7 @@ SortieRouter *sortie_router_create(const SortieMission *mission, SortieTravelRul
     for (int32_t index = 0; index < mission->target_count; index++) {
         const SortieTarget *target = &mission->targets[index];
         router->share[index] = 1;
+        outlook->incidental |= target->duration == 0;
         router->passes |=
             target->duration == 0 && (detours || mission->nodes[target->node].target_count > 1);
     }
@@ -173,15 +174,19 @@ static int32_t next_try(const Flight *flight, int32_t target, int32_t tick) {
         flight->shots == 0 || !sortie_uav_can_strike(flight->own, aim)) {
         return SORTIE_NEVER;
     }
-    const Prospect *prospect = sortie_flight_prospect(flight, target, 0);
+    const Prospect *prospect = sortie_flight_known(flight, target);
     return prospect->exposed + prospect->hidden > negligible ? tick : SORTIE_NEVER;
+}
+
+static inline bool may_try_in_passing(const Flight *flight) {
+    return flight->router->outlook->incidental && !flight->trial;
 }
 
 // Being here at this tick is enough for some targets, wanted or not.
 static void try_those_here(Flight *flight) {
     const SortieMission *mission = flight->router->mission;
     const SortieNode *node = &mission->nodes[flight->node];
-    for (int32_t k = 0; k < node->target_count && !flight->trial; k++) {
+    for (int32_t k = 0; k < node->target_count && may_try_in_passing(flight); k++) {
         int32_t target = mission->targets_by_node[node->first_target + k];
         if (next_try(flight, target, flight->tick) == flight->tick) {
             sortie_flight_try(flight, target, flight->tick);
@@ -199,11 +204,10 @@ bool sortie_flight_wait(Flight *flight, int32_t until) {
     }
     for (int32_t tries = 0; flight->tick < until; tries++) {
         int32_t next = until;
-        for (int32_t k = 0; k < node->target_count && tries < MOST_TRIES * node->target_count;
-             k++) {
+        bool looks = may_try_in_passing(flight) && tries < MOST_TRIES * node->target_count;
+        for (int32_t k = 0; k < node->target_count && looks; k++) {
             int32_t target = mission->targets_by_node[node->first_target + k];
-            next = flight->trial ? next
-                                 : sortie_least(next, next_try(flight, target, flight->tick + 1));
+            next = sortie_least(next, next_try(flight, target, flight->tick + 1));
         }
         int32_t ticks = next - flight->tick;
         flight->waited += ticks;

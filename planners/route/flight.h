@@ -18,6 +18,7 @@ typedef struct SortieOutlook {
     Prospect *prospects;
     uint64_t flight;
     int32_t *tried, tried_count; // the targets that this flight has tried
+    bool incidental;             // some target has a `duration` of 0
     bool refuels;                // some base does
     double *engaged;             // per target: the chance that engagements under way will end it
     int32_t *engagements;        // per UAV: the target that it engages, or 0
@@ -82,6 +83,14 @@ void sortie_flight_try(Flight *flight, int32_t target, int32_t start);
 
 // sortie_slip_overrun, remembered.
 double sortie_flight_overrun(const Flight *flight, int32_t hops, int32_t spare);
+
+// The prospect as of its latest try.
+static inline Prospect *sortie_flight_known(const Flight *flight, int32_t target) {
+    const Outlook *outlook = flight->router->outlook;
+    Prospect *prospect = &outlook->prospects[target];
+    return prospect->flight == outlook->flight ? prospect
+                                               : sortie_flight_prospect(flight, target, 0);
+}
 
 // homing.c
 

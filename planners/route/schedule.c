@@ -111,7 +111,7 @@ static void log_engagement(const Flight *flight, int32_t target, int32_t start) 
 static bool engage(Flight *flight, const SortieVisit *visit) {
     const SortieTarget *target = target_of(flight, visit);
     if (target->duration == 0 && !flight->trial) {
-        return sortie_flight_prospect(flight, visit->target, 0)->tried == visit->start;
+        return sortie_flight_known(flight, visit->target)->tried == visit->start;
     }
     log_engagement(flight, visit->target, visit->start);
     double hover = sortie_travel_hover(flight->router->travel, flight->uav, flight->node);
@@ -204,7 +204,7 @@ static bool choose_way(const Flight *flight, SortieVisit *visit, int32_t *waited
 
 static bool may_linger(const Flight *flight, const SortieVisit *visit) {
     const double negligible = 1e-4;
-    const Prospect *prospect = sortie_flight_prospect(flight, visit->target, 0);
+    const Prospect *prospect = sortie_flight_known(flight, visit->target);
     return prospect->exposed + prospect->hidden > negligible;
 }
 
@@ -225,7 +225,7 @@ static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t la
             return;
         }
         int32_t start = visit->last + step;
-        Prospect *prospect = sortie_flight_prospect(flight, visit->target, 0);
+        Prospect *prospect = sortie_flight_known(flight, visit->target);
         Prospect before = *prospect;
         sortie_flight_prospect(flight, visit->target, start);
         double needed = prospect->exposed + prospect->hidden;
@@ -258,7 +258,7 @@ static bool has_choices(const Flight *flight, const SortieVisit *visit) {
 static bool walk_visit(Flight *flight, SortieRoute *route, int32_t index) {
     SortieVisit *visit = &route->visits[index];
     *visit = (SortieVisit){.target = visit->target, .bases = {-1, -1}};
-    const Prospect *prospect = sortie_flight_prospect(flight, visit->target, 0);
+    const Prospect *prospect = sortie_flight_known(flight, visit->target);
     if (prospect->tried == flight->tick) {
         // Arriving here was enough.
         visit->start = visit->last = flight->tick;

@@ -1,11 +1,9 @@
-#include "planners/route/travel.h"
-
-#include <string.h>
+#include "planners/route/threats.h"
 
 enum {
     TREE_BYTES = 128 << 20,
     MOST_TREES = 1 << 15,
-    LEG_SLOTS = 1 << 14,
+    MOST_LEGS = 1 << 20,
     SEARCHED_NODES = 64, // a larger complete map goes round a threat by one waypoint at most
     WAYPOINTS = 32,
     RESERVES = 256,
@@ -26,14 +24,14 @@ typedef struct Leg {
 typedef struct SortieTravelCache {
     SortiePaths *paths;
     uint64_t *speed_keys, *kind_keys; // per UAV: equal for those that travel alike
-    uint64_t threats;
-    double stake; // what a lost UAV leaves undone, roughly
+    double stake;                     // what a lost UAV leaves undone, roughly
     Tree *trees, **buckets;
     SortieWay *ways;         // the trees' room
     size_t tree_count, hand; // the next tree to reuse
     uint64_t clock;
     bool symmetric; // every edge leads both ways, at one length
     Leg *legs;
+    size_t leg_count;
     int32_t reserves[RESERVES]; // one more than the reserve, or 0 until it is asked for
 } Cache;
 
@@ -41,12 +39,6 @@ typedef struct Traveller {
     SortieTravel *travel;
     int32_t uav;
 } Traveller;
-
-static uint64_t mix_number(uint64_t key, double number) {
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return sortie_stream_branch(key, bits);
-}
 
 static size_t count_trees(const SortieMission *mission) {
     size_t nodes = (size_t)mission->node_count;
@@ -73,6 +65,9 @@ static bool is_symmetric(const SortieMission *mission) {
 SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRules rules,
                                    SortieArena *arena) {
     size_t trees = count_trees(mission);
+    size_t nodes = (size_t)mission->node_count;
+    size_t legs = mission->sam_count ? 1024 + 4 * nodes * (mission->complete ? nodes : 4) : 0;
+    legs = legs < MOST_LEGS ? legs : MOST_LEGS;
     SortieTravel *travel = sortie_arena_alloc(arena, 1, sizeof *travel);
     Cache *cache = sortie_arena_alloc(arena, 1, sizeof *cache);
     if (arena->failed) {
@@ -91,19 +86,20 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
         .kind_keys = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(uint64_t)),
         .trees = sortie_arena_alloc(arena, trees, sizeof(Tree)),
         .buckets = sortie_arena_alloc(arena, trees, sizeof(Tree *)),
-        .ways = sortie_arena_alloc(arena, trees * (size_t)mission->node_count, sizeof(SortieWay)),
+        .ways = sortie_arena_alloc(arena, trees * nodes, sizeof(SortieWay)),
         .tree_count = trees,
         .symmetric = is_symmetric(mission),
-        .legs = sortie_arena_alloc(arena, mission->sam_count ? LEG_SLOTS : 0, sizeof(Leg)),
+        .legs = sortie_arena_alloc(arena, legs, sizeof(Leg)),
+        .leg_count = legs,
     };
     if (arena->failed) {
         return NULL;
     }
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {
         const SortieUav *own = &mission->uavs[uav];
-        cache->speed_keys[uav] = mix_number(0, own->speed);
+        cache->speed_keys[uav] = sortie_mix_number(0, own->speed);
         cache->kind_keys[uav] =
-            mix_number(mix_number(cache->speed_keys[uav], own->type), own->loss);
+            sortie_mix_number(sortie_mix_number(cache->speed_keys[uav], own->type), own->loss);
     }
     for (int32_t target = 0; target < mission->target_count; target++) {
         cache->stake += mission->targets[target].reward / mission->target_count;
@@ -111,101 +107,17 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
     return travel;
 }
 
-void sortie_travel_assume(SortieTravel *travel, int32_t sam, double active) {
-    double before = travel->active[sam];
-    if (active != before) {
-        travel->cache->threats ^= before > 0 ? mix_number((uint64_t)sam, before) : 0;
-        travel->cache->threats ^= active > 0 ? mix_number((uint64_t)sam, active) : 0;
-        travel->active[sam] = active;
-        travel->threatened = travel->cache->threats != 0;
-    }
-}
-
-// One figure for the whole flight, on the safe side. A site that comes and goes quickly gets the
-// same one whether or not it is hidden now, so that ways and plans outlast its flickering.
-static double activity(const SortieHiding *hiding, uint8_t site) {
-    const double steps = 16;
-    if (site != SORTIE_SAM_ACTIVE && (site != SORTIE_SAM_HIDDEN || hiding->emerge <= 0)) {
-        return 0;
-    }
-    if (hiding->hide <= 0 || hiding->emerge <= 0) {
-        return 1;
-    }
-    double usual = hiding->emerge / (hiding->hide + hiding->emerge);
-    double memory = fabs(1 - hiding->hide - hiding->emerge);
-    return ceil((usual + (1 - usual) * memory * memory) * steps) / steps;
-}
-
-void sortie_travel_observe(SortieTravel *travel, const SortieState *state) {
-    const SortieMission *mission = travel->mission;
-    const uint8_t *sites = sortie_state_sams(mission, state);
-    for (int32_t sam = 0; sam < mission->sam_count && !travel->rules.nominal; sam++) {
-        sortie_travel_assume(travel, sam, activity(&mission->sams[sam].hiding, sites[sam]));
-    }
-}
-
-uint64_t sortie_travel_threats(const SortieTravel *travel) {
-    return travel->cache->threats;
-}
-
-// How many of a leg's ticks have some point in range.
-static double ticks_in_range(const SortieSam *sam, SortiePoint from, SortiePoint to,
-                             int32_t ticks) {
-    double range = sam->range * 1.001 + 1e-6;
-    double enter;
-    double leave;
-    if ((from.x < sam->x - range && to.x < sam->x - range) ||
-        (from.x > sam->x + range && to.x > sam->x + range) ||
-        (from.y < sam->y - range && to.y < sam->y - range) ||
-        (from.y > sam->y + range && to.y > sam->y + range) ||
-        !sortie_sam_crossing(sam, from, to, &enter, &leave)) {
-        return 0;
-    }
-    return fmin(floor(leave * ticks), ticks - 1) - fmax(ceil(enter * ticks) - 1, 0) + 1;
-}
-
-static SortiePoint place_of(const SortieTravel *travel, int32_t node) {
-    return (SortiePoint){travel->mission->nodes[node].x, travel->mission->nodes[node].y};
-}
-
-static double exposure(const SortieTravel *travel, int32_t uav, SortiePoint start, int32_t to,
-                       int32_t ticks) {
-    const double certain = 40; // the hazard of a sure kill, which must stay finite
-    const SortieMission *mission = travel->mission;
-    SortiePoint end = place_of(travel, to);
-    double hazard = 0;
-    for (int32_t sam = 0; sam < mission->sam_count; sam++) {
-        const SortieSam *site = &mission->sams[sam];
-        double exposed = travel->active[sam] > 0 ? ticks_in_range(site, start, end, ticks) : 0;
-        if (exposed > 0) {
-            double kill = sortie_odds_for(&site->kill, mission->uavs[uav].type);
-            hazard += exposed * fmin(-log1p(-kill * travel->active[sam]), certain);
-        }
-    }
-    return hazard;
-}
-
-double sortie_travel_rest_of_leg(const SortieTravel *travel, const SortieState *state,
-                                 int32_t uav) {
-    const SortieUavState *now = &sortie_state_uavs(state)[uav];
-    if (!travel->threatened) {
-        return 0;
-    }
-    return exposure(travel, uav, sortie_uav_position(travel->mission, state, uav, 0), now->goal,
-                    now->left);
-}
-
 static uint64_t key_of(const SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
                        int32_t variant) {
     const Cache *cache = travel->cache;
     uint64_t kind =
-        travel->threatened ? cache->kind_keys[uav] ^ cache->threats : cache->speed_keys[uav];
+        travel->threatened ? cache->kind_keys[uav] ^ travel->threats : cache->speed_keys[uav];
     uint64_t ends = (uint64_t)(from + 2) << 32 | (uint64_t)(to + 2) << 4 | (uint64_t)variant;
     return sortie_mix(kind + ends * 0x9e3779b97f4a7c15U) | 1;
 }
 
 static Leg *leg_slot(const SortieTravel *travel, uint64_t key) {
-    return &travel->cache->legs[(key >> 32) % LEG_SLOTS];
+    return &travel->cache->legs[(key >> 32) * travel->cache->leg_count >> 32];
 }
 
 double sortie_travel_hover(SortieTravel *travel, int32_t uav, int32_t node) {
@@ -215,7 +127,7 @@ double sortie_travel_hover(SortieTravel *travel, int32_t uav, int32_t node) {
     uint64_t key = key_of(travel, uav, node, node, 0);
     Leg *leg = leg_slot(travel, key);
     if (leg->key != key) {
-        *leg = (Leg){key, {.hazard = exposure(travel, uav, place_of(travel, node), node, 1)}};
+        *leg = (Leg){key, {.hazard = sortie_leg_hazard(travel, uav, node, node, 1)}};
     }
     return leg->way.hazard;
 }
@@ -224,7 +136,7 @@ double sortie_travel_hover(SortieTravel *travel, int32_t uav, int32_t node) {
 static double edge_hazard(void *context, int32_t from, int32_t to, int32_t ticks) {
     const Traveller *traveller = context;
     SortieTravel *travel = traveller->travel;
-    double hazard = exposure(travel, traveller->uav, place_of(travel, from), to, ticks);
+    double hazard = sortie_leg_hazard(travel, traveller->uav, from, to, ticks);
     if (travel->slip > 0 && travel->slip < 1 && !travel->mission->nodes[from].base) {
         hazard +=
             sortie_travel_hover(travel, traveller->uav, from) * travel->slip / (1 - travel->slip);

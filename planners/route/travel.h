@@ -24,6 +24,7 @@ typedef struct SortieTravel {
     double slip;        // 0 if nominal
     bool threatened;    // some site may be active
     double *active;     // per site: the chance that it is active as a UAV goes by
+    uint64_t threats;   // a digest of `active`
     uint64_t evictions; // how often the cache has made room
     struct SortieTravelCache *cache;
 } SortieTravel;

@@ -1,0 +1,117 @@
+"""CBBA"""
+
+import csv
+import json
+from collections.abc import Iterator
+
+from harness import ROOT, Bench, Figure
+
+PEER_FILE = "test/reference/cbba/10x100-b.json"
+PEER_SECONDS = 0.6
+
+
+def best_plan_seconds(bench: Bench, *words: object, repeat: int) -> float:
+    return float(min(bench.sortie("plan", *words, "--json").json["seconds"] for _ in range(repeat)))
+
+
+def planning(bench: Bench) -> Iterator[Figure]:
+    for planner in ("cbba:times=frozen,bundle=10", "cbba"):
+        seconds = best_plan_seconds(bench, PEER_FILE, "--planner", planner, repeat=20)
+        peer = f"CBBA-Python, quoted and not run here: 600 ms, {PEER_SECONDS / seconds:.0f} times"
+        yield Figure(
+            f"10 UAVs, 100 targets: `plan 10x100-b.json --planner {planner}`",
+            f"{seconds * 1e3:.2f} ms",
+            "at most 3 ms",
+            seconds <= 0.003,
+            peer if "frozen" in planner else "",
+        )
+    for family in ("plane", "plane --bases 1", "plane --fuel 120 --success 0.5 --sams 10", "graph"):
+        words = ["generate", *family.split(), "--uavs", "100", "--targets", "2000"]
+        run = bench.sortie("plan", bench.save("large.json", *words), "--json", repeat=2)
+        yield Figure(
+            f"`{' '.join(words)}`, then `plan`",
+            f"{run.seconds:.2f} s, {run.megabytes:.0f} MB, {run.json['rounds']} rounds",
+            "at most 2 s and 200 MB",
+            run.seconds <= 2 and run.megabytes <= 200 and run.json["converged"],
+        )
+
+
+def episodes(bench: Bench) -> Iterator[Figure]:
+    def instructions(planner: str) -> float:
+        words = ["run", "scenarios/seven-targets.json", "--threads", 1, "--planner", planner]
+        few, many = (bench.instructions(*words, "--episodes", count)[0] for count in (1, 100_001))
+        return (many - few) / 100_000
+
+    own, baseline = instructions("cbba"), instructions("random")
+    yield Figure(
+        "An episode of `run seven-targets.json --planner cbba`, over 100,000",
+        f"{own:.0f} instructions",
+        "at most 3 times `random`",
+        own <= 3 * baseline,
+        f"`random`: {baseline:.0f}, {own / baseline:.2f} times",
+    )
+    seconds = []
+    for resolution in (1, 1000):
+        path = bench.save("ticks.json", "generate", "plane", "--resolution", resolution)
+        run = bench.sortie("run", path, "--episodes", 20_000, "--threads", 1, "--json", repeat=3)
+        seconds.append(run.json["seconds"])
+    yield Figure(
+        "`generate plane --resolution 1000`, then `run --episodes 20000` on one thread",
+        f"{seconds[1]:.2f} s",
+        "at most 2 times the coarse ticks",
+        seconds[1] <= 2 * seconds[0],
+        f"`--resolution 1`: {seconds[0]:.2f} s, {seconds[1] / seconds[0]:.2f} times",
+    )
+    if bench.data:
+        path = bench.save(
+            "r101.json", "import", "toptw", bench.data / "toptw/r101.txt", "--uavs", 4
+        )
+        run = bench.sortie("run", path, "--episodes", 10_000, "--json", repeat=3)
+        yield Figure(
+            "`import toptw r101.txt --uavs 4`, then `run --episodes 10000`",
+            f"{run.seconds:.2f} s; return {run.json['mean']:.0f}",
+        )
+
+
+def quality(bench: Bench) -> Iterator[Figure]:
+    with (ROOT / "test/reference/values.csv").open() as rows:
+        optima = {row["file"]: float(row["optimal"]) for row in csv.DictReader(rows)}
+    for name in ("seven-targets.json", "ten-targets.json"):
+        run = bench.sortie("run", f"scenarios/{name}", "--episodes", 1e6, "--json").json
+        share = run["mean"] / optima[name]
+        yield Figure(
+            f"`run {name} --planner cbba`",
+            f"{run['mean']:.1f}, with {run['uavs_lost']:g} UAVs lost",
+            "80% of the optimum, none lost",
+            share >= 0.8 and run["uavs_lost"] == 0,
+            f"the optimum: {optima[name]:.1f}, {share:.1%}",
+        )
+    words = ["run", "scenarios/ten-targets.json", "--episodes", 20_000, "--json", "--planner"]
+    whole, lossy = (bench.sortie(*words, f"cbba:rounds=1,drop={drop}").json for drop in (0, 0.5))
+    yield Figure(
+        "`run ten-targets.json --planner cbba:rounds=1,drop=0.5`",
+        f"{lossy['mean']:.0f} ± {lossy['stderr']:.0f}; {lossy['conflicts']:.1f} conflicts",
+        "visibly below no loss",
+        whole["mean"] - lossy["mean"] > 4 * (whole["stderr"] + lossy["stderr"]),
+        f"`drop=0`: {whole['mean']:.0f} ± {whole['stderr']:.0f}",
+    )
+    answers = json.loads((ROOT / "test/reference/cbba/expected.json").read_text())
+    same = 0
+    for name, answer in answers.items():
+        planner = f"cbba:times=frozen,bundle={answer['bundle']}"
+        plan = bench.sortie(
+            "plan", f"test/reference/cbba/{name}.json", "--planner", planner, "--json"
+        )
+        same += [route["targets"] for route in plan.json["routes"]] == answer["routes"]
+    yield Figure(
+        "`plan --planner cbba:times=frozen,bundle=N` gives CBBA-Python's routes",
+        f"{same} of {len(answers)} scenarios",
+        "all",
+        same == len(answers),
+    )
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    yield from planning(bench)
+    yield from episodes(bench)
+    yield from quality(bench)
