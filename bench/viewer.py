@@ -28,8 +28,8 @@ def share_of_a_core(process: int, seconds: float) -> float:
     return (cpu_seconds(process) - before) / seconds
 
 
-def watch(window: Any) -> tuple[float, float, float]:
-    """Plays and then pauses. Returns the seconds of a frame and the CPU use in each state."""
+def watch(window: Any) -> tuple[float, float, float, float]:
+    """Plays and pauses. Returns a frame's wall and CPU seconds, and the CPU use in each state."""
     try:
         window.attach().wait(r"tick [1-9]\d*, playing")
         playing = share_of_a_core(window.process.pid, WATCHED_SECONDS)
@@ -40,7 +40,7 @@ def watch(window: Any) -> tuple[float, float, float]:
         frames = window.quit()["frames"]
     finally:
         window.kill()
-    return frames["seconds"] / frames["count"], playing, paused
+    return frames["seconds"] / frames["count"], frames["cpu_seconds"] / frames["count"], playing, paused
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -60,13 +60,13 @@ def measure(bench: Bench) -> Iterator[Figure]:
         (f"`view` of `{' '.join(map(str, family))}`", bench.save("large.json", *family), 33),
     ]
     with desktop.virtual_display() as display:
-        floor, _, _ = watch(desktop.Window([bench.program, "view", bare, "--json"], display))
+        floor, *_ = watch(desktop.Window([bench.program, "view", bare, "--json"], display))
         for what, path, goal in cases:
             window = desktop.Window([bench.program, "view", path, "--json"], display, ROOT)
-            frame, playing, paused = watch(window)
+            frame, cpu, playing, paused = watch(window)
             yield Figure(
                 f"{what}: mean time to draw and show a frame of 1280×800 under Xvfb",
-                f"{frame * 1e3:.1f} ms",
+                f"{frame * 1e3:.1f} ms ({cpu * 1e3:.1f} ms of CPU)",
                 f"at most {goal} ms",
                 frame * 1e3 <= goal,
                 f"{BASELINE}: {floor * 1e3:.1f} ms; {frame / floor:.1f} times that",

@@ -43,6 +43,7 @@ static void print(Cli *cli, const SortieViewer *viewer, SortieFrameTimes frames)
     sortie_write_object(&out, "frames", SORTIE_INLINE);
     sortie_write_integer(&out, "count", frames.count);
     sortie_write_number(&out, "seconds", frames.seconds);
+    sortie_write_number(&out, "cpu_seconds", frames.cpu_seconds);
     sortie_write_number(&out, "longest", frames.longest);
     sortie_write_end(&out);
     sortie_write_end(&out);

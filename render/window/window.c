@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const double frame_seconds = 1.0 / 60;
 static const double longest_sleep = 0.25; // so that Ctrl-C is noticed
@@ -138,8 +139,14 @@ static void show_title(SortieWindow *window, const SortieScreen *screen) {
     }
 }
 
+static double cpu_seconds(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 static bool show_frame(SortieWindow *window, SortieScreen *screen, SortieError *error) {
-    double start = sortie_seconds();
+    double start = sortie_seconds(), used = cpu_seconds();
     if (!fit_canvas(window, error)) {
         return false;
     }
@@ -166,6 +173,7 @@ static bool show_frame(SortieWindow *window, SortieScreen *screen, SortieError *
     double seconds = sortie_seconds() - start;
     window->frames.count++;
     window->frames.seconds += seconds;
+    window->frames.cpu_seconds += cpu_seconds() - used;
     window->frames.longest = fmax(window->frames.longest, seconds);
     return true;
 }

@@ -23,6 +23,7 @@ bool sortie_window_run(SortieWindow *window, SortieScreen *screen, const SortieC
 typedef struct SortieFrameTimes {
     int64_t count;
     double seconds, longest;
+    double cpu_seconds; // of this thread; other programs do not add to it
 } SortieFrameTimes;
 SortieFrameTimes sortie_window_frames(const SortieWindow *window);
 
