@@ -40,7 +40,12 @@ def watch(window: Any) -> tuple[float, float, float, float]:
         frames = window.quit()["frames"]
     finally:
         window.kill()
-    return frames["seconds"] / frames["count"], frames["cpu_seconds"] / frames["count"], playing, paused
+    return (
+        frames["seconds"] / frames["count"],
+        frames["cpu_seconds"] / frames["count"],
+        playing,
+        paused,
+    )
 
 
 def measure(bench: Bench) -> Iterator[Figure]:

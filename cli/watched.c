@@ -34,6 +34,7 @@ static bool from_trace(Cli *cli, const char *trace, CliWatched *watched) {
     }
     const char *text = sortie_arena_string(&cli->arena, sortie_replay_scenario(replay));
     watched->flown_by = sortie_arena_string(&cli->arena, sortie_replay_planner(replay));
+    cli->seed = sortie_replay_seed(replay); // so that another planner meets the same luck
     sortie_replay_close(replay);
     if (!text || !watched->flown_by) {
         return sortie_out_of_memory(&cli->error);

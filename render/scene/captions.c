@@ -187,6 +187,10 @@ bool sortie_layer_captions(const SortiePlacement *placement, SortieTags *tags) {
     avoid_ground(placement, tags);
     if (!scene->moving) {
         avoid_uavs(placement, tags);
+        const SortieMark *halo = sortie_placement_mark(placement, scene->selected);
+        if (halo) {
+            sortie_tags_avoid_symbol(tags, halo->at, halo->radius + 4);
+        }
     }
     bool selected_moves = scene->moving && scene->selected.type == SORTIE_THING_UAV;
     if (!selected_moves) {

@@ -121,7 +121,11 @@ static void draw_marks(Timeline *line, int32_t event_count) {
     const SortieMission *mission = line->viewer->mission;
     const SortiePlan *plan = line->scene->plan;
     const uint8_t *targets = sortie_state_targets(mission, line->scene->state);
-    for (int32_t uav = 0; plan && uav < mission->uav_count; uav++) {
+    // The selected UAV comes last, and so lies on top of those that share its targets.
+    SortieThing selected = line->viewer->selected;
+    int32_t first = selected.type == SORTIE_THING_UAV ? selected.index + 1 : 0;
+    for (int32_t turn = 0; plan && turn < mission->uav_count; turn++) {
+        int32_t uav = (first + turn) % mission->uav_count;
         for (int32_t i = 0; i < plan->routes[uav].target_count; i++) {
             SortiePlanTarget visit = plan->routes[uav].targets[i];
             if (sortie_target_live(targets[visit.target])) {
@@ -214,7 +218,7 @@ static void add_row(Timeline *line, SortieThing thing, int32_t room, int32_t *to
     }
 }
 
-// Where not all rows fit, a selected UAV gets the timeline for itself and its own targets.
+// Where not all rows fit, a selected UAV and its own targets come first.
 static int32_t list_rows(Timeline *line, int32_t room) {
     const SortieViewer *viewer = line->viewer;
     const SortieMission *mission = viewer->mission;
@@ -246,6 +250,11 @@ static int32_t list_rows(Timeline *line, int32_t room) {
         if (sortie_target_live(targets[target.index]) &&
             isnan(y_of(line, target.type, target.index))) {
             add_row(line, target, room, &total);
+        }
+    }
+    for (int32_t other = 0; other < mission->uav_count; other++) {
+        if (other != uav) {
+            add_row(line, (SortieThing){SORTIE_THING_UAV, other}, room, &total);
         }
     }
     return total + 1;

@@ -58,7 +58,15 @@ class Window:
 
     def attach(self):
         """Waits for the first frame, which brings a title longer than the bare name."""
-        search = ["search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", ".Sortie"]
+        search = [
+            "search",
+            "--all",
+            "--onlyvisible",
+            "--pid",
+            self.process.pid,
+            "--name",
+            ".Sortie",
+        ]
         self.id = wait_for(lambda: self.xdotool(*search).split(), "no window opened")[0]
         self.xdotool("windowfocus", "--sync", self.id)
         return self

@@ -15,7 +15,9 @@ EVENT_KEYS = ("tick", "event", "id", "to")
 
 def events_of(lines):
     return [
-        (*(line[key] for key in EVENT_KEYS), line.get("reward", 0)) for line in lines if "id" in line
+        (*(line[key] for key in EVENT_KEYS), line.get("reward", 0))
+        for line in lines
+        if "id" in line
     ]
 
 
