@@ -5,8 +5,6 @@
 #include "engine/writer.h"
 #include "planners/plan.h"
 
-#include <string.h>
-
 static void write_route(SortieWriter *out, const SortiePlan *plan, int32_t uav) {
     const SortieMission *mission = plan->mission;
     const SortiePlanRoute *route = &plan->routes[uav];
@@ -174,12 +172,12 @@ bool sortie_plan_read(SortiePlan *plan, const char *path, SortieError *error) {
     Names names;
     bool *given = sortie_arena_alloc(&arena, (size_t)plan->mission->uav_count, sizeof *given);
     SortieValue top = sortie_read_top(&reader, json, NULL);
-    if (top.json && (strcmp(sortie_read_string(&top, "kind", "plan"), "plan") != 0 ||
-                     sortie_has(&top, "horizon") || sortie_has(&top, "unassigned"))) {
+    if (top.json && (sortie_has(&top, "horizon") || sortie_has(&top, "unassigned"))) {
         sortie_read_fail(&top, NULL,
                          "this is not a plan file; `sortie plan --out FILE` writes one");
     } else if (top.json && list_names(&names, plan->mission, &arena)) {
         top = sortie_read_top(&reader, json, SORTIE_KEYS("routes"));
+        sortie_read_choice(&top, "kind", SORTIE_KEYS("plan"), 0);
         read_routes(plan, &top, &names, given);
     }
     if (arena.failed || plan->arena.failed) {

@@ -246,6 +246,7 @@ bool sortie_flight_hop(Flight *flight, SortieWay hop) {
                                                 sortie_ticks_add(flight->tick, hop.ticks)});
     }
     flight->hops++;
+    flight->launches += flight->landed;
     return arrive(flight, hop);
 }
 

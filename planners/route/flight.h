@@ -43,6 +43,7 @@ typedef struct Flight {
     FlightLog *log; // may be NULL
     int32_t uav, node, tick, fuel, shots;
     int32_t hops;          // whose slips may still delay it
+    int32_t launches;      // those of them whose slips cost no fuel
     int32_t aloft, waited; // as in SortieStage
     bool landed;
     bool doomed;    // it cannot get home anyway

@@ -59,14 +59,18 @@ static int32_t earliest_start(const Flight *flight, const SortieVisit *visit, in
     return sortie_most(start, target->open);
 }
 
-// The chance that slips leave enough time for the window and the flight home.
+// The chance that slips leave enough time and fuel for the window and the flight home.
 static double chance_on_time(const Flight *flight, const SortieVisit *visit, int32_t early) {
     const SortieTarget *target = target_of(flight, visit);
     Flight after = *flight;
     after.node = target->node;
     sortie_flight_burn(&after, visit->start + target->duration - flight->tick, 0);
-    int32_t spare = sortie_least(target->close - visit->start, sortie_flight_spare(&after));
-    return 1 - sortie_flight_overrun(flight, flight->hops + 1, sortie_most(spare, 0) + early);
+    int32_t fuel = sortie_most(sortie_flight_spare(&after), 0);
+    after.fuel = SORTIE_UNLIMITED;
+    int32_t time = sortie_least(target->close - visit->start, sortie_flight_spare(&after));
+    int32_t aloft = flight->hops - flight->launches + !flight->landed;
+    return 1 - fmax(sortie_flight_overrun(flight, flight->hops + 1, sortie_most(time, 0) + early),
+                    sortie_flight_overrun(flight, aloft, fuel + early));
 }
 
 // Flies to the target's node and waits there for the start.
@@ -78,6 +82,7 @@ static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
         if (leave > flight->tick) {
             bool absorbs = leave - flight->tick >= sortie_travel_reserve(travel, flight->hops);
             flight->hops = absorbs ? 0 : flight->hops;
+            flight->launches = absorbs ? 0 : flight->launches;
             if (!sortie_flight_wait(flight, leave)) {
                 return false;
             }
