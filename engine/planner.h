@@ -61,6 +61,7 @@ struct SortiePlanner {
     void *shared;
     size_t memory_size;
     const char *not_enumerable; // NULL, or why its choices cannot be walked through exactly
+    bool ignores_history;       // it acts alike in states whose keys differ only in their history
     SortieArena arena;          // freed with the planner
 };
 

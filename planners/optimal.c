@@ -27,6 +27,7 @@ static bool create(SortiePlanner *planner, SortieError *error) {
     Shared *shared = sortie_arena_alloc(&planner->arena, 1, sizeof *shared);
     void *start = sortie_arena_alloc(&planner->arena, 1, model->state_size);
     planner->shared = shared;
+    planner->ignores_history = true;
     if (!shared || !start || !sortie_keyer_prepare(&shared->keyer, model, false, &planner->arena)) {
         return sortie_out_of_memory(error);
     }

@@ -16,6 +16,12 @@ __attribute__((noinline)) static bool ask_source(SortiePilot *pilot, SortieDecis
 }
 
 // With the source out of the way, sampling is a loop that calls nothing.
+static bool create(SortiePlanner *planner, SortieError *error) {
+    (void)error;
+    planner->ignores_history = true;
+    return true;
+}
+
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     if (decision->chance.source) {
         return ask_source(pilot, decision);
@@ -26,5 +32,6 @@ static bool decide(SortiePilot *pilot, SortieDecision *decision) {
 
 const SortiePlannerType sortie_planner_random = {
     .part = {.name = "random", .summary = "picks uniformly among the legal orders"},
+    .create = create,
     .decide = decide,
 };

@@ -38,7 +38,8 @@ SortieSolver *sortie_solver_create(const SortieModel *model, const SortieSolverO
         solver->prepared =
             solver->bounds->prepare(model, options->plain, &solver->arena, &solver->room);
     }
-    bool keyed = sortie_keyer_prepare(&solver->keyer, model, planner != NULL, &solver->arena);
+    bool history = planner && !planner->ignores_history;
+    bool keyed = sortie_keyer_prepare(&solver->keyer, model, history, &solver->arena);
     sortie_memo_open(&solver->memo, solver->keyer.size + memory_size, options->control.memory);
     if (!keyed || (solver->bounds && !solver->prepared)) {
         sortie_out_of_memory(error);
