@@ -220,6 +220,9 @@ bool sortie_compare(const SortieComparing *asked, SortieComparison *comparison, 
     }
     *comparison = (SortieComparison){
         NAN, sortie_arena_alloc(arena, (size_t)count, sizeof *comparison->rows), count};
+    if (!comparison->rows) {
+        return sortie_out_of_memory(error);
+    }
     SortieArena scratch = {0};
     size_t block =
         comparing.episodes < BLOCK_EPISODES ? (size_t)comparing.episodes : BLOCK_EPISODES;
@@ -231,7 +234,7 @@ bool sortie_compare(const SortieComparing *asked, SortieComparison *comparison, 
         .first_returns = sortie_arena_alloc(&scratch, block, sizeof(double)),
         .first_totals = sortie_arena_alloc(&scratch, (size_t)comparing.runs, sizeof(double)),
     };
-    bool done = ((comparison->rows && !scratch.failed) || sortie_out_of_memory(error)) &&
+    bool done = (!scratch.failed || sortie_out_of_memory(error)) &&
                 hold(&contest, &comparison->optimum, error);
     for (int32_t i = 0; done && i < count; i++) {
         comparison->rows[i] = row_of(&contest.entrants[i], comparison->optimum);

@@ -217,10 +217,10 @@ START_TEST(limits_stop_it_with_one_message) {
     SortieScenario scenario = load_file("scenarios/ten-targets.json", "uavs.uav.count=3");
     assert_fails(&scenario, (SortieSolverOptions){.control.threads = 3, .budget = 2000},
                  SORTIE_FAILED, "budget of 2000 states");
-    assert_fails(&scenario, (SortieSolverOptions){.control = {3, 600000}}, SORTIE_FAILED,
-                 "raise --memory");
-    assert_fails(&scenario, (SortieSolverOptions){.control = {3, 0, say_stop}}, SORTIE_INTERRUPTED,
-                 "interrupted");
+    assert_fails(&scenario, (SortieSolverOptions){.control = {.threads = 3, .memory = 600000}},
+                 SORTIE_FAILED, "raise --memory");
+    assert_fails(&scenario, (SortieSolverOptions){.control = {.threads = 3, .progress = say_stop}},
+                 SORTIE_INTERRUPTED, "interrupted");
     sortie_scenario_free(&scenario);
 
     scenario = load_file("scenarios/ten-targets.json", "uavs.uav.count=9000");
