@@ -60,18 +60,19 @@ START_TEST(things_on_one_spot_stay_apart_and_can_each_be_picked) {
     SortieCamera camera = sortie_scene_fit(scenario.world, page);
     SortiePlacement placement;
     ck_assert(sortie_placement_make(&placement, &scene, &camera));
-    SortieMark marks[16];
+    const SortieMark *marks[16];
     int32_t count = 0;
     for (SortieThing thing = {SORTIE_THING_UAV, 0}; thing.type <= SORTIE_THING_SAM; thing.type++) {
         for (thing.index = 0; sortie_placement_mark(&placement, thing); thing.index++) {
             SortieMark mark = *sortie_placement_mark(&placement, thing);
             SortieThing picked = sortie_scene_pick(&scene, &camera, mark.at);
             ck_assert(sortie_thing_is(picked, thing.type, thing.index));
-            for (const SortieMark *other = marks; other < marks + count; other++) {
+            for (int32_t i = 0; i < count; i++) {
+                const SortieMark *other = marks[i];
                 ck_assert_double_ge(hypot(mark.at.x - other->at.x, mark.at.y - other->at.y),
                                     mark.radius + other->radius);
             }
-            marks[count++] = mark;
+            marks[count++] = sortie_placement_mark(&placement, thing);
         }
     }
     ck_assert_int_eq(count, 10);

@@ -9,7 +9,7 @@
 void sortie_words_odds(SortieText *text, const SortieMission *mission, const SortieOdds *odds);
 
 // "300 · 70% · ticks 2–3": reward, chance and any window.
-void sortie_words_target(SortieText *text, const SortieMission *mission, int32_t target);
+void sortie_words_target(SortieText *text, const SortieMission *mission, int32_t index);
 
 // "fuel 4 · 2 shots", as far as they are limited.
 void sortie_words_uav(SortieText *text, const SortieUavState *uav);

@@ -146,7 +146,7 @@ void view_zoom(SortieViewer *viewer, SortiePixel pivot, double notches);
 bool view_draw(SortieScreen *screen, cairo_t *cr, SortieBox page);
 SortieScene view_scene(SortieViewer *viewer);
 
-// Each of these draws a part of the page, and cuts what it takes off `box`.
+// Each of these draws a part of the page, and cuts what it takes off the box that it is given.
 void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox *box);
 void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box);
 void view_draw_log(SortieViewer *viewer, cairo_t *cr, SortieBox box);
@@ -154,7 +154,7 @@ void view_draw_selected(SortieViewer *viewer, cairo_t *cr, const SortieScene *sc
                         SortieBox *box);
 void view_draw_automaton(cairo_t *cr, const SortieAutomaton *automaton, int state, SortieBox *box);
 void view_draw_timeline(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
-                        SortieBox *box);
+                        SortieBox *page);
 void view_draw_dialog(SortieViewer *viewer, cairo_t *cr, SortieBox page);
 
 // orders.c: a manual flight.

@@ -15,7 +15,7 @@ PATIENCE = 60  # seconds; reached only when a test fails
 
 
 def wait_for(condition, what):
-    """Returns the condition's first true value. `what` is a message, or a function that makes one."""
+    """Returns the condition's first true value. `what` is a message, or a function for one."""
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         assert time.monotonic() < deadline, what() if callable(what) else what
