@@ -44,6 +44,7 @@ typedef struct SortieAdvice {
     const int32_t *planned; // the planner's orders
     double head_start;      // for those orders, in preference
     double penalty;         // for a rejected order, in preference
+    double confidence; // the standard errors by which an order must beat them to be the greedy one
     // With a table, for each joint order: -INFINITY once it has been rejected, and otherwise the
     // return that iCCA's critic hopes for. NULL with features.
     const double *worth;

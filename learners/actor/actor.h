@@ -7,8 +7,10 @@
 
 enum { SORTIE_RULE_TD, SORTIE_RULE_Q, SORTIE_RULE_NATURAL };
 
+enum { SORTIE_CRITIC_STEPS, SORTIE_CRITIC_SQUARES };
+
 typedef struct SortieActorSettings {
-    int32_t features, rule;
+    int32_t features, rule, critic;
     double alpha, beta, alpha_decay, beta_decay, gamma, lambda, tau, scale, entropy;
     bool greedy;
 } SortieActorSettings;

@@ -79,7 +79,11 @@ static const char *settle_features(SortieLearner *learner, const char *spec, Sor
 static bool create_learner(SortieLearner *learner, SortieError *error) {
     SortieIcca *icca = learner->workspace;
     const char *spec = icca->settings->learner;
-    spec = settle_features(learner, spec ? spec : icca->published ? "ac:rule=q" : "nac", error);
+    if (!spec) {
+        bool linear = icca->settings->features == SORTIE_LINEAR;
+        spec = icca->published ? "ac:rule=q" : linear ? "nac:critic=squares,lambda=0.9" : "nac";
+    }
+    spec = settle_features(learner, spec, error);
     learner->setup.control.memory /= 2; // each has a table
     icca->inner = spec ? sortie_learner_create(&learner->setup, spec, 0, error) : NULL;
     if (!icca->inner) {
@@ -122,6 +126,7 @@ static bool create(SortieLearner *learner, SortieError *error) {
                       : icca->published            ? 100
                                                    : 3,
         .penalty = settings->penalty,
+        .confidence = settings->confidence,
         .scale = -1,
     };
     bool nominal = icca->published && !settings->planner && sortie_mission_of(model);

@@ -1,0 +1,210 @@
+"""Learning"""
+
+import json
+import math
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any
+
+from harness import ROOT, Bench, Figure
+
+RUNS = 30
+SEVEN = "scenarios/seven-targets.json"
+TEN = "scenarios/ten-targets.json"
+TWO = "scenarios/two-targets.json"
+WRONG = ("--believe", "targets.*.success=1")
+SCALED = (
+    *("--set", "targets.*.reward*=1000"),
+    *("--set", "uavs.*.loss*=1000"),
+    *("--set", "fuel_cost*=1000"),
+)
+FOUR_WAY = (
+    *("--planner", "cbba:model=nominal", "--planner", "cbba"),
+    *("--learner", "nac", "--learner", "icca", "--runs", RUNS, "--episodes", 60000),
+)
+
+
+def learn(bench: Bench, scenario: object, learner: str, steps: int, *more: object) -> Any:
+    words = ("--learner", learner, "--steps", steps, "--runs", RUNS, "--json", *more)
+    return bench.sortie("learn", scenario, *words).json
+
+
+def solve(bench: Bench, scenario: object, *more: object) -> float:
+    return float(bench.sortie("solve", scenario, "--json", *more).json["value"])
+
+
+def share(what: str, point: Any, optimum: float, goal: float, peer: str = "") -> Figure:
+    measured = f"{point['mean'] / optimum:.1%} ± {point['stderr'] / optimum:.1%} of the optimum"
+    return Figure(what, measured, f"{goal:.0%}", point["mean"] >= goal * optimum, peer)
+
+
+def at_step(learned: Any, step: int) -> Any:
+    return next(point for point in learned["curve"] if point["step"] == step)
+
+
+def first_reaching(learned: Any, level: float) -> float:
+    reached = (point["step"] for point in learned["curve"] if point["mean"] >= level)
+    return float(next(reached, math.inf))
+
+
+def deepest_dip(learned: Any, planner: float) -> float:
+    """How far the curve falls below the planner's exact value, in standard errors."""
+    return float(max((planner - point["mean"]) / point["stderr"] for point in learned["curve"]))
+
+
+def icca_on_graphs(bench: Bench) -> Iterator[Figure]:
+    studies = []
+    for scenario, steps, goals, more in (
+        (SEVEN, 1_000_000, {100_000: 0.97, 1_000_000: 0.99}, ()),
+        (SEVEN, 100_000, {100_000: 0.97}, SCALED),
+        (TEN, 1_000_000, {1_000_000: 0.97}, ()),
+    ):
+        optimum = solve(bench, scenario, *more)
+        cbba = solve(bench, scenario, "--planner", "cbba", *more)
+        learned = learn(bench, scenario, "icca", steps, "--episodes", 4000, *more)
+        studies.append((learned, cbba))
+        for step, goal in goals.items():
+            what = f"`learn {scenario} --steps {step}`" + (", all × 1,000" if more else "")
+            yield share(what, at_step(learned, step), optimum, goal, f"cbba {cbba / optimum:.1%}")
+
+    shares = []
+    for seed in range(1, 21):
+        graph = bench.save("graph.json", "generate", "graph", "--seed", seed)
+        optimum, cbba = solve(bench, graph), solve(bench, graph, "--planner", "cbba")
+        learned = learn(bench, graph, "icca", 300_000, "--runs", 2, "--episodes", 10000)
+        shares.append((learned["final"]["mean"] / optimum, cbba / optimum, learned["uavs_lost"]))
+    mean = fmean(row[0] for row in shares)
+    yield Figure(
+        "`learn --steps 300000 --runs 2` on `generate graph`, seeds 1 to 20",
+        f"{mean:.1%} of the optimum",
+        "98%",
+        mean >= 0.98,
+        f"cbba {fmean(row[1] for row in shares):.1%}",
+    )
+    lost = sum(learned["uavs_lost"] for learned, _ in studies) + sum(row[2] for row in shares)
+    yield Figure("UAVs lost in all of that training", str(lost), "0", lost == 0)
+    dip = max(deepest_dip(learned, cbba) for learned, cbba in studies)
+    yield Figure("Deepest dip of a curve below cbba", f"{dip:.1f} stderr", "under 4", dip < 4)
+
+    learned, cbba = studies[0]
+    halfway = (cbba + solve(bench, SEVEN)) / 2
+    steps_needed = first_reaching(learned, halfway)
+    alone = learn(bench, SEVEN, "nac", 2_000_000)
+    alone_needs = first_reaching(alone, halfway)
+    yield Figure(
+        "Steps to close half the gap from cbba to the optimum on `seven-targets`",
+        f"{steps_needed:,.0f}",
+        "a tenth of nac's",
+        10 * steps_needed <= min(alone_needs, alone["steps"]),
+        f"nac {alone_needs:,.0f}"
+        if math.isfinite(alone_needs)
+        else f"nac is at {alone['final']['mean']:.0f}, short of {halfway:.0f}, after 2,000,000",
+    )
+
+
+def icca_where_losses_happen(bench: Bench) -> Iterator[Figure]:
+    for name, most in (("seven-targets-windy", 0.1), ("air-package", 1)):
+        scenario = f"scenarios/{name}.json"
+        planner = solve(bench, scenario, "--planner", "packages" if most == 1 else "cbba")
+        icca, alone = (
+            learn(bench, scenario, who, 100_000, "--points", 1) for who in ("icca", "nac")
+        )
+        final = icca["final"]
+        yield Figure(
+            f"`learn {scenario}`: return",
+            f"{final['mean']:.1f} ± {final['stderr']:.1f}",
+            "above its planner",
+            final["ci95"][0] > planner,
+            f"its planner {planner:.1f}",
+        )
+        yield Figure(
+            f"`learn {scenario}`: UAVs lost in a run",
+            f"{icca['uavs_lost'] / RUNS:,.0f}",
+            "fewer than nac" if most == 1 else "a tenth of nac's",
+            icca["uavs_lost"] < most * alone["uavs_lost"],
+            f"nac {alone['uavs_lost'] / RUNS:,.0f}",
+        )
+
+
+def wrong_model(bench: Bench, optimum: float) -> Iterator[Figure]:
+    judged = (*WRONG, "--points", 1, "--episodes", 10000)
+    for learner, steps in (("icca", 1_000_000), ("adaptive:planner=optimal", 10_000)):
+        learned = learn(bench, SEVEN, learner, steps, *judged)
+        what = f"`learn {SEVEN} --learner {learner} --steps {steps} --believe '{WRONG[1]}'`"
+        before = f"before learning {learned['curve'][0]['mean'] / optimum:.1%}"
+        yield share(what, learned["final"], optimum, 0.98, before)
+    targets = json.loads((ROOT / SEVEN).read_text())["targets"]
+    truth = {f"targets.{target['id']}.success": target["success"] for target in targets}
+    covered = [
+        estimate["ci95"][0] <= truth[estimate["name"]] <= estimate["ci95"][1]
+        for run in learned["each_run"]
+        for estimate in run["estimates"]
+    ]
+    yield Figure(
+        "Those intervals of `adaptive` that cover the true chance",
+        f"{sum(covered)} of {len(covered)}",
+        "9 in 10",
+        fmean(covered) >= 0.9,
+    )
+
+
+def classic_learners(bench: Bench) -> Iterator[Figure]:
+    optimum = solve(bench, TWO)
+    needed = {}
+    for learner, steps in (
+        ("q", 2_000_000),
+        *((n, 500_000) for n in ("dyna", "sweeping", "histogram")),
+    ):
+        learned = learn(bench, TWO, learner, steps, "--episodes", 4000)
+        needed[learner] = first_reaching(learned, 0.97 * optimum)
+        final = learned["final"]
+        yield Figure(
+            f"`learn {TWO} --learner {learner} --steps {steps}`",
+            f"{final['mean']:.1f} ± {final['stderr']:.1f}; 97% by step {needed[learner]:,.0f}",
+            "the optimum" + (", sooner than q" if learner in ("dyna", "sweeping") else ""),
+            abs(final["mean"] - optimum) < 4 * final["stderr"]
+            and (learner in ("q", "histogram") or needed[learner] < needed["q"]),
+            f"optimum {optimum:.1f}",
+        )
+    exact = solve(bench, SEVEN, "--planner", "cbba")
+    runs = learn(bench, SEVEN, "td", 100_000, "--points", 1, "--episodes", 1)["each_run"]
+    values = [run["estimates"][0]["value"] for run in runs]
+    error = math.dist(values, [fmean(values)] * RUNS) / math.sqrt(RUNS * (RUNS - 1))
+    yield Figure(
+        f"`learn {SEVEN} --learner td`",
+        f"{fmean(values):.2f} ± {error:.2f}",
+        "the exact value",
+        abs(fmean(values) - exact) < 4 * error,
+        f"`solve --planner cbba` {exact:.2f}",
+    )
+
+
+def speed(bench: Bench) -> Iterator[Figure]:
+    steps = 5_000_000
+    alone = ("--threads", 1, "--json")
+    flown = bench.sortie("run", SEVEN, "--planner", "random", "--episodes", 1e6, *alone, repeat=3)
+    words = ("--learner", "nac", "--steps", steps, "--points", 1, "--episodes", 1, *alone)
+    cost = bench.sortie("learn", SEVEN, *words, repeat=3).json["seconds"] / steps
+    usual = flown.json["seconds"] / flown.json["ticks"]
+    yield Figure(
+        "A step of `nac` on `seven-targets`",
+        f"{cost * 1e9:.0f} ns",
+        "at most 4 times `random`",
+        cost <= 4 * usual,
+        f"`random` {usual * 1e9:.0f} ns; {cost / usual:.1f} times",
+    )
+    study = bench.sortie("compare", SEVEN, *FOUR_WAY, "--threads", 2)
+    yield Figure(
+        f"`compare {SEVEN} {' '.join(map(str, FOUR_WAY))}`",
+        f"{study.seconds:.1f} s",
+        "10 s on two cores",
+        study.seconds <= 10,
+    )
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    yield from speed(bench)
+    yield from icca_on_graphs(bench)
+    yield from icca_where_losses_happen(bench)
+    yield from wrong_model(bench, solve(bench, SEVEN))
+    yield from classic_learners(bench)

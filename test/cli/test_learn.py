@@ -1,0 +1,114 @@
+"""`learn`, and the policies that it saves."""
+
+import csv
+import json
+
+import pytest
+
+SEVEN = "scenarios/seven-targets.json"
+TWO = "scenarios/two-targets.json"
+SAMPLE = "test/reference/two-targets.policy.json"
+
+
+def learn(sortie, scenario, learner, *more, steps=2000):
+    return sortie.json("learn", scenario, "--learner", learner, "--steps", steps, *more)
+
+
+def fly(sortie, scenario, policy, *more, **options):
+    words = ("run", scenario, "--planner", f"policy:file={policy}", "--episodes", 2000, *more)
+    return sortie(*words, **options) if options else sortie.json(*words)
+
+
+@pytest.fixture
+def edited(root, tmp_path):
+    def edit(**changes):
+        path = tmp_path / "edited.json"
+        path.write_text(json.dumps({**json.loads((root / SAMPLE).read_text()), **changes}))
+        return path
+
+    return edit
+
+
+def test_results_do_not_depend_on_threads(sortie, tmp_path):
+    curve = tmp_path / "curve.csv"
+    one, two = (
+        learn(sortie, SEVEN, "icca", "--runs", 3, "--threads", threads, "--csv", curve)
+        for threads in (1, 2)
+    )
+    assert {**one, "seconds": 0} == {**two, "seconds": 0}
+    assert [point["step"] for point in one["curve"]] == [0, 100, 200, 500, 1000, 2000]
+    assert one["final"] == one["curve"][-1]
+    assert one["episodes"] == sum(run["episodes"] for run in one["each_run"])
+    rows = list(csv.DictReader(curve.read_text().splitlines()))
+    assert [float(row["mean"]) for row in rows] == [point["mean"] for point in one["curve"]]
+
+
+@pytest.mark.parametrize("learner", ["icca", "q", "nac:features=linear", "adaptive", "td"])
+def test_a_saved_policy_flies_as_it_was_judged(sortie, tmp_path, learner):
+    saved = tmp_path / "saved.json"
+    learned = learn(sortie, TWO, learner, "--points", 1, "--out", saved)
+    assert fly(sortie, TWO, saved)["mean"] == learned["final"]["mean"]
+
+
+def test_the_sample_of_format_1_still_flies(sortie):
+    exact = sortie.json("solve", TWO, "--planner", f"policy:file={SAMPLE}")["value"]
+    assert sortie.json("solve", TWO, "--planner", "cbba")["value"] + 1 < exact < 180.4535
+
+
+def test_a_saved_policy_is_still_guarded(sortie, tmp_path):
+    saved = tmp_path / "saved.json"
+    learn(sortie, SEVEN, "icca", "--points", 1, "--out", saved)
+    policy = json.loads(saved.read_text())
+    keys = [state.split(":")[0] for line in policy["states"] for state in line.split()]
+    saved.write_text(json.dumps({**policy, "states": [f"{key}:0" for key in keys[4:]]}))
+    guarded = fly(sortie, SEVEN, saved)
+    assert guarded["overrides"] > 0
+    assert guarded["uavs_lost"] == 0
+
+
+def test_a_policy_for_another_scenario_is_refused(sortie):
+    assert "another scenario" in fly(sortie, SEVEN, SAMPLE, status=2).stderr
+    assert "transfer=true" in fly(sortie, TWO, SAMPLE, "--set", "slip=0.2", status=2).stderr
+    assert fly(sortie, TWO, f"{SAMPLE},transfer=true", "--set", "slip=0.2")["mean"] > 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"format": 2}, "format"),
+        ({"kind": "mission"}, "not a policy file"),
+        ({"states": ["12:3"]}, "states[0]"),
+        ({"states": ["0000000000000000:-1"]}, "states[0]"),
+        ({"weights": [1]}, "needs 0"),
+        ({"learner": "iccb"}, "icca"),
+        ({"learner": "./plugin.so"}, "trust=true"),
+    ],
+)
+def test_a_damaged_policy_is_refused(sortie, edited, changes, message):
+    assert message in fly(sortie, TWO, edited(**changes), status=2).stderr
+
+
+def test_a_policy_saved_by_a_windows_editor_reads_the_same(sortie, root, tmp_path):
+    saved = tmp_path / "windows.json"
+    saved.write_bytes(b"\xef\xbb\xbf" + (root / SAMPLE).read_bytes().replace(b"\n", b"\r\n"))
+    assert fly(sortie, TWO, saved)["mean"] == fly(sortie, TWO, SAMPLE)["mean"]
+
+
+def test_a_full_table_stops_with_advice(sortie, tmp_path):
+    saved = tmp_path / "saved.json"
+    done = sortie("learn", SEVEN, "--learner", "nac", "--memory", "1M", "--out", saved, status=1)
+    assert "--memory" in done.stderr
+    assert not saved.exists()
+
+
+def test_a_large_team_is_sent_to_features(sortie):
+    done = sortie("learn", SEVEN, "--learner", "q", "--set", "uavs.uav.count=12", status=2)
+    assert "features=linear" in done.stderr
+
+
+def test_adaptive_mends_a_wrong_model(sortie):
+    wrong = ("--believe", "targets.*.success=1", "--points", 1, "--episodes", 20000)
+    learned = learn(sortie, TWO, "adaptive:planner=optimal", *wrong, steps=10000)
+    first, final = learned["curve"]
+    assert first["mean"] < 180.453 - 4 * first["stderr"]
+    assert abs(final["mean"] - 180.453) < 4 * final["stderr"]
