@@ -1,0 +1,159 @@
+// The commands that Python can call.
+#include "bindings/session.h"
+#include "engine/file.h"
+#include "learners/policy.h"
+#include "study/learn.h"
+#include "study/plan.h"
+#include "study/results.h"
+#include "study/solve.h"
+
+#include <stdlib.h>
+
+typedef struct Job {
+    SortieSession *session;
+    SortieWriter json;
+    double began;
+    const SortieRun *run;
+    SortieOutput output; // for the plan or the policy, if one is to be saved
+    SortieText saved;
+} Job;
+
+static Job begin(SortieSession *session) {
+    Job job = {session, {.text = &session->out}, .began = sortie_seconds()};
+    sortie_text_clear(&session->out);
+    sortie_write_object(&job.json, NULL, SORTIE_INLINE);
+    return job;
+}
+
+// Before the work starts, so that none of it is lost to a bad path. NULL saves nothing.
+static bool claim_output(Job *job, const char *path) {
+    SortieSession *session = job->session;
+    if (path && sortie_file_same(path, session->scenario.path)) {
+        return sortie_fail(&session->error, SORTIE_BAD_INPUT,
+                           "%s is the scenario; write to another file", path);
+    }
+    return !path || sortie_output_open(&job->output, path, &session->error);
+}
+
+static const char *end(Job *job, bool done) {
+    SortieError *error = &job->session->error;
+    if (done) {
+        sortie_write_number(&job->json, "seconds", sortie_seconds() - job->began);
+        sortie_write_end(&job->json);
+    }
+    done = done && (!job->output.stream || sortie_output_write(&job->output, &job->saved, error)) &&
+           sortie_output_commit(&job->output, error);
+    sortie_output_discard(&job->output);
+    sortie_text_free(&job->saved);
+    return sortie_session_output(job->session, done);
+}
+
+const char *sortie_session_scenario(SortieSession *session) {
+    sortie_text_clear(&session->out);
+    sortie_write_tree(&(SortieWriter){.text = &session->out}, NULL, session->scenario.json,
+                      SORTIE_INLINE);
+    return sortie_session_output(session, true);
+}
+
+static bool write_row(void *context, const SortieRow *row, SortieError *error) {
+    Job *job = context;
+    const SortieModel *world = job->run->world;
+    const char *const *counters = job->run->planner->type->counters;
+    sortie_write_object(&job->json, NULL, SORTIE_INLINE);
+    sortie_write_integer(&job->json, "episode", row->episode);
+    sortie_write_number(&job->json, "return", row->total);
+    sortie_write_integer(&job->json, "ticks", row->ticks);
+    for (int32_t i = 0; i < sortie_model_figures(world); i++) {
+        sortie_write_integer(&job->json, world->tallies[i].name, row->tallies[i]);
+    }
+    for (int32_t i = 0; i < SORTIE_MAX_COUNTERS && counters[i]; i++) {
+        sortie_write_integer(&job->json, counters[i], row->counters[i]);
+    }
+    sortie_write_end(&job->json);
+    return !job->json.text->failed || sortie_out_of_memory(error);
+}
+
+const char *sortie_session_run(SortieSession *session, const char *spec, int64_t episodes,
+                               int64_t first, bool rows) {
+    Job job = begin(session);
+    const SortieModel *world = session->scenario.world;
+    SortiePlanner *planner = sortie_planner_create(&session->setup, spec, &session->error);
+    SortieSummary *summary = planner ? sortie_summary_create(world, &session->error) : NULL;
+    bool done = summary != NULL;
+    if (done) {
+        SortieRun run = sortie_run_defaults(world, planner);
+        run.first = first;
+        run.episodes = episodes;
+        run.row = rows ? write_row : NULL;
+        run.row_context = &job;
+        job.run = &run;
+        sortie_write_list(&job.json, "rows", SORTIE_INLINE);
+        done = sortie_run(&run, summary, &session->error);
+        sortie_write_end(&job.json);
+        if (done) {
+            sortie_results_json(&job.json, &run, summary);
+        }
+    }
+    free(summary);
+    sortie_planner_free(planner);
+    return end(&job, done);
+}
+
+const char *sortie_session_solve(SortieSession *session, const char *planner, const char *method) {
+    Job job = begin(session);
+    SortieSolving solving = {session->scenario.world, session->setup, method, planner,
+                             SORTIE_TO_PRINT};
+    SortieSolved solved;
+    bool done = sortie_solve(&solving, &solved, &session->error);
+    if (done) {
+        sortie_write_integer(&job.json, "format", SORTIE_SOLUTION_FORMAT);
+        sortie_solved_json(&job.json, &solving, &solved);
+        sortie_write_end(&job.json);
+    }
+    sortie_solved_free(&solved);
+    return sortie_session_output(session, done);
+}
+
+const char *sortie_session_plan(SortieSession *session, const char *spec, const char *out) {
+    Job job = begin(session);
+    SortiePlan plan = {0};
+    SortiePlanner *planner = claim_output(&job, out)
+                                 ? sortie_planner_create(&session->setup, spec, &session->error)
+                                 : NULL;
+    bool done = planner && sortie_plan_from_start(&plan, planner, &session->error);
+    if (done) {
+        sortie_plan_json(&job.json, &plan, planner);
+    }
+    if (done && out) {
+        sortie_plan_write(&plan, &job.saved);
+    }
+    sortie_plan_free(&plan);
+    sortie_planner_free(planner);
+    return end(&job, done);
+}
+
+static bool keep_run(void *context, int64_t run, SortieTraining *training, SortieError *error) {
+    Job *job = context;
+    sortie_training_json(&job->json, training);
+    return run > 0 || !job->output.stream ||
+           sortie_policy_write(sortie_training_learner(training), &job->saved, error);
+}
+
+const char *sortie_session_learn(SortieSession *session, const char *learner, int64_t steps,
+                                 int64_t runs, int64_t episodes, int32_t points, const char *out) {
+    Job job = begin(session);
+    SortieLesson lesson = sortie_lesson_defaults(session->scenario.world, &session->setup, learner);
+    lesson.steps = steps;
+    lesson.episodes = episodes;
+    lesson.points = points;
+    SortieLearning *learning = sortie_alloc(1, sizeof *learning, &session->error);
+    sortie_write_list(&job.json, "each_run", SORTIE_INLINE);
+    bool done = learning && claim_output(&job, out) &&
+                sortie_learn(&lesson, runs, learning, keep_run, &job, &session->error);
+    if (done) {
+        sortie_write_end(&job.json);
+        sortie_learning_json(&job.json, &lesson, learning);
+    }
+    free(learning);
+    return end(&job, done);
+}

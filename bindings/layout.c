@@ -1,0 +1,100 @@
+// The names and sizes of a batch's observations and actions.
+#include "bindings/batch.h"
+#include "engine/writer.h"
+
+static const char *const uav_fields[SORTIE_UAV_FIELDS] = {"state", "task", "node", "goal",
+                                                          "busy",  "fuel", "shots"};
+
+// A supply that never runs down shows as 1.
+static int32_t supply_size(int32_t full) {
+    return 1 + (full == SORTIE_UNLIMITED ? 1 : full);
+}
+
+bool sortie_batch_lay_out(SortieBatch *batch) {
+    const SortieMission *mission = batch->mission;
+    int32_t nodes = mission->node_count;
+    int32_t targets = mission->target_count;
+    int32_t ticks = mission->model.horizon + 1;
+    batch->observation_size =
+        1 + SORTIE_UAV_FIELDS * mission->uav_count + targets + mission->sam_count;
+    int32_t *size = batch->sizes =
+        sortie_arena_alloc(&batch->arena, (size_t)batch->observation_size, sizeof *size);
+    if (!size) {
+        return false;
+    }
+    *size++ = ticks;
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        *size++ = SORTIE_UAV_DEAD + 1;
+        *size++ = SORTIE_ENGAGING + 1;
+        *size++ = nodes;
+        *size++ = nodes > targets ? nodes : targets;
+        *size++ = ticks;
+        *size++ = supply_size(mission->uavs[uav].fuel);
+        *size++ = supply_size(mission->uavs[uav].shots);
+    }
+    for (int32_t index = 0; index < targets + mission->sam_count; index++) {
+        *size++ = 1 + (index < targets ? SORTIE_TARGET_EXPIRED : SORTIE_SAM_DESTROYED);
+    }
+    return true;
+}
+
+static void write_name(SortieWriter *out, SortieText *name, const char *first, const char *second,
+                       const char *third) {
+    sortie_text_clear(name);
+    sortie_text_printf(name, "%s%s%s%s", first, second, *third ? "." : "", third);
+    sortie_write_string(out, NULL, sortie_text_string(name));
+}
+
+static void write_fields(SortieWriter *out, const SortieMission *mission, SortieText *name) {
+    sortie_write_list(out, "fields", SORTIE_INLINE);
+    sortie_write_string(out, NULL, "tick");
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        for (int32_t field = 0; field < SORTIE_UAV_FIELDS; field++) {
+            write_name(out, name, "uavs.", mission->uavs[uav].id, uav_fields[field]);
+        }
+    }
+    for (int32_t target = 0; target < mission->target_count; target++) {
+        write_name(out, name, "targets.", mission->targets[target].id, "");
+    }
+    for (int32_t sam = 0; sam < mission->sam_count; sam++) {
+        write_name(out, name, "sams.", mission->sams[sam].id, "");
+    }
+    sortie_write_end(out);
+}
+
+static void write_actions(SortieWriter *out, const SortieActions *actions, SortieText *name) {
+    const SortieMission *mission = actions->mission;
+    sortie_write_list(out, "actions", SORTIE_INLINE);
+    sortie_write_string(out, NULL, "wait");
+    for (int32_t node = 0; node < mission->node_count; node++) {
+        write_name(out, name, "go ", mission->nodes[node].id, "");
+    }
+    for (int32_t k = 0; k < actions->count - actions->first_engage; k++) {
+        write_name(out, name, "engage ", mission->targets[actions->targets[k]].id, "");
+    }
+    sortie_write_end(out);
+}
+
+const char *sortie_batch_describe(SortieBatch *batch) {
+    SortieSession *session = batch->session;
+    SortieWriter out = {.text = &session->out};
+    SortieText name = {0};
+    sortie_text_clear(&session->out);
+    sortie_write_object(&out, NULL, SORTIE_INLINE);
+    sortie_write_list(&out, "uavs", SORTIE_INLINE);
+    for (int32_t uav = 0; uav < batch->mission->uav_count; uav++) {
+        sortie_write_string(&out, NULL, batch->mission->uavs[uav].id);
+    }
+    sortie_write_end(&out);
+    write_actions(&out, &batch->actions, &name);
+    write_fields(&out, batch->mission, &name);
+    sortie_write_list(&out, "sizes", SORTIE_INLINE);
+    for (int32_t index = 0; index < batch->observation_size; index++) {
+        sortie_write_integer(&out, NULL, batch->sizes[index]);
+    }
+    sortie_write_end(&out);
+    sortie_write_end(&out);
+    session->out.failed |= name.failed;
+    sortie_text_free(&name);
+    return sortie_session_output(session, true);
+}

@@ -1,0 +1,119 @@
+"""Many worlds of one mission, stepped in one C call on NumPy arrays."""
+
+import json
+from ctypes import c_void_p
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import BadInput, Error, whole
+from ._library import drawing, library
+from ._session import MAX_EPISODE, MAX_SEED, Changes, Scenario, Session, owning
+
+Info = dict[str, NDArray[Any]]
+Step = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
+
+
+class Batch:
+    """`worlds` copies of a mission. A world that has ended takes its next step to begin again.
+
+    An action that the mask rules out is flown as `wait` and counted, or with `strict` is an error.
+    Every array that is returned is the caller's to keep."""
+
+    def __init__(
+        self, scenario: Scenario, worlds: int, *, set: Changes = None, strict: bool = False
+    ) -> None:
+        self.worlds = whole("worlds", worlds, 1, 2**24)
+        self.strict = strict
+        session = self._session = Session(scenario, set)
+        self._handle = session.check(library.sortie_batch_open(session.handle, self.worlds))
+        owning(self, library.sortie_batch_close, self._handle, session)
+        layout = json.loads(session.check(library.sortie_batch_describe(self._handle)))
+        self.uavs: list[str] = layout["uavs"]
+        self.actions: list[str] = layout["actions"]
+        self.fields: list[str] = layout["fields"]
+        self.sizes: NDArray[np.int32] = np.array(layout["sizes"], np.int32)
+        self._last: tuple[NDArray[np.int32], NDArray[np.bool_]] | None = None
+
+    def reset(self, seed: int = 1, first: int = 0) -> tuple[NDArray[np.int32], Info]:
+        """World w flies the episodes first + w, first + w + worlds, ... of `sortie run --seed`."""
+        seed, first = whole("seed", seed, 0, MAX_SEED), whole("first", first, 0, MAX_EPISODE)
+        observations, *_, info = self._fill(library.sortie_batch_reset, seed, first)
+        return observations, info
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Takes an action for each world and UAV. Returns the observations, rewards, terminations,
+        truncations (never any) and info: `action_mask`, `return` so far, and `illegal`."""
+        given = self._checked(actions)
+        return self._fill(library.sortie_batch_step, given.ctypes.data)
+
+    def sample(self) -> NDArray[np.int64]:
+        """Legal actions at random: those that the `random` planner gives."""
+        self._started()
+        actions = np.empty((self.worlds, len(self.uavs)), np.int64)
+        library.sortie_batch_sample(self._handle, actions.ctypes.data)
+        return actions
+
+    def render(self, world: int = 0, width: int = 800, height: int = 600) -> NDArray[np.uint8]:
+        """One world as it truly is, as rows of RGB pixels."""
+        self._started()
+        try:
+            draw = drawing()
+        except OSError as error:
+            raise Error(
+                "pictures need cairo and Pango; install them (Debian: apt install libcairo2-dev "
+                f"libpango1.0-dev fonts-dejavu-core) and install Sortie again ({error})"
+            ) from error
+        world = whole("world", world, 0, self.worlds - 1)
+        width, height = whole("width", width, 200, 8192), whole("height", height, 200, 8192)
+        pixels = np.empty((height, width), np.uint32)
+        self._session.check(draw(self._handle, world, width, height, pixels.ctypes.data))
+        return np.stack([(pixels >> shift).astype(np.uint8) for shift in (16, 8, 0)], axis=-1)
+
+    @property
+    def decisions(self) -> int:
+        """The orders given to UAVs so far."""
+        return int(library.sortie_batch_decisions(self._handle))
+
+    def __reduce__(self) -> Any:
+        raise TypeError("Sortie's worlds live in C, and cannot be copied or pickled; make new ones")
+
+    def _started(self) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+        if self._last is None:
+            raise Error("call reset() first")
+        return self._last
+
+    def _checked(self, actions: ArrayLike) -> NDArray[np.int64]:
+        observations, masks = self._started()
+        given = np.asarray(actions)
+        if given.shape != masks.shape[:2] or given.dtype.kind not in "iu":
+            raise BadInput(
+                f"actions must be integers of shape {masks.shape[:2]}, one for each world and UAV, "
+                f"not {given.dtype} of shape {given.shape}"
+            )
+        given = np.ascontiguousarray(given, np.int64)
+        if given.view(np.uint64).max() >= len(self.actions):  # a negative one looks huge
+            raise BadInput(f"actions must be from 0 to {len(self.actions) - 1}")
+        if self.strict:
+            legal = np.take_along_axis(masks, given[..., None], axis=2)[..., 0]
+            if not legal.all():
+                world, uav = np.argwhere(~legal)[0]
+                raise BadInput(
+                    f"{self.uavs[uav]} was given an illegal order "
+                    f"({self.actions[given[world, uav]]}) at tick {observations[world, 0]} "
+                    f"of world {world}"
+                )
+        return given
+
+    def _fill(self, function: Any, *arguments: int) -> Step:
+        observations = np.empty((self.worlds, len(self.fields)), np.int32)
+        masks = np.zeros((self.worlds, len(self.uavs), len(self.actions)), np.bool_)
+        rewards, returns = np.empty(self.worlds), np.empty(self.worlds)
+        ended, illegal = np.empty(self.worlds, np.bool_), np.zeros(self.worlds, np.int32)
+        arrays = (observations, masks, rewards, returns, ended, illegal)  # a SortieBatchOutput
+        output = (c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
+        function(self._handle, *arguments, output)
+        self._last = observations, masks
+        info = {"action_mask": masks, "return": returns, "illegal": illegal}
+        return observations, rewards, ended, np.zeros(self.worlds, np.bool_), info

@@ -1,0 +1,72 @@
+#include "bindings/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *sortie_session_version(void) {
+    return SORTIE_VERSION;
+}
+
+static SortieStrings strings_of(const char **items) {
+    SortieStrings strings = {items, 0};
+    while (items[strings.count]) {
+        strings.count++;
+    }
+    return strings;
+}
+
+static bool goes_on(void *context, const char *unit, double done, double total) {
+    (void)unit;
+    (void)done;
+    (void)total;
+    return !atomic_load(&((SortieSession *)context)->stopped);
+}
+
+SortieSession *sortie_session_open(const char *path, const char *text, const char **set,
+                                   const char **believe) {
+    SortieSession *session = calloc(1, sizeof *session);
+    SortieSource source = {path, text, text ? strlen(text) : 0, strings_of(set),
+                           strings_of(believe)};
+    if (session && sortie_scenario_load(&session->scenario, &source, &session->error)) {
+        session->setup = sortie_scenario_setup(&session->scenario);
+        session->setup.control.progress = goes_on;
+        session->setup.control.context = session;
+    }
+    return session;
+}
+
+void sortie_session_close(SortieSession *session) {
+    sortie_scenario_free(&session->scenario);
+    sortie_text_free(&session->out);
+    sortie_error_clear(&session->error);
+    free(session);
+}
+
+void sortie_session_configure(SortieSession *session, uint64_t seed, int32_t threads,
+                              uint64_t memory) {
+    SortieControl *control = &session->setup.control;
+    session->setup.seed = seed;
+    control->threads = threads > 0 ? threads : control->threads;
+    control->memory = memory > 0 ? memory : control->memory;
+}
+
+void sortie_session_stop(SortieSession *session) {
+    atomic_store(&session->stopped, true);
+}
+
+int32_t sortie_session_status(const SortieSession *session) {
+    return (int32_t)session->error.status;
+}
+
+const char *sortie_session_error(const SortieSession *session) {
+    return sortie_error_text(&session->error);
+}
+
+void sortie_session_clear(SortieSession *session) {
+    sortie_error_clear(&session->error);
+}
+
+const char *sortie_session_output(SortieSession *session, bool done) {
+    done = done && (!session->out.failed || sortie_out_of_memory(&session->error));
+    return done ? sortie_text_string(&session->out) : NULL;
+}

@@ -1,0 +1,225 @@
+"""The Python package, as far as it needs no Gymnasium. The program gives the right answers."""
+
+import copy
+import csv
+import importlib
+import json
+import os
+import signal
+import sys
+import threading
+
+import numpy as np
+import pytest
+from building import BUILD, build_plugin
+
+sys.path.insert(0, str(BUILD / "python"))
+package = importlib.import_module("sortie")
+Batch = importlib.import_module("sortie.batch").Batch
+
+
+def timeless(result):
+    return {key: value for key, value in result.items() if key != "seconds"}
+
+
+def out_and_back(view):
+    """On two-targets: one UAV flies to `a`, is there at tick 2 and comes home."""
+    first = view.uavs[0]
+    if first.node == "home":
+        return {first.id: "go a"} if view.tick == 1 else {}
+    return {first.id: "go home"}
+
+
+@pytest.mark.parametrize(
+    "command, options",
+    [
+        ("run", {"planner": "cbba:bundle=2", "episodes": 300, "first": 7, "seed": 5}),
+        ("run", {"set": "slip=0.2", "believe": "targets.*.success=1"}),
+        ("solve", {}),
+        ("solve", {"planner": "random"}),
+        ("plan", {"planner": "cbba:network=line"}),
+        ("learn", {"learner": "q", "steps": 2000, "runs": 3, "points": 2, "episodes": 50}),
+    ],
+)
+def test_results_are_the_programs(sortie, command, options):
+    words = [word for name, value in options.items() for word in (f"--{name}", value)]
+    ours = getattr(package, command)("two-targets", **options)
+    assert timeless(ours) == timeless(sortie.json(command, "two-targets", *words))
+
+
+def test_rows_are_those_of_the_csv(sortie, tmp_path):
+    sortie("run", "seven-targets", "--episodes", 50, "--csv", tmp_path / "rows.csv")
+    with open(tmp_path / "rows.csv") as file:
+        rows = [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
+    assert package.run("seven-targets", episodes=50, rows=True)["rows"] == rows
+
+
+def test_a_scenario_as_a_name_a_path_or_data(root):
+    data = package.load("two-targets", set={"slip": np.float64(0.3), "targets.*.reward*": 2})
+    assert data["slip"] == 0.3 and data["targets"][1]["reward"] == 600
+    changes = ["slip=0.3", "targets.*.reward*=2"]
+    sources = ("two-targets", "two-targets.json", root / "scenarios/two-targets.json")
+    runs = [package.run(source, set=changes) for source in sources] + [package.run(data)]
+    assert len({run["fingerprint"] for run in runs}) == 1
+    assert package.scenarios() == sorted(path.stem for path in root.glob("scenarios/*.json"))
+
+
+def test_saved_plans_and_policies_fly(tmp_path):
+    package.plan("two-targets", out=tmp_path / "plan.json")
+    assert package.run("two-targets", f"follow:plan={tmp_path}/plan.json")["mean"] > 100
+    learned = package.learn("two-targets", "q", steps=1e4, out=tmp_path / "q.json")
+    flown = package.run("two-targets", f"policy:file={tmp_path}/q.json", episodes=2000)
+    assert flown["mean"] == pytest.approx(learned["final"]["mean"])
+
+    scenario = tmp_path / "mine.json"
+    scenario.write_text(text := json.dumps(package.load("two-targets")))
+    with pytest.raises(package.BadInput, match="is the scenario"):
+        package.plan(scenario, out=scenario)
+    assert scenario.read_text() == text
+
+
+@pytest.mark.parametrize(
+    "scenario, options, cause",
+    [
+        ("absent.json", {}, "absent.json"),
+        ({"horizon": 1, "nodez": []}, {}, "nodes"),
+        ("two-targets", {"planner": "cbbb"}, "cbba"),
+        ("two-targets", {"planner": "cbba\0:x"}, "null"),
+        ("two-targets", {"episodes": 0}, "episodes must be"),
+        ("two-targets", {"episodes": 2.5}, "episodes must be"),
+        ("two-targets", {"seed": 2**64}, "seed must be"),
+        ("two-targets", {"set": {"slop": 1}}, "slip"),
+        ("tracking", {"planner": out_and_back}, "is for mission scenarios"),
+    ],
+)
+def test_bad_input_names_its_cause(scenario, options, cause):
+    with pytest.raises(package.BadInput, match=cause):
+        package.run(scenario, **options)
+
+
+def test_a_plugin_loads(sortie, tmp_path):
+    plugin = build_plugin("examples/thrifty.c", tmp_path)
+    theirs = sortie.json("run", "seven-targets", "--planner", plugin)
+    assert timeless(package.run("seven-targets", plugin)) == timeless(theirs)
+    with open("/proc/self/maps") as maps:
+        assert "libsortie.so.1" not in maps.read()  # it bound to the package's own library
+
+
+def test_a_function_is_a_planner():
+    calm = {"slip": 0}
+    exact = 0.5 * 100 - 2
+    assert package.solve("two-targets", out_and_back, set=calm)["value"] == pytest.approx(exact)
+    run = package.run("two-targets", out_and_back, set=calm, episodes=400)
+    assert abs(run["mean"] - exact) < 4 * run["stderr"] and run["fuel_used"] == 2
+    assert package.plan("two-targets", out_and_back, set=calm)["routes"][0]["targets"] == ["near"]
+    learned = package.learn("two-targets", "td", planner=out_and_back, steps=50, episodes=400)
+    assert (
+        learned["final"]["mean"] == package.run("two-targets", out_and_back, episodes=400)["mean"]
+    )
+
+
+def test_a_function_sees_no_unknown_target():
+    seen = []
+    package.run("pop-ups", lambda view: seen.append(view) or {}, episodes=1)
+    unknown = [t["id"] for t in package.load("pop-ups")["targets"] if t.get("known") is False]
+    assert unknown and {seen[0].targets[name] for name in unknown} == {"EXPIRED"}
+
+
+def test_a_functions_own_chance_follows_the_seed():
+    def wander(view):
+        return {uav.id: view.random.choice(uav.orders) for uav in view.ready}
+
+    runs = [package.run("two-targets", wander, episodes=500, seed=seed) for seed in (1, 1, 2)]
+    assert runs[0]["fingerprint"] == runs[1]["fingerprint"] != runs[2]["fingerprint"]
+    exact = package.solve("two-targets", "random")["value"]
+    assert abs(runs[0]["mean"] - exact) < 4 * runs[0]["stderr"]
+    with pytest.raises(package.BadInput, match="can only be sampled"):
+        package.solve("two-targets", wander)
+
+
+@pytest.mark.parametrize("command", ["run", "solve", "plan"])
+@pytest.mark.parametrize("kind", [ZeroDivisionError, KeyboardInterrupt, StopIteration])
+def test_a_planners_exception_reaches_the_caller(command, kind):
+    thrown = kind("mine")
+
+    def planner(view):
+        if view.tick == 2:
+            raise thrown
+        return {}
+
+    with pytest.raises(kind) as caught:
+        getattr(package, command)("two-targets", planner)
+    assert caught.value is thrown and caught.traceback[-1].name == "planner"
+
+
+def test_a_functions_wrong_orders_are_reported():
+    with pytest.raises(package.Error, match=r"gave u-2 an illegal order \(go b\) at tick 0.*go a"):
+        package.run("two-targets", lambda view: {"u-2": "go b"})
+    with pytest.raises(package.Error, match="no UAV's id"):
+        package.run("two-targets", lambda view: {"u": "wait"})
+    with pytest.raises(TypeError, match="must return a dict"):
+        package.run("two-targets", lambda view: None)
+
+
+@pytest.mark.parametrize("delay", [0.02, 0.03, 0.05])
+@pytest.mark.parametrize("planner", ["random", out_and_back])
+def test_ctrl_c_stops_an_endless_run(planner, delay):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT)).start()
+        package.run("two-targets", planner, episodes=1e14)
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize("name", ["ten-targets", "air-package", "pop-ups"])
+def test_a_batch_flies_the_programs_episodes(name):
+    worlds, each = 5, 4
+    rows = package.run(name, "random", seed=9, first=3, episodes=worlds * each, rows=True)["rows"]
+    batch = Batch(name, worlds, strict=True)
+    batch.reset(9, first=3)
+    totals, finished = np.zeros(worlds), [[] for _ in range(worlds)]
+    while min(map(len, finished)) < each:
+        observations, rewards, ended, truncated, info = batch.step(batch.sample())
+        assert (observations >= 0).all() and (observations < batch.sizes).all()
+        assert not truncated.any() and not info["illegal"].any()
+        totals += rewards
+        assert totals == pytest.approx(info["return"])
+        for world in np.flatnonzero(ended):
+            finished[world].append(info["return"][world])
+        totals[ended] = 0
+    flown = [finished[k % worlds][k // worlds] for k in range(worlds * each)]
+    assert flown == pytest.approx([row["return"] for row in rows])
+
+
+def test_a_batchs_observation_and_illegal_actions():
+    batch = Batch("two-targets", 2, set={"slip": 0})
+    assert batch.actions == ["wait", "go home", "go a", "go b"]
+    first, info = batch.reset()
+    assert info["action_mask"][0].tolist() == [[True, False, True, False]] * 2
+    observations, rewards, *_, info = batch.step([[2, 0], [3, 1]])
+    seen = dict(zip(batch.fields, observations[0], strict=True))
+    assert (seen["tick"], seen["uavs.u-1.node"], seen["uavs.u-1.fuel"]) == (1, 1, 4)
+    assert (seen["uavs.u-1.state"], seen["uavs.u-2.state"], seen["uavs.u-2.fuel"]) == (1, 0, 5)
+    assert rewards.tolist() == [-1, 0] and info["illegal"].tolist() == [0, 2]
+    assert first[0, 0] == 0  # what was returned earlier is left alone
+
+
+def test_a_batch_refuses_misuse():
+    batch = Batch("two-targets", 1, strict=True)
+    with pytest.raises(package.Error, match="reset"):
+        batch.step([[0, 0]])
+    batch.reset()
+    for actions, cause in [
+        ([0, 0], "shape"),
+        ([[0.0, 1.0]], "integers"),
+        ([[-1, 0]], "from 0 to 3"),
+        ([[0, 4]], "from 0 to 3"),
+        ([[0, 3]], r"u-2 was given an illegal order \(go b\) at tick 0"),
+    ]:
+        with pytest.raises(package.BadInput, match=cause):
+            batch.step(actions)
+    assert batch.decisions == 0
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.deepcopy(batch)
+    with pytest.raises(package.BadInput, match="kind tracking"):
+        Batch("tracking", 1)
