@@ -1,4 +1,4 @@
-// Makes a shared object a plug-in. Write, once in a file, one of:
+// Makes a shared object a plug-in. Write, once in it, one of:
 //
 //     SORTIE_PLUGIN(planner) = {.part = {.name = "mine"}, .decide = decide};
 //     SORTIE_PLUGIN(learner) = {.part = {.name = "mine"}, .act = act, .learn = learn};
@@ -16,9 +16,8 @@ extern const SortieLearnerType sortie_plugin_learner;
 
 SORTIE_END_PUBLIC
 
-// The version is weak, so that a planner's file and a learner's can be linked together.
 #define SORTIE_PLUGIN(noun)                                                                        \
-    __attribute__((weak)) const int sortie_plugin_interface = SORTIE_INTERFACE;                    \
+    const int sortie_plugin_interface = SORTIE_INTERFACE;                                          \
     __typeof__(sortie_plugin_##noun) sortie_plugin_##noun
 
 #endif

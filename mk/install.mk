@@ -40,7 +40,8 @@ uninstall: ## remove what `make install` put there, and nothing else
 $(STAGE)/sortie.pc: FORCE
 	@$(require_prefix)
 	@mkdir -p $(@D)
-	@$(call pkg_config_file,$(prefix)/include,$(prefix)/lib) >$@.new; $(keep_if_same)
+	@$(call pkg_config_file,$(prefix)/include,$(prefix)/lib,$(prefix)/share/sortie/examples) >$@.new
+	@$(keep_if_same)
 
 # A program that links the library may stand anywhere, so the library is told where scenarios are.
 $(STAGE)/scenario.o: study/scenario.c $(BUILD)/study/scenario.o $(STAGE)/sortie.pc

@@ -6,7 +6,7 @@ SONAME := libsortie.so.$(call api_value,INTERFACE)
 LIBRARY_OBJECTS = $(call objects,$(LIBRARY_SOURCES))
 LINK_SHARED = $(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-Bsymbolic-functions -Wl,--as-needed
 
-PUBLIC_HEADERS := $(sort $(shell grep -rl --include='*.h' SORTIE_BEGIN_PUBLIC \
+PUBLIC_HEADERS := $(sort $(shell grep -rl --include='*.h' --exclude-dir=mpi SORTIE_BEGIN_PUBLIC \
 	engine agents problems planners learners study))
 HEADERS := sortie.h $(PUBLIC_HEADERS:%=sortie/%)
 
@@ -31,8 +31,8 @@ $(BUILD)/include/sortie/%.h: %.h
 
 # The library is on the run path unless the system looks there anyway.
 comma := ,
-pkg_config_file = printf '%s\n' 'includedir=$(1)' 'libdir=$(2)' '' 'Name: Sortie' \
-	'Description: Simulates, plans and solves UAV target assignment' 'Version: $(VERSION)' \
+pkg_config_file = printf '%s\n' 'includedir=$(1)' 'libdir=$(2)' 'examples=$(3)' '' \
+	'Name: Sortie' 'Description: Simulates, plans and solves UAV target assignment' 'Version: $(VERSION)' \
 	'Cflags: -I"$${includedir}"' \
 	'Libs: -L"$${libdir}" $(if $(filter /usr/lib,$(2)),,-Wl$(comma)-rpath$(comma)"$${libdir}" )-lsortie -lm' \
 	'Libs.private: $(SORTIE_LIBS) -pthread'
@@ -40,7 +40,8 @@ pkg_config_file = printf '%s\n' 'includedir=$(1)' 'libdir=$(2)' '' 'Name: Sortie
 # PKG_CONFIG_PATH=build finds this one.
 $(BUILD)/sortie-uninstalled.pc: FORCE
 	@mkdir -p $(@D)
-	@$(call pkg_config_file,$(abspath $(BUILD))/include,$(abspath $(BUILD))) >$@.new; $(keep_if_same)
+	@$(call pkg_config_file,$(abspath $(BUILD))/include,$(abspath $(BUILD)),$(CURDIR)/examples) >$@.new
+	@$(keep_if_same)
 
 tidy/examples/%.c: TIDY_FLAGS += -Ibindings
 tidy/test/plugins/%.c: TIDY_FLAGS += -Ibindings
