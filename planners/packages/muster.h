@@ -96,6 +96,17 @@ Raid *sortie_muster_raid(Muster *muster, int32_t target);
 // form.c. Puts free UAVs to work.
 void sortie_muster_form(Muster *muster);
 
+// offer.c. Surveying makes a group's offer afresh; refreshing mends it after `taken` has changed.
+void sortie_group_survey(Muster *muster, Group *group);
+void sortie_group_refresh(Muster *muster, Group *group, int32_t taken);
+
+// How many of a group are still free, if `package` takes the place of its target's present one.
+int32_t sortie_group_left(const Muster *muster, const Group *group, const Package *package);
+
+static inline bool is_weasel(const Muster *muster, int32_t uav) {
+    return muster->mission->uavs[uav].role == SORTIE_WEASEL;
+}
+
 // NULL if no package goes for the target.
 static inline Raid *sortie_muster_find(const Muster *muster, int32_t target) {
     int32_t index = target >= 0 ? muster->raid_of[target] : 0;

@@ -1,8 +1,5 @@
 #include "planners/packages/price.h"
 
-#include <string.h>
-#include <xxhash.h>
-
 // Tries and ticks of waiting past these are left out of a price, though they may yet be flown.
 enum { MOST_TRIES = 16, LONGEST_WATCH = 64 };
 
@@ -26,92 +23,6 @@ typedef struct Station {
     double late_cost;  // and more, for each tick out of the reserve for slips
     int32_t spare, latest, shots;
 } Station;
-
-bool sortie_pricer_open(Pricer *pricer, const SortieMission *mission, SortieArena *arena) {
-    pricer->mission = mission;
-    pricer->retreats = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(Exit));
-    pricer->stamps = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(int64_t));
-    int32_t bases = 0;
-    for (int32_t node = 0; node < mission->node_count; node++) {
-        bases += mission->nodes[node].base;
-        pricer->refuels |= mission->nodes[node].refuel;
-    }
-    pricer->stages = pricer->refuels && bases > 1;
-    bool counts_shots = false;
-    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
-        const SortieUav *spec = &mission->uavs[uav];
-        counts_shots |= spec->role == SORTIE_STRIKER && spec->shots != SORTIE_UNLIMITED;
-    }
-    for (int32_t target = 0; target < mission->target_count; target++) {
-        pricer->passes |= counts_shots && mission->targets[target].duration == 0;
-    }
-    size_t slots = mission->target_count > 12 ? 1 << 13 : 1 << 10;
-    pricer->remembered = sortie_arena_alloc(arena, slots, sizeof(Remembered));
-    pricer->remembered_mask = slots - 1;
-    return sortie_danger_open(&pricer->danger, mission, arena);
-}
-
-void sortie_pricer_observe(Pricer *pricer, const SortieState *state) {
-    const SortieMission *mission = pricer->mission;
-    const uint8_t *sites = sortie_state_sams(mission, state);
-    const uint8_t *first = pricer->passes ? sortie_state_targets(mission, state) : sites;
-    // On short inputs XXH3 only adds its seed in, so a plain tick would collide with the bytes.
-    pricer->situation = XXH3_64bits_withSeed(first, (size_t)(sites - first + mission->sam_count),
-                                             sortie_mix((uint64_t)state->clock.tick));
-    pricer->stamp++;
-    sortie_danger_observe(&pricer->danger, state);
-}
-
-Position sortie_pricer_position(const Pricer *pricer, int32_t uav) {
-    const SortieState *state = pricer->danger.state;
-    const SortieUavState *current = &sortie_state_uavs(state)[uav];
-    int32_t node = current->task == SORTIE_FLYING ? current->goal : current->node;
-    const SortieNode *place = &pricer->mission->nodes[node];
-    int32_t fuel = sortie_burn(current->fuel, current->left);
-    return (Position){
-        .node = node,
-        .tick = sortie_least(sortie_ticks_add(state->clock.tick, current->left),
-                             pricer->mission->model.horizon),
-        .fuel = place->refuel && fuel >= 0 && current->left > 0 ? pricer->mission->uavs[uav].fuel
-                                                                : sortie_most(fuel, 0),
-        .airborne = !place->base,
-    };
-}
-
-const Exit *sortie_pricer_retreat(Pricer *pricer, int32_t uav) {
-    if (pricer->stamps[uav] != pricer->stamp) {
-        pricer->stamps[uav] = pricer->stamp;
-        pricer->danger.salvo_count = 0;
-        sortie_atlas_make_room(&pricer->danger.atlas);
-        pricer->retreats[uav] = sortie_danger_exit(
-            &pricer->danger, uav, sortie_pricer_position(pricer, uav), SORTIE_ANY_BASE, 0);
-    }
-    return &pricer->retreats[uav];
-}
-
-bool sortie_pricer_alike(const Pricer *pricer, int32_t uav, int32_t other) {
-    const SortieUavState *uavs = sortie_state_uavs(pricer->danger.state);
-    return pricer->mission->uavs[uav].entry == pricer->mission->uavs[other].entry &&
-           memcmp(&uavs[uav], &uavs[other], sizeof *uavs) == 0;
-}
-
-bool sortie_package_add(Package *package, const Pricer *pricer, int32_t uav, int32_t count) {
-    int32_t flight = 0;
-    while (flight < package->flight_count &&
-           !sortie_pricer_alike(pricer, uav, package->flights[flight].uav)) {
-        flight++;
-    }
-    if (flight == MOST_FLIGHTS) {
-        return false;
-    }
-    if (flight == package->flight_count) {
-        package->flights[package->flight_count++] = (Flight){uav, 0};
-    }
-    package->flights[flight].count += count;
-    *(pricer->mission->uavs[uav].role == SORTIE_WEASEL ? &package->weasels : &package->strikers) +=
-        count;
-    return true;
-}
 
 // How many targets at a node, other than `wanted`, take a shot from a striker that is there then.
 static int32_t shots_taken(const Pricer *pricer, const SortieUav *spec, int32_t node, int32_t tick,
@@ -416,7 +327,7 @@ static bool has_detour(const Package *package, Pricer *pricer) {
     return false;
 }
 
-static void price_best_manner(const Package *package, Pricer *pricer, Quote *quote) {
+void sortie_package_price_afresh(const Package *package, Pricer *pricer, Quote *quote) {
     for (int32_t i = 0; i < package->flight_count; i++) {
         sortie_pricer_retreat(pricer, package->flights[i].uav);
     }
@@ -432,23 +343,4 @@ static void price_best_manner(const Package *package, Pricer *pricer, Quote *quo
         *quote = other.gain > quote->gain ? other : *quote;
     }
     quote->threatened |= threatened;
-}
-
-void sortie_package_price(const Package *package, Pricer *pricer, Quote *quote) {
-    const SortieMission *mission = pricer->mission;
-    const SortieState *state = pricer->danger.state;
-    uint64_t key = pricer->situation + 8 * (uint64_t)package->target +
-                   sortie_state_targets(mission, state)[package->target];
-    for (int32_t i = 0; i < package->flight_count; i++) {
-        Flight flight = package->flights[i];
-        uint64_t kind = (uint64_t)mission->uavs[flight.uav].entry << 32 | (uint32_t)flight.count;
-        key = XXH3_64bits_withSeed(&sortie_state_uavs(state)[flight.uav], sizeof(SortieUavState),
-                                   sortie_stream_branch(key, kind));
-    }
-    Remembered *remembered = &pricer->remembered[key >> 32 & pricer->remembered_mask];
-    if (remembered->key != key) {
-        price_best_manner(package, pricer, &remembered->quote);
-        remembered->key = key;
-    }
-    *quote = remembered->quote;
 }

@@ -72,6 +72,9 @@ bool sortie_pricer_alike(const Pricer *pricer, int32_t uav, int32_t other);
 bool sortie_package_add(Package *package, const Pricer *pricer, int32_t uav, int32_t count);
 
 // Prices each manner of getting there that may be best, and keeps the best.
+void sortie_package_price_afresh(const Package *package, Pricer *pricer, Quote *quote);
+
+// The same through the cache.
 void sortie_package_price(const Package *package, Pricer *pricer, Quote *quote);
 
 #endif

@@ -8,6 +8,8 @@
 // How often a long wait is reconsidered, and how many draws may go to finding each local change.
 enum { LOOKS_A_WAIT = 32, TRIES_A_CHANGE = 4 };
 
+enum { ROOM_FOR_BLIND_CHANGES = 32 };
+
 typedef enum Change { ONE_AGENT, WHOLE_GROUP, SWAP, JOIN, CHANGES } Change;
 
 int32_t sortie_rollout_count_joint(const int32_t *choices, int32_t agents, int32_t most) {
@@ -16,6 +18,14 @@ int32_t sortie_rollout_count_joint(const int32_t *choices, int32_t agents, int32
         count *= choices[agent] > 1 ? choices[agent] : 1;
     }
     return count <= most ? (int32_t)count : most + 1;
+}
+
+bool sortie_rollout_tries_all(const Scout *scout, int32_t most) {
+    const Rollout *rollout = scout->rollout;
+    int32_t others = (rollout->memory_size > 0) + (rollout->model_count > 1 ? OTHER_STANCES : 0);
+    return sortie_rollout_count_joint(scout->choices, rollout->setup->model->agents, most) +
+               others <=
+           most;
 }
 
 bool sortie_rollout_next_joint(const int32_t *choices, int32_t agents, int32_t *orders) {
@@ -79,9 +89,10 @@ static void keep_if_new(Scout *scout, int32_t rivals) {
 // After these the base plans afresh, so that futures which reach one state are one future.
 static void add_joint_orders(Scout *scout, int32_t joint) {
     int32_t agents = scout->rollout->setup->model->agents;
+    size_t kept = scout->rollout->model_count > 1 ? sizeof(Stance) : 0;
     for (int32_t index = 0; index < joint; index++) {
         Candidate *candidate = draft(scout);
-        memset(candidate->memory, 0, scout->rollout->memory_size);
+        memset((char *)candidate->memory + kept, 0, scout->rollout->memory_size - kept);
         for (int32_t agent = agents - 1, rest = index; agent >= 0; agent--) {
             int32_t choices = scout->choices[agent] > 1 ? scout->choices[agent] : 1;
             candidate->orders[agent] = rest % choices;
@@ -180,25 +191,27 @@ static void add_local_change(Scout *scout, Change change, SortieRandom *random) 
 
 bool sortie_rollout_propose(Scout *scout, int32_t most) {
     scout->count = 1;
-    int32_t joint =
-        sortie_rollout_count_joint(scout->choices, scout->rollout->setup->model->agents, most);
-    if (joint + (scout->rollout->memory_size > 0) <= most) {
-        add_joint_orders(scout, joint);
-        return true;
-    }
+    bool all = sortie_rollout_tries_all(scout, most);
+    int32_t stances = scout->rollout->model_count > 1 ? OTHER_STANCES : 0;
     bool varies = scout->base.planner->type->vary != NULL;
-    bool exists = true;
-    for (int32_t variant = 0; varies && exists && scout->count < most; variant++) {
+    bool exists = varies;
+    for (int32_t variant = 0; exists && scout->count < most && (!all || variant < stances);
+         variant++) {
         if (!add_second_opinion(scout, variant, &exists)) {
             return false;
         }
+    }
+    if (all) {
+        add_joint_orders(scout, sortie_rollout_count_joint(
+                                    scout->choices, scout->rollout->setup->model->agents, most));
+        return true;
     }
     if (!varies && scout->rollout->memory_size > 0 && scout->count < most &&
         !add_second_opinion(scout, -1, &exists)) {
         return false;
     }
     // Blind changes seldom beat a base that offers variants, so they come only with room to spare.
-    if (varies && most < 32) {
+    if (varies && most < ROOM_FOR_BLIND_CHANGES) {
         return true;
     }
     SortieRandom random = {scout->stream};

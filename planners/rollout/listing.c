@@ -171,8 +171,9 @@ static XXH128_hash_t name_of(Lister *lister, const void *state, const void *memo
     uint64_t ticks_left = cut_short ? (uint64_t)(lister->last_tick - tick) : 0;
     sortie_keyer_write(&rollout->keyer, state, lister->key);
     memcpy(lister->key + rollout->keyer.size, memory, rollout->memory_size);
-    return XXH3_128bits_withSeed(lister->key, rollout->keyer.size + rollout->memory_size,
-                                 sortie_mix(ticks_left << 32 | (uint64_t)lookahead << 16 | (uint64_t)lister->model));
+    return XXH3_128bits_withSeed(
+        lister->key, rollout->keyer.size + rollout->memory_size,
+        sortie_mix(ticks_left << 32 | (uint64_t)lookahead << 16 | (uint64_t)lister->model));
 }
 
 // The value of the state in the frame at `depth`, with `lookahead` more choices of the best orders.
@@ -236,19 +237,16 @@ bool sortie_rollout_list(Scout *scout, int32_t lookahead, bool *fits) {
     lister->stopped = lister->failed = false;
     memcpy(lister->frames->state, scout->state, scout->rollout->setup->model->state_size);
 
-    // A walk that stops short must leave the values of a shallower one as they were.
     Visit visit = {lister->frames, 0, lookahead, scout->stream, {.value = 0}};
     for (int32_t i = 0; i < scout->count && !lister->stopped; i++) {
-        scout->candidates[i].margin = value_candidate(lister, &visit, &scout->candidates[i]);
+        scout->candidates[i].trial = value_candidate(lister, &visit, &scout->candidates[i]);
     }
     *fits = !lister->stopped;
-    for (Candidate *candidate = scout->candidates; candidate < scout->candidates + scout->count;
-         candidate++) {
-        if (*fits) {
-            candidate->value = candidate->margin;
-            candidate->valued = true;
-            candidate->samples = 0;
-        }
+    for (int32_t i = 0; *fits && i < scout->count; i++) {
+        Candidate *candidate = &scout->candidates[i];
+        candidate->value = candidate->trial;
+        candidate->valued = true;
+        candidate->samples = 0;
         candidate->margin = 0;
     }
     return !lister->failed;

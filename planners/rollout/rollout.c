@@ -14,14 +14,11 @@ enum {
     MOST_CANDIDATES = 1024,
     CANDIDATE_BYTES = 8 << 20,
     VERDICT_BYTES = 32 << 20,
-    // Past these, walking through every future is not even tried.
-    MOST_LISTED_AGENTS = 8,
-    MOST_LISTED_BITS = 48,
+    MOST_LISTED_AGENTS = 8, // by default a larger team only samples
     // Defaults. A step costs about in line with the team, so budgets are shared out by its size.
     SAMPLED_AGENT_STEPS = 48000,
     LISTED_AGENT_STEPS = 400000,
     MOST_SAMPLES = 256,
-    SAMPLED_CANDIDATES = 32,
     AVERAGED_TICKS = 64,
     ENDLESS_TICKS = 1000,
 };
@@ -119,12 +116,12 @@ static bool create(SortiePlanner *planner, SortieError *error) {
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     const SortiePlanner *base = rollout->base =
-        sortie_planner_create(setup, rollout->settings.base, error);
+        rollout->model_count > 1 ? sortie_rollout_hedge(rollout, error)
+                                 : sortie_planner_create(setup, rollout->settings.base, error);
     if (!base) {
         return false;
     }
-    rollout->trusts_base =
-        strcmp(base->type->part.name, "optimal") == 0 && rollout->model_count == 1;
+    rollout->trusts_base = strcmp(base->type->part.name, "optimal") == 0;
     rollout->memory_size = planner->memory_size = base->memory_size;
     size_t capacity = CANDIDATE_BYTES / verdict_size(rollout) + 4;
     rollout->capacity = capacity < MOST_CANDIDATES ? (int32_t)capacity : MOST_CANDIDATES;
@@ -202,58 +199,6 @@ static void close_pilot(SortiePilot *pilot) {
     sortie_states_free(&workspace->verdicts);
 }
 
-// Of equal values the earliest wins, and the base's choice is the first.
-static int32_t best_listed(const Scout *scout) {
-    int32_t best = 0;
-    for (int32_t i = 1; i < scout->count; i++) {
-        double held = scout->candidates[best].value;
-        best = scout->candidates[i].value > held + 1e-9 * fabs(held) + 1e-12 ? i : best;
-    }
-    return best;
-}
-
-// Looks one decision further each time, for as long as that fits.
-static bool try_listing(Scout *scout, int32_t *chosen, bool *listed) {
-    const Rollout *rollout = scout->rollout;
-    int32_t joint = sortie_rollout_count_joint(scout->choices, rollout->setup->model->agents,
-                                               rollout->capacity);
-    bool all = joint < rollout->capacity;
-    bool fits = true;
-    if (!sortie_rollout_propose(scout, all || rollout->capacity < 64 ? rollout->capacity : 64)) {
-        return false;
-    }
-    for (int32_t lookahead = 1; fits && lookahead <= (all ? rollout->settings.lookahead : 1);
-         lookahead++) {
-        if (!sortie_rollout_list(scout, lookahead, &fits)) {
-            return false;
-        }
-        *listed |= fits;
-    }
-    *chosen = *listed ? best_listed(scout) : 0;
-    return true;
-}
-
-static bool choose(Scout *scout, int32_t *chosen) {
-    const Rollout *rollout = scout->rollout;
-    Probe probe;
-    bool listed = false;
-    if (!sortie_rollout_probe(scout, &probe) ||
-        (scout->lister && probe.bits <= MOST_LISTED_BITS && !try_listing(scout, chosen, &listed))) {
-        return false;
-    }
-    if (listed) {
-        return true;
-    }
-    int32_t most = sortie_rollout_affordable(scout, &probe);
-    int32_t joint = sortie_rollout_count_joint(scout->choices, rollout->setup->model->agents, most);
-    // With no budget to stop it, a large team would try far too many changes.
-    if (joint >= most && rollout->settings.budget == INT64_MAX && most > SAMPLED_CANDIDATES) {
-        most = SAMPLED_CANDIDATES;
-    }
-    return sortie_rollout_propose(scout, most) &&
-           (scout->count == 1 || sortie_rollout_race(scout, chosen));
-}
-
 static bool deliberate(Workspace *workspace, SortieDecision *decision, uint64_t name) {
     Scout *scout = &workspace->scout;
     const Rollout *rollout = scout->rollout;
@@ -270,16 +215,11 @@ static bool deliberate(Workspace *workspace, SortieDecision *decision, uint64_t 
     Candidate *own = scout->candidates;
     memcpy(own->orders, decision->orders, rollout->orders_size);
     memcpy(own->memory, decision->memory, rollout->memory_size);
-    *own = (Candidate){own->orders,
-                       own->memory,
-                       clock->tick + decision->until - decision->chance.tick,
-                       -1,
-                       false,
-                       0,
-                       0,
-                       0};
+    own->until = clock->tick + decision->until - decision->chance.tick;
+    own->variant = -1;
+    own->valued = false;
     int32_t chosen = 0;
-    if (!choose(scout, &chosen)) {
+    if (!sortie_rollout_choose(scout, &chosen)) {
         return false;
     }
     if (decision->why) {

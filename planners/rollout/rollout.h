@@ -46,6 +46,7 @@ typedef struct Candidate {
     int32_t samples; // 0 if its value is exact
     double value;
     double margin; // the standard error of its lead over the base
+    double trial;  // its value in a walk that may yet stop short
 } Candidate;
 
 // One thread's. The first candidate is the base planner's own choice.
@@ -70,10 +71,16 @@ typedef struct Probe {
     double bits; // how much chance there was in it
 } Probe;
 
+// choose.c. Given the base's choice as the only candidate, adds others and names the one to take.
+bool sortie_rollout_choose(Scout *scout, int32_t *chosen);
+
 // candidates.c
 
 // How many joint orders there are, or more than `most`.
 int32_t sortie_rollout_count_joint(const int32_t *choices, int32_t agents, int32_t most);
+
+// True if `most` candidates leave room for every joint order.
+bool sortie_rollout_tries_all(const Scout *scout, int32_t most);
 
 // Steps through the joint orders, from all zeros. False after the last.
 bool sortie_rollout_next_joint(const int32_t *choices, int32_t agents, int32_t *orders);
@@ -87,6 +94,12 @@ void sortie_rollout_forget(const Rollout *rollout, void *state);
 
 // When the base's waits are reconsidered.
 int32_t sortie_rollout_until(const SortieModel *model, int32_t tick, int32_t until);
+
+// hedge.c. The base for a range of belief. Its memory starts with which part of the range it plans
+// on, and its first variants change that.
+typedef int64_t Stance;
+enum { OTHER_STANCES = 2 };
+SortiePlanner *sortie_rollout_hedge(Rollout *rollout, SortieError *error);
 
 // listing.c
 
