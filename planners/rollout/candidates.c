@@ -28,6 +28,18 @@ bool sortie_rollout_tries_all(const Scout *scout, int32_t most) {
            most;
 }
 
+bool sortie_rollout_mirrors(const Rollout *rollout, const void *state, const int32_t *orders) {
+    const SortieMission *mission = rollout->mission;
+    const SortieUavState *uavs = sortie_state_uavs(state);
+    for (int32_t uav = 1; mission && uav < mission->uav_count; uav++) {
+        if (orders[uav] < orders[uav - 1] && mission->uavs[uav].entry == mission->uavs[uav - 1].entry &&
+            memcmp(&uavs[uav], &uavs[uav - 1], sizeof *uavs) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool sortie_rollout_next_joint(const int32_t *choices, int32_t agents, int32_t *orders) {
     for (int32_t agent = agents - 1; agent >= 0; agent--) {
         if (++orders[agent] < choices[agent]) {
@@ -98,7 +110,9 @@ static void add_joint_orders(Scout *scout, int32_t joint) {
             candidate->orders[agent] = rest % choices;
             rest /= choices;
         }
-        keep_if_new(scout, 1);
+        if (!sortie_rollout_mirrors(scout->rollout, scout->state, candidate->orders)) {
+ keep_if_new(scout, 1);
+}
     }
 }
 

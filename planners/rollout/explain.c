@@ -87,6 +87,8 @@ void sortie_rollout_explain(Scout *scout, int32_t chosen, SortieText *why) {
     for (int32_t agent = 0; agent < scout->rollout->setup->model->agents; agent++) {
         if (scout->choices[agent] > 0 && scout->candidates[chosen].valued) {
             explain_agent(scout, &scout->candidates[chosen], agent, &why[agent]);
+        } else if (scout->choices[agent] > 0) {
+            sortie_text_printf(&why[agent], "%srollout had nothing else to try within its budget", why[agent].length > 0 ? "; " : "");
         }
     }
 }

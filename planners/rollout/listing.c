@@ -7,7 +7,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { MOST_STEPS = 128, KEPT_BYTES = 96 << 20, STEPS_BETWEEN_CHECKS = 4096 };
+enum { KEPT_BYTES = 96 << 20, STEPS_BETWEEN_CHECKS = 4096 };
 
 // All that follows one state.
 typedef struct Subtree {
@@ -23,7 +23,7 @@ typedef struct Frame {
 } Frame;
 
 typedef struct Lister {
-    Frame frames[MOST_STEPS + 1];
+    Frame frames[MOST_LISTED_STEPS + 1];
     char *key; // the state's, and then the memory
     SortieStates known;
 
@@ -49,7 +49,7 @@ Lister *sortie_lister_create(const Rollout *rollout, SortieArena *arena) {
     }
     lister->known = sortie_states_make(sizeof(XXH128_hash_t), sizeof(Subtree), SIZE_MAX);
     lister->key = sortie_arena_alloc(arena, 1, rollout->keyer.size + rollout->memory_size);
-    for (int32_t depth = 0; depth <= MOST_STEPS && depth <= rollout->setup->model->horizon;
+    for (int32_t depth = 0; depth <= MOST_LISTED_STEPS && depth <= rollout->setup->model->horizon;
          depth++) {
         lister->frames[depth] = (Frame){
             .state = sortie_arena_alloc(arena, 1, rollout->setup->model->state_size),
@@ -156,7 +156,9 @@ static double value_best(Lister *lister, Visit *visit, double value) {
     lister->stopped |= sortie_rollout_count_joint(frame->choices, model->agents,
                                                   rollout->capacity) >= rollout->capacity;
     for (bool more = true; more && !lister->stopped;) {
-        value = fmax(value, value_orders(lister, visit, frame->orders, frame->decided, until));
+        if (!sortie_rollout_mirrors(rollout, frame->state, frame->orders)) {
+value = fmax(value, value_orders(lister, visit, frame->orders, frame->decided, until));
+}
         more = sortie_rollout_next_joint(frame->choices, model->agents, frame->orders);
     }
     return value;
@@ -187,7 +189,7 @@ static Subtree value_of(Lister *lister, int32_t depth, const void *memory, int32
     lookahead = lookahead > 0 ? lookahead : 0;
     XXH128_hash_t name = name_of(lister, frame->state, memory, lookahead);
     const Subtree *known = sortie_states_find(&lister->known, &name);
-    lister->stopped |= depth + (known ? known->height : 1) > MOST_STEPS;
+    lister->stopped |= depth + (known ? known->height : 1) > MOST_LISTED_STEPS;
     if (known || lister->stopped) {
         return known ? *known : (Subtree){0};
     }

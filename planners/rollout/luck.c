@@ -40,6 +40,7 @@ static double answer(SortieChanceSource *source, const SortieChance *chance,
         luck->refund +=
             ((outcome == 0) - draw->cumulative[0]) * luck->mission->uavs[draw->object].loss;
     }
+    luck->draws++;
     luck->bits += luck->measures ? entropy(draw) : 0;
     return outcome;
 }

@@ -17,6 +17,7 @@ typedef struct Luck {
     // What UAVs that were downed cost, less what the shots at them were expected to. Its mean is 0,
     // so adding it to a return takes out noise and adds no bias.
     double refund;
+    int64_t draws; // over all futures
     uint32_t drawn[LUCK_THREADS];
 } Luck;
 

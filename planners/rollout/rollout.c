@@ -17,7 +17,7 @@ enum {
     MOST_LISTED_AGENTS = 8, // by default a larger team only samples
     // Defaults. A step costs about in line with the team, so budgets are shared out by its size.
     SAMPLED_AGENT_STEPS = 48000,
-    LISTED_AGENT_STEPS = 400000,
+    LISTED_AGENT_STEPS = 800000,
     MOST_SAMPLES = 256,
     AVERAGED_TICKS = 64,
     ENDLESS_TICKS = 1000,
@@ -39,7 +39,7 @@ static const SortieOption options[] = {
      "standard errors by which sampled orders must beat the base's", .max = 100},
     {"listing", SORTIE_INTEGER, offsetof(Settings, listing),
      .help = "steps for each decision to walk through every future, or 0 always to sample; by "
-             "default 400000 / agents",
+             "default 800000 / agents",
      .max = 1e8},
     {"lookahead", SORTIE_INTEGER, offsetof(Settings, lookahead), "4",
      "decisions in a row at which every joint order is tried, where `listing` allows", .min = 1,

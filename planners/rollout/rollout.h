@@ -82,6 +82,9 @@ int32_t sortie_rollout_count_joint(const int32_t *choices, int32_t agents, int32
 // True if `most` candidates leave room for every joint order.
 bool sortie_rollout_tries_all(const Scout *scout, int32_t most);
 
+// True if these orders only swap those of two UAVs that are alike and in the same state.
+bool sortie_rollout_mirrors(const Rollout *rollout, const void *state, const int32_t *orders);
+
 // Steps through the joint orders, from all zeros. False after the last.
 bool sortie_rollout_next_joint(const int32_t *choices, int32_t agents, int32_t *orders);
 
@@ -102,6 +105,8 @@ enum { OTHER_STANCES = 2 };
 SortiePlanner *sortie_rollout_hedge(Rollout *rollout, SortieError *error);
 
 // listing.c
+
+enum { MOST_LISTED_STEPS = 128 }; // in one future
 
 struct Lister *sortie_lister_create(const Rollout *rollout, SortieArena *arena);
 void sortie_lister_free(struct Lister *lister);

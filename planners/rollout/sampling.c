@@ -26,7 +26,7 @@ typedef struct Sampler {
     double *base_returns; // of the present sample, per width
     Lead *leads;          // per candidate and width; the base's own hold its returns
     Runner *runners;
-    int64_t steps;
+    int64_t steps, most_steps;
     double began, probe_seconds;
 } Sampler;
 
@@ -78,7 +78,7 @@ static bool fly(Scout *scout, const Candidate *candidate, int64_t sample, int32_
             !sortie_control_continue(&rollout->setup->control, NULL, 0, 0, scout->error)) {
             return false;
         }
-        if (clock->over || clock->tick >= last_tick) {
+        if (clock->over || clock->tick >= last_tick || sampler->steps >= sampler->most_steps) {
             *total += sampler->luck.refund;
             return true;
         }
@@ -98,9 +98,12 @@ bool sortie_rollout_probe(Scout *scout, Probe *probe) {
     double total = 0;
     sampler->steps = 0;
     sampler->began = is_timed(scout) ? sortie_seconds() : 0;
+    // There is no point in finishing a future of which the budget holds too few.
+    sampler->most_steps = scout->rollout->settings.budget / FEWEST_SAMPLES + (scout->lister ? MOST_LISTED_STEPS : 0) + 1;
     sampler->luck.measures = true;
     bool flown = fly(scout, scout->candidates, -1, scout->rollout->model_count / 2, &total);
     sampler->luck.measures = false;
+    sampler->most_steps = INT64_MAX;
     sampler->probe_seconds = is_timed(scout) ? sortie_seconds() - sampler->began : 0;
     *probe = (Probe){sampler->steps, sampler->luck.bits};
     return flown;
@@ -114,11 +117,11 @@ int32_t sortie_rollout_affordable(const Scout *scout, const Probe *probe) {
         futures = fmin(futures, settings->seconds / fmax(sampler->probe_seconds, 1e-7));
     }
     futures /= sampler->width;
-    if (futures < 2 * FEWEST_SAMPLES && probe->bits > 0) {
+    if (futures < (probe->bits > 0 ? 2 * FEWEST_SAMPLES : FEWEST_SAMPLES)) {
         return 1;
     }
     double each =
-        probe->bits > 0 ? fmin(SAMPLES_A_CANDIDATE, (double)settings->samples) : FEWEST_SAMPLES;
+        probe->bits > 0 ? fmin(SAMPLES_A_CANDIDATE, (double)settings->samples) : 2;
     return (int32_t)fmin(fmax(futures / each, 2), scout->rollout->capacity);
 }
 
@@ -197,6 +200,17 @@ static int32_t thin_out(Scout *scout, int32_t count, int32_t keep) {
     return kept < keep ? kept : keep;
 }
 
+// True if the world has drawn nothing, and a second sample has shown that nor does the base.
+static bool is_certain(const Scout *scout, int32_t count) {
+    const Sampler *sampler = scout->sampler;
+    bool certain = sampler->luck.draws == 0 && scout->candidates->samples == 2 && scout->rollout->model_count == 1;
+    for (int32_t i = -1; certain && i < count; i++) {
+        Lead lead = sampler->leads[i < 0 ? 0 : sampler->runners[i].candidate];
+        certain = 2 * lead.squares == lead.sum * lead.sum;
+    }
+    return certain;
+}
+
 // Drops the runners that give the base's orders and have fared just as it has: they are most likely
 // its plan, remembered in another way. Returns how many are left.
 static int32_t drop_echoes(Scout *scout, int32_t count) {
@@ -235,6 +249,7 @@ bool sortie_rollout_race(Scout *scout, int32_t *chosen) {
     }
     memset(sampler->leads, 0, (size_t)scout->count * sampler->width * sizeof(Lead));
     scout->candidates->samples = 0;
+    sampler->luck.draws = 0;
     for (int32_t i = 0; i < count; i++) {
         sampler->runners[i].candidate = i + 1;
         scout->candidates[i + 1].samples = 0;
@@ -247,6 +262,7 @@ bool sortie_rollout_race(Scout *scout, int32_t *chosen) {
             if (!add_sample(scout, count)) {
                 return false;
             }
+            most = is_certain(scout, count) ? *flown : most;
             count = *flown == FEWEST_SAMPLES ? drop_echoes(scout, count) : count;
         }
         count = thin_out(scout, count, (count + 1) / 2);

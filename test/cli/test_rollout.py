@@ -47,7 +47,7 @@ def test_an_unknown_base_lists_the_known_ones(sortie):
 
 
 def test_the_worst_case_is_safer_where_the_truth_is_at_its_worst(sortie):
-    words = ["solve", "air-package", "--set", "sams.*.kill=0.9", "--set", "sams.*.suppress=0.3"]
+    words = ["solve", "air-package", "--set", "sams.*.kill=0.9", "--set", "sams.*.suppress=0.5"]
     words += ["--believe", "sams.*.kill=0..0.9", "--planner"]
     worst = sortie.json(*words, "rollout:aim=worst")["value"]
     assert worst >= 0

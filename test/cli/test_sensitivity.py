@@ -70,13 +70,14 @@ def test_threads_change_nothing(sortie):
         ("allocation", "tasks.*.success"),
         ("assignment", "weapons.heavy.success"),
         ("maintenance", "transitions.0.chance"),
-        ("monitors", "monitors.quick.transition"),
+        ("monitors", "monitors.*.transition"),
         ("stopping", "sd"),
         ("tracking", "targets.*.value"),
     ],
 )
 def test_every_kind_is_served(sortie, name, parameter):
-    row = rows_of(sortie.json("sensitivity", name, "--episodes", 20))[parameter]
+    result = sortie.json("sensitivity", name, "--episodes", 200, "--only", parameter)
+    row = rows_of(result)[parameter]
     assert row["lower"]["planned"] != row["higher"]["planned"]
 
 
