@@ -43,14 +43,13 @@ typedef struct SortiePlanFigure {
 
 typedef struct SortiePlan {
     const SortieMission *mission;
-    int32_t tick;            // of the state that it starts from
-    double score;            // the expected return from there on, each target counted once
-    bool likeliest;          // not planned ahead: one flight, each draw going its likeliest way
+    double score;            // the expected return from `tick` on, each target counted once
     SortiePlanRoute *routes; // one for each UAV
     SortieUnassigned *unassigned;
-    int32_t unassigned_count;
     SortiePlanFigure figures[SORTIE_PLAN_FIGURES];
-    int32_t figure_count;
+    int32_t unassigned_count, figure_count;
+    int32_t tick;      // of the state that it starts from
+    bool likeliest;    // not planned ahead: one flight, each draw going its likeliest way
     SortieArena arena; // adding to a plan sets `arena.failed` if memory runs out
 } SortiePlan;
 
@@ -76,7 +75,7 @@ int32_t sortie_plan_order_ticks(const SortieMission *mission, int32_t uav, Sorti
 void sortie_plan_record(SortiePlan *plan, const SortieState *state, int32_t uav, int32_t order);
 
 // The plan file. Reading fills in only the orders of an open plan, and reports every error.
-void sortie_plan_write(const SortiePlan *plan, SortieText *out);
+void sortie_plan_write(const SortiePlan *plan, SortieText *text);
 bool sortie_plan_read(SortiePlan *plan, const char *path, SortieError *error);
 
 SORTIE_END_PUBLIC

@@ -100,6 +100,12 @@ static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
         if (!sortie_flight_hop(flight, hop)) {
             return false;
         }
+        // A node on the way may be more hops from home than the target is, and so need more
+        // reserve.
+        if (travel->slip > 0 && way.hops > 1 && !flight->landed &&
+            sortie_flight_spare(flight) < 0) {
+            return false;
+        }
         sortie_visit_reach(&plan, flight->node);
         way = way.hops == 1 ? (SortieWay){0} : sortie_flight_way(flight, &plan);
     }

@@ -1,5 +1,6 @@
 """CBBA against a peer's routes, and on small cases that allocators get wrong."""
 
+import itertools
 import json
 import math
 
@@ -232,6 +233,18 @@ def test_risk_sets_the_reserve_for_slip(sortie):
     assert sortie.json("plan", "-", stdin=text)["idle"] == ["u"]
     run = sortie.json("run", "-", "--planner", "cbba:risk=0.05", "--episodes", 20_000, stdin=text)
     assert run["uavs_lost"] == pytest.approx(0.04, abs=4 * math.sqrt(0.04 * 0.96 / 20_000))
+
+
+def test_the_reserve_holds_at_every_node_on_the_way(sortie):
+    """From "b" home is three hops, which need two spare ticks; from "c" it is one."""
+    ring = ["A", "a", "b", "x", "c", "A"]
+    edges = [{"from": a, "to": b, "one_way": True} for a, b in itertools.pairwise(ring)]
+    nodes = {name: k for k, name in enumerate(ring[:-1])}
+    idle = []
+    for fuel in (6, 7):
+        text = small(nodes, {"fuel": fuel}, {"c": {}}, slip=0.05, edges=edges)
+        idle.append(sortie.json("plan", "-", stdin=text)["idle"])
+    assert idle == [["u"], []]
 
 
 def test_it_copes_with_what_it_believed_impossible(sortie):
