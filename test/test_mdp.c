@@ -179,6 +179,19 @@ START_TEST(a_named_garnet_is_the_listed_one) {
 }
 END_TEST
 
+START_TEST(a_discount_near_one_takes_few_sweeps) {
+    SortieScenario scenario = load_generated("garnet:states=500,discount=0.999999", 1);
+    SortieArena arena = {0};
+    SortieError error = {0};
+    SortieMdpJob job = job_for(_i, &arena, &error);
+    ck_assert(sortie_mdp_iterate(&job, &((SortieMdp *)scenario.world)->table, 0.999999));
+    ck_assert_int_lt(job.sweeps, 2000);
+    ck_assert_double_eq_tol(job.values[0], solve_with(&scenario, "policy", NULL).value, 1e-6);
+    sortie_arena_free(&arena);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 START_TEST(threads_change_no_bit) {
     SortieScenario scenario = load_generated("garnet:states=10000,actions=5,discount=0.9", 1);
     const SortieMdpTable *table = &((SortieMdp *)scenario.world)->table;
@@ -228,6 +241,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, average_reward_is_found_with_any_number_of_loops, 0, 3);
     tcase_add_test(tests, backward_induction_agrees_with_the_general_solver);
     tcase_add_test(tests, a_named_garnet_is_the_listed_one);
+    tcase_add_loop_test(tests, a_discount_near_one_takes_few_sweeps, 0, 3);
     tcase_add_test(tests, threads_change_no_bit);
     tcase_add_test(tests, an_interrupted_method_shows_its_policy_and_a_true_bound);
 }

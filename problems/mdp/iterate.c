@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    IN_PLACE_SWEEPS = 8,
+    FIRST_SPELL = 4,
     MAX_POLICY_SWEEPS = 10000, // a poor policy can take for ever to end
     PATIENCE = 50,             // rounds without progress before plain sweeps take over
 };
@@ -73,10 +73,23 @@ static double gather_policy(Iteration *it) {
     return (double)changed / it->table->states;
 }
 
+// Where nothing ends, a part that all values share can go into the bonus, and out of the rounding.
+static void recentre(Iteration *it) {
+    SortieMdpValues *values = &it->values;
+    if (values->discount < 1 && it->chain.rows == it->chain.states) {
+        double shared = values->now[0];
+        values->bonus -= shared * (1 - values->discount);
+        for (int32_t state = 0; state < it->chain.states; state++) {
+            values->now[state] -= shared;
+        }
+    }
+}
+
 static bool follow_policy(Iteration *it, double goal) {
     SortieMdpJob *job = it->job;
     double changed = gather_policy(it);
     if (it->equations && sortie_mdp_eliminate(&it->chain, &it->values, it->equations)) {
+        recentre(it);
         return true;
     }
     bool modified = job->scheme == SORTIE_MDP_BY_MODIFIED;
@@ -92,8 +105,8 @@ static bool follow_policy(Iteration *it, double goal) {
     return true;
 }
 
-static bool sweep_in_place(Iteration *it) {
-    for (int i = 0; i < IN_PLACE_SWEEPS; i++) {
+static bool sweep_in_place(Iteration *it, int64_t sweeps) {
+    for (int64_t i = 0; i < sweeps; i++) {
         sortie_mdp_sweep(it->table, &it->values,
                          i % 2 ? SORTIE_MDP_IN_PLACE_UP : SORTIE_MDP_IN_PLACE_DOWN, NULL);
         if (!sortie_mdp_continue(it->job)) {
@@ -118,6 +131,8 @@ static bool settle(Iteration *it, double goal, double leash) {
     double lowest = INFINITY;
     double previous = INFINITY;
     int64_t stalled = 0;
+    int64_t spell = FIRST_SPELL;
+    int64_t plain = 0;
     for (bool going = true;;) {
         sortie_mdp_sweep(it->table, &it->values, SORTIE_MDP_TOGETHER, job->policy);
         double now = residual(&it->values);
@@ -128,14 +143,20 @@ static bool settle(Iteration *it, double goal, double leash) {
         if (now <= enough || (leash < INFINITY && distance_from_centre(it) > leash)) {
             return true;
         }
+        if (it->values.discount < 1) {
+            // What all states gain alike is taken off the rewards, and put back at the end.
+            it->values.bonus -= fmax(it->values.least, 0) + fmin(it->values.most, 0);
+        }
         stalled = now < 0.99 * lowest ? 0 : stalled + 1;
         lowest = stalled ? lowest : now;
         if (job->scheme != SORTIE_MDP_BY_VALUE) {
             going = stalled > PATIENCE || follow_policy(it, enough);
-        } else if (now > 0.9 * previous) {
-            // Sweeps in place carry values far, but upset a spread that is closing fast by itself.
-            going = sweep_in_place(it);
-            now = INFINITY;
+        } else if (++plain >= spell && now > 0.9 * previous) {
+            // Sweeps in place carry values far, but upset a spread that would close by itself. So
+            // the two take turns, in spells that double until one of them gets there.
+            going = sweep_in_place(it, spell);
+            spell *= 2;
+            plain = 0;
         }
         previous = now;
     }
@@ -146,9 +167,10 @@ static bool solve_discounted(Iteration *it) {
     SortieMdpValues *values = &it->values;
     double reach = values->discount / (1 - values->discount);
     bool settled = settle(it, it->job->tolerance / (2 * reach + 1), INFINITY);
+    double shift = reach * (values->least + values->most) / 2 - (reach + 1) * values->bonus;
     for (int32_t state = 0; state < it->table->states; state++) {
         if (it->job->policy[state] >= 0) {
-            values->now[state] += reach * (values->least + values->most) / 2;
+            values->now[state] += shift;
         }
     }
     it->job->values = values->now;

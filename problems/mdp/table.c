@@ -120,5 +120,5 @@ void sortie_mdp_sweep(const SortieMdpTable *table, SortieMdpValues *values, Sort
 }
 
 double sortie_mdp_rounding(const SortieMdpTable *table, const SortieMdpValues *values) {
-    return (table->widest + 4) * (DBL_EPSILON / 2) * values->largest;
+    return (table->widest + 4) * (DBL_EPSILON / 2) * (values->largest + fabs(values->bonus));
 }

@@ -8,8 +8,16 @@ import numpy as np
 import pytest
 
 REFERENCE = "test/reference/problems"
-EXAMPLES = "staged-path maintenance assignment allocation stopping monitors tracking".split()
-FAMILIES = "garnet assignment allocation monitors tracking".split()
+EXAMPLES = [
+    "staged-path",
+    "maintenance",
+    "assignment",
+    "allocation",
+    "stopping",
+    "monitors",
+    "tracking",
+]
+FAMILIES = ["garnet", "assignment", "allocation", "monitors", "tracking"]
 
 
 def assert_flies(sortie, path, *settings, stdin=None, planner="optimal", episodes=100_000):
