@@ -1,6 +1,7 @@
 #include "study/sensitivity.h"
 #include "cli/cli.h"
 #include "render/chart.h"
+#include "render/needs.h"
 
 #include <math.h>
 
@@ -68,10 +69,8 @@ static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *re
 }
 #else
 static bool can_plot(Cli *cli, const char *path) {
-    return sortie_fail(&cli->error, SORTIE_FAILED,
-                       "cannot draw %s: this build has no cairo; install libcairo2-dev and "
-                       "libpango1.0-dev, and run make again",
-                       path);
+    (void)path;
+    return sortie_needs_cairo("--plot", &cli->error);
 }
 
 static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *result) {

@@ -32,7 +32,8 @@ bool sortie_rollout_mirrors(const Rollout *rollout, const void *state, const int
     const SortieMission *mission = rollout->mission;
     const SortieUavState *uavs = sortie_state_uavs(state);
     for (int32_t uav = 1; mission && uav < mission->uav_count; uav++) {
-        if (orders[uav] < orders[uav - 1] && mission->uavs[uav].entry == mission->uavs[uav - 1].entry &&
+        if (orders[uav] < orders[uav - 1] &&
+            mission->uavs[uav].entry == mission->uavs[uav - 1].entry &&
             memcmp(&uavs[uav], &uavs[uav - 1], sizeof *uavs) == 0) {
             return true;
         }
@@ -111,8 +112,8 @@ static void add_joint_orders(Scout *scout, int32_t joint) {
             rest /= choices;
         }
         if (!sortie_rollout_mirrors(scout->rollout, scout->state, candidate->orders)) {
- keep_if_new(scout, 1);
-}
+            keep_if_new(scout, 1);
+        }
     }
 }
 

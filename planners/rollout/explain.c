@@ -88,7 +88,8 @@ void sortie_rollout_explain(Scout *scout, int32_t chosen, SortieText *why) {
         if (scout->choices[agent] > 0 && scout->candidates[chosen].valued) {
             explain_agent(scout, &scout->candidates[chosen], agent, &why[agent]);
         } else if (scout->choices[agent] > 0) {
-            sortie_text_printf(&why[agent], "%srollout had nothing else to try within its budget", why[agent].length > 0 ? "; " : "");
+            sortie_text_printf(&why[agent], "%srollout had nothing else to try within its budget",
+                               why[agent].length > 0 ? "; " : "");
         }
     }
 }

@@ -157,8 +157,8 @@ static double value_best(Lister *lister, Visit *visit, double value) {
                                                   rollout->capacity) >= rollout->capacity;
     for (bool more = true; more && !lister->stopped;) {
         if (!sortie_rollout_mirrors(rollout, frame->state, frame->orders)) {
-value = fmax(value, value_orders(lister, visit, frame->orders, frame->decided, until));
-}
+            value = fmax(value, value_orders(lister, visit, frame->orders, frame->decided, until));
+        }
         more = sortie_rollout_next_joint(frame->choices, model->agents, frame->orders);
     }
     return value;

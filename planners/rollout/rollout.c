@@ -41,7 +41,7 @@ static const SortieOption options[] = {
      .help = "steps for each decision to walk through every future, or 0 always to sample; by "
              "default 800000 / agents",
      .max = 1e8},
-    {"lookahead", SORTIE_INTEGER, offsetof(Settings, lookahead), "4",
+    {"lookahead", SORTIE_INTEGER, offsetof(Settings, lookahead), "5",
      "decisions in a row at which every joint order is tried, where `listing` allows", .min = 1,
      .max = 100},
     {"depth", SORTIE_INTEGER, offsetof(Settings, depth),

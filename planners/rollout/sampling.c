@@ -99,7 +99,8 @@ bool sortie_rollout_probe(Scout *scout, Probe *probe) {
     sampler->steps = 0;
     sampler->began = is_timed(scout) ? sortie_seconds() : 0;
     // There is no point in finishing a future of which the budget holds too few.
-    sampler->most_steps = scout->rollout->settings.budget / FEWEST_SAMPLES + (scout->lister ? MOST_LISTED_STEPS : 0) + 1;
+    sampler->most_steps = scout->rollout->settings.budget / FEWEST_SAMPLES +
+                          (scout->lister ? MOST_LISTED_STEPS : 0) + 1;
     sampler->luck.measures = true;
     bool flown = fly(scout, scout->candidates, -1, scout->rollout->model_count / 2, &total);
     sampler->luck.measures = false;
@@ -120,8 +121,7 @@ int32_t sortie_rollout_affordable(const Scout *scout, const Probe *probe) {
     if (futures < (probe->bits > 0 ? 2 * FEWEST_SAMPLES : FEWEST_SAMPLES)) {
         return 1;
     }
-    double each =
-        probe->bits > 0 ? fmin(SAMPLES_A_CANDIDATE, (double)settings->samples) : 2;
+    double each = probe->bits > 0 ? fmin(SAMPLES_A_CANDIDATE, (double)settings->samples) : 2;
     return (int32_t)fmin(fmax(futures / each, 2), scout->rollout->capacity);
 }
 
@@ -203,7 +203,8 @@ static int32_t thin_out(Scout *scout, int32_t count, int32_t keep) {
 // True if the world has drawn nothing, and a second sample has shown that nor does the base.
 static bool is_certain(const Scout *scout, int32_t count) {
     const Sampler *sampler = scout->sampler;
-    bool certain = sampler->luck.draws == 0 && scout->candidates->samples == 2 && scout->rollout->model_count == 1;
+    bool certain = sampler->luck.draws == 0 && scout->candidates->samples == 2 &&
+                   scout->rollout->model_count == 1;
     for (int32_t i = -1; certain && i < count; i++) {
         Lead lead = sampler->leads[i < 0 ? 0 : sampler->runners[i].candidate];
         certain = 2 * lead.squares == lead.sum * lead.sum;
