@@ -171,8 +171,35 @@ START_TEST(cells_advance_together_and_workers_stay_busy) {
 }
 END_TEST
 
+START_TEST(an_endless_sweep_is_fair_within_seconds) {
+    SortieContender contender = {0};
+    SortieGrid grid = {.episodes = 1000000000000,
+                       .contenders = &contender,
+                       .contender_count = 1,
+                       .situation_count = CELLS,
+                       .cell_count = CELLS};
+    SortieStanding standings[CELLS] = {0};
+    SortieError error = {0};
+    SortieSchedule *schedule = sortie_schedule_create(&grid, standings, 1, &error);
+    SortieOutcome outcome = {0};
+    for (double now = 0; now < 3;) {
+        ck_assert(sortie_schedule_next(schedule, 0, &outcome.task) == SORTIE_TURN_WORK);
+        outcome.done = outcome.task.seconds > 0 ? 2000 : outcome.task.count;
+        outcome.seconds = (double)outcome.done * 1e-6;
+        standings[outcome.task.cell].next += outcome.done;
+        sortie_schedule_note(schedule, &outcome);
+        now += outcome.seconds;
+    }
+    for (int cell = 0; cell < CELLS; cell++) {
+        ck_assert_int_ge(standings[cell].next, 3000000 / CELLS / 2);
+    }
+    free(schedule);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, numbers_are_packed_as_documented);
     tcase_add_loop_test(tests, any_split_gives_the_same_bits, 0, 4);
     tcase_add_loop_test(tests, cells_advance_together_and_workers_stay_busy, 0, 3);
+    tcase_add_test(tests, an_endless_sweep_is_fair_within_seconds);
 }

@@ -85,12 +85,21 @@ static void write_section(SortiePage *page, const char *title, const char *note,
     }
 }
 
+static void write_rankings(SortiePage *page, int32_t first, int32_t end) {
+    for (int32_t i = first; i < end; i++) {
+        if (page->report->ranking_sheets[i].columns > 0) {
+            write_sheet(page->html, &page->report->ranking_sheets[i]);
+            sortie_page_ranking(page, &page->report->rankings[i]);
+        }
+    }
+}
+
 static void write_findings(SortiePage *page) {
-    const SortieReport *report = page->report;
     write_section(page, "Map", "As in the file, before any setting is changed.", sortie_page_maps);
     write_section(page, "Return along each axis",
                   "Each point is a mean over the other axes, with its 95% interval.",
                   sortie_page_returns);
+    write_rankings(page, 0, 1);
     write_section(page, "Heat maps", "Each square is a mean over the other axes.",
                   sortie_page_heat_maps);
     write_section(page, "Loss rates", "The share of episodes in which any UAV is lost.",
@@ -98,12 +107,7 @@ static void write_findings(SortiePage *page) {
     write_section(page, "Learning curves",
                   "Means over runs and situations, with 95% intervals over runs.",
                   sortie_page_learning);
-    for (int32_t i = 0; i < report->ranking_count; i++) {
-        if (report->ranking_sheets[i].columns > 0) {
-            write_sheet(page->html, &report->ranking_sheets[i]);
-            sortie_page_ranking(page, &report->rankings[i]);
-        }
-    }
+    write_rankings(page, 1, page->report->ranking_count);
 }
 
 #else

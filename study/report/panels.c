@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_CHARTS = 12, MOST_HEAT_FACTORS = 4, MOST_HEAT_SERIES = 4 };
+enum { MOST_CHARTS = 12, MOST_HEAT_FACTORS = 3, MOST_HEAT_SERIES = 4 };
 
 // Cuts the option that `factor` varies out of a spec. False if the spec does not have it.
 static bool cut_option(char *spec, const SortieFactor *factor) {
@@ -78,8 +78,14 @@ static bool is_charted(const SortieFactor *factor) {
            !(factor->is_seed && factor->count == SORTIE_MAX_FACTOR_LEVELS);
 }
 
-// A lone line says less than a line for each value of another axis.
+// A lone line says less than a line for each value of another axis, unless it is to be held
+// against entrants that have no line.
 static void split_series(SortieReport *report, SortiePanel *panel) {
+    for (int32_t i = 0; i < report->entrant_count; i++) {
+        if (report->entrants[i].live && panel->series_of[i] < 0) {
+            return;
+        }
+    }
     for (const SortieFactor *factor = report->factors;
          factor < report->factors + report->factor_count && !panel->split; factor++) {
         if (factor != panel->x && is_charted(factor) && !factor->of_contender && !factor->is_seed &&
@@ -124,10 +130,13 @@ void sortie_report_plan_panels(SortieReport *report) {
             seeds = factor;
         } else if (is_charted(factor) && report->panel_count < MOST_CHARTS) {
             add_panel(report, factor, NULL);
-            if (count < MOST_HEAT_FACTORS) {
+            if (factor->axis >= 0 && count < MOST_HEAT_FACTORS) {
                 heated[count++] = factor;
             }
         }
+    }
+    if (is_charted(&report->factors[0]) && count < MOST_HEAT_FACTORS) {
+        heated[count++] = &report->factors[0];
     }
     if (seeds) {
         add_panel(report, seeds, NULL);

@@ -8,9 +8,8 @@
 
 #define STORING_SECONDS 0.0005
 
-// Rounds double from the first share to the longest, but always hold this much more work than
-// their visits cost.
-#define FIRST_SHARE (1.0 / 1024)
+// Rounds double in length up to this share, but always hold this much more work than their visits
+// cost.
 #define LONGEST_SHARE (1.0 / 16)
 enum { WORK_PER_VISIT = 60 };
 
@@ -144,7 +143,7 @@ static bool start_round(SortieSchedule *schedule) {
     if (work == 0) {
         return false;
     }
-    double step = fmin(fmax(schedule->share, FIRST_SHARE), LONGEST_SHARE);
+    double step = fmin(schedule->share, LONGEST_SHARE);
     step = fmin(fmax(step, WORK_PER_VISIT * visits / work), 1);
     schedule->share = schedule->share + 1.5 * step < 1 ? schedule->share + step : 1;
     double even = work * fmax(step, 1 - schedule->share) / schedule->workers;

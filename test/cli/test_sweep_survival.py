@@ -80,7 +80,7 @@ def test_kills_change_nothing(study):
     assert report(study, study.out) == alone(study)
 
 
-def test_a_stopped_sweep_is_a_fair_sample_and_resumes(study):
+def test_a_stopped_sweep_keeps_the_start_of_every_cell(study):
     process = study.write(**GRID, episodes=10**9).start("--threads", 1)
     study.await_results(process)
     assert "in use by another sweep" in study.sweep(status=1).stderr
@@ -90,9 +90,22 @@ def test_a_stopped_sweep_is_a_fair_sample_and_resumes(study):
     assert process.returncode == 130
     rows = study.rows()
     assert {row["status"] for row in rows} == {"partial"}
-    assert max(int(row["episodes"]) for row in rows) < 10**9 / 100
     for row in rows[:2]:
         assert row["fingerprint"] in study.shell(row["command"]).stdout
+
+
+def test_a_reader_that_lingers_delays_only_the_saving(study):
+    process = study.write(**GRID, episodes=10**9).start("--threads", 1)
+    study.await_results(process)
+    reader = sqlite3.connect(study.out, timeout=60)
+    reader.execute("BEGIN")
+    ((before,),) = reader.execute("SELECT sum(done) FROM cells").fetchall()
+    time.sleep(0.3)
+    process.send_signal(signal.SIGTERM)
+    time.sleep(0.2)
+    reader.close()
+    assert process.wait() == 130
+    assert study.ask("SELECT sum(done) FROM cells")[0][0] > before
 
 
 def test_a_full_disk_leaves_a_file_that_resumes(study):
