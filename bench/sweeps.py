@@ -15,7 +15,7 @@ SEVEN = ROOT / "scenarios" / "seven-targets.json"
 TWO = ROOT / "scenarios" / "two-targets.json"
 PLANNERS = ["random", "cbba"]
 SLIPS = [0, 0.02, 0.04, 0.06, 0.08, 0.1]
-EPISODES = 600_000
+EPISODES = 750_000
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
 
 
