@@ -26,6 +26,7 @@
     }
 
 #define SORTIE_USUAL_BONUS 0.6
+#define SORTIE_STAND_IN_GAMMA 0.99
 
 typedef struct SortieCuriosity {
     double epsilon, bonus;
@@ -51,7 +52,7 @@ typedef struct SortieTrail {
 
 // The `gamma` for a learner of total returns, which are unbounded where the aim is an average.
 static inline double sortie_gamma_for(const SortieModel *model, double gamma) {
-    return isnan(gamma) && model->averages ? 0.99 : gamma;
+    return isnan(gamma) && model->averages ? SORTIE_STAND_IN_GAMMA : gamma;
 }
 
 static inline double sortie_discount(double gamma, const SortieExperience *experience) {

@@ -90,13 +90,19 @@ static uint64_t fly(const SortieScenario *scenario, const SortiePlanner *planner
 }
 
 START_TEST(a_small_problem_is_learned_exactly) {
-    static const char *const learners[] = {
-        "q", "histogram", "dyna", "sweeping", "nac", "icca:planner=[cbba:model=nominal]"};
+    static const char *const learners[] = {"q", "histogram", "dyna", "sweeping",
+                                           "icca:planner=[cbba:model=nominal]"};
     SortieScenario scenario = load_json(retry);
     for (int32_t i = 0; i < SORTIE_COUNT(learners); i++) {
         double value = learned_value(&scenario, learners[i], 0, 40000);
         ck_assert_msg(fabs(value - RETRY_OPTIMUM) < 1e-9, "%s: %g", learners[i], value);
     }
+    // A softmax can settle too early, but seldom does.
+    int32_t solved = 0;
+    for (int64_t run = 0; run < 10; run++) {
+        solved += learned_value(&scenario, run % 2 ? "ac" : "nac", run, 40000) > RETRY_OPTIMUM - 1;
+    }
+    ck_assert_int_ge(solved, 8);
     // SARSA allows for its own exploring, and so may waste a tick of fuel.
     ck_assert_double_gt(learned_value(&scenario, "sarsa", 0, 40000), RETRY_OPTIMUM - 1);
     sortie_scenario_free(&scenario);

@@ -24,7 +24,7 @@ static const SortieOption options[] = {
      "how far a temporal difference looks ahead", .max = 1},
     {"tau", SORTIE_NUMBER, offsetof(Settings, tau), "1", "the temperature of the softmax",
      .min = 1e-6, .max = 1e6},
-    {"entropy", SORTIE_NUMBER, offsetof(Settings, entropy), "0.3",
+    {"entropy", SORTIE_NUMBER, offsetof(Settings, entropy), "0.1",
      "with a table, how hard preferences are drawn together; it fades with visits", .max = 1},
     {"scale", SORTIE_NUMBER, offsetof(Settings, scale), .min = 1e-12,
      .help = "divides what moves the actor; by default the running size of the differences"},

@@ -3,7 +3,9 @@
 #include "learners/actor/actor.h"
 
 // How far behind the leader a preference may fall, in units of tau, so that it can come back.
-#define WIDEST_GAP 8.0
+// iCCA's critic does its own exploring, and needs less of this.
+#define WIDEST_GAP 4.5
+#define WIDEST_ADVISED_GAP 8.0
 
 // The chances are worked out again after this much drift, in units of tau, or this many visits.
 #define STALEST_SOFTMAX 0.25
@@ -43,7 +45,7 @@ static bool create(SortieLearner *learner, SortieError *error) {
                            "order for each state",
                            learner->type->part.name);
     }
-    settings->alpha = isnan(settings->alpha) ? 0.1 : settings->alpha;
+    settings->alpha = isnan(settings->alpha) ? 0.3 : settings->alpha;
     settings->beta = isnan(settings->beta) ? 0.1 : settings->beta;
     Actor *actor = learner->workspace = sortie_arena_alloc(&learner->arena, 1, sizeof *actor);
     if (!actor) {
@@ -126,7 +128,7 @@ static void take_advice(SortieLearner *learner, SortieEntry *entry, const int32_
                 advice->worth[joint] == -INFINITY ? -advice->penalty : preferences[joint];
         }
     }
-    refresh(entry, settings->tau, has_critic(advice) ? WIDEST_GAP : INFINITY);
+    refresh(entry, settings->tau, has_critic(advice) ? WIDEST_ADVISED_GAP : INFINITY);
 }
 
 static bool act(SortieLearner *learner, SortieDecision *decision) {

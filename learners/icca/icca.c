@@ -31,8 +31,8 @@ static const SortieOption options[] = {
      "believed futures that start the critic's value of each order; 0 for none", .max = 1e6},
     {"bonus", SORTIE_NUMBER, offsetof(Settings, bonus), "0.3",
      "the hope placed in rarely tried orders, as a share of an episode's rewards", .max = 1e6},
-    {"confidence", SORTIE_NUMBER, offsetof(Settings, confidence), "0.4",
-     "the standard errors by which an order must beat the planner's to replace it", .max = 1e6},
+    {"confidence", SORTIE_NUMBER, offsetof(Settings, confidence), .max = 1e6,
+     .help = "standard errors by which an order must beat the planner's; 0.4, or 2.5 on features"},
     {"preset", SORTIE_CHOICE, offsetof(Settings, preset), "default",
      "published: nominal CBBA, ac:rule=q, a head start of 100, and no critic of iCCA's own",
      .choices = "default|published"},
@@ -81,7 +81,7 @@ static bool create_learner(SortieLearner *learner, SortieError *error) {
     const char *spec = icca->settings->learner;
     if (!spec) {
         bool linear = icca->settings->features == SORTIE_LINEAR;
-        spec = icca->published ? "ac:rule=q" : linear ? "nac:critic=squares,lambda=0.9" : "nac";
+        spec = icca->published ? "ac:rule=q" : linear ? "nac:critic=squares,lambda=0.95" : "nac";
     }
     spec = settle_features(learner, spec, error);
     learner->setup.control.memory /= 2; // each has a table
@@ -126,7 +126,7 @@ static bool create(SortieLearner *learner, SortieError *error) {
                       : icca->published            ? 100
                                                    : 3,
         .penalty = settings->penalty,
-        .confidence = settings->confidence,
+
         .scale = -1,
     };
     bool nominal = icca->published && !settings->planner && sortie_mission_of(model);
@@ -136,6 +136,9 @@ static bool create(SortieLearner *learner, SortieError *error) {
         !create_learner(learner, error)) {
         return false;
     }
+    // A weight that is wrong misleads in every state at once, so features need more evidence.
+    double usual_confidence = settings->features == SORTIE_LINEAR ? 2.5 : 0.4;
+    icca->advice.confidence = isnan(settings->confidence) ? usual_confidence : settings->confidence;
     // The learner's memory comes first, so that a decision can be handed to it as it is.
     learner->memory_size = aligned(icca->inner->memory_size) + icca->planner->memory_size;
     learner->not_enumerable =

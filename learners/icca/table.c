@@ -27,7 +27,7 @@ static bool create(SortieLearner *learner, SortieError *error) {
     table->trail.extra = SORTIE_VALUES_IN(SortieVerdict);
     table->trail.gamma = sortie_gamma_for(learner->setup.model, NAN);
     table->critic.bonus = icca->settings->bonus;
-    table->critic.confidence = icca->settings->confidence;
+    table->critic.confidence = icca->advice.confidence;
     icca->advice.scale = icca->published ? -1 : 0;
     return true;
 }

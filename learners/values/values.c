@@ -17,7 +17,11 @@ static const SortieOption options[] = {
 
 static bool create(SortieLearner *learner, SortieError *error) {
     Settings *settings = learner->settings;
-    settings->gamma = sortie_gamma_for(learner->setup.model, settings->gamma);
+    const SortieModel *model = learner->setup.model;
+    // With no discount, a value that is too high would hold itself up round a loop for ever.
+    if (isnan(settings->gamma) && model->endless && model->discount == 1) {
+        settings->gamma = SORTIE_STAND_IN_GAMMA;
+    }
     return sortie_form_take(
         learner, settings->features == SORTIE_LINEAR ? &sortie_values_linear : &sortie_values_table,
         error);
