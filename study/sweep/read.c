@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #define MOST_UNITS ((int64_t)1e12)
@@ -93,11 +94,28 @@ static void pass_on(const SortieValue *place, SortieError *cause) {
     sortie_error_clear(cause);
 }
 
+// A bare name that is no file may be that of a shipped scenario, as on the command line.
+static void locate_scenario(const SortieGrid *grid, const char *name, SortieText *path) {
+    sortie_grid_locate(grid, name, path);
+    if (strchr(name, '/') || strcmp(name, "-") == 0 || access(name, F_OK) == 0 ||
+        access(sortie_text_string(path), F_OK) == 0) {
+        return;
+    }
+    SortieScenario shipped;
+    SortieError missing = {0};
+    if (sortie_scenario_load(&shipped, &(SortieSource){.path = name}, &missing)) {
+        sortie_text_clear(path);
+        sortie_text_printf(path, "%s", shipped.path);
+    }
+    sortie_scenario_free(&shipped);
+    sortie_error_clear(&missing);
+}
+
 static void read_scenario_file(SortieGrid *grid, const SortieValue *entry) {
     SortieText text = {0};
     SortieError cause = {0};
     const char *name = sortie_arena_string(&grid->arena, entry->json->valuestring);
-    sortie_grid_locate(grid, entry->json->valuestring, &text);
+    locate_scenario(grid, entry->json->valuestring, &text);
     SortieGridScenario scenario = {name, .path = sortie_grid_keep(grid, entry, &text)};
     if (scenario.path && sortie_file_read(scenario.path, SORTIE_MAX_FILE_BYTES, &text, &cause) &&
         extend_scenarios(grid, entry, 1)) {

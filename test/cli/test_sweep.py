@@ -68,6 +68,11 @@ def test_commands_repeat_generated_cells_and_their_worst_episodes(study):
         assert json.loads(study.shell(worst).stdout)["mean"] == float(row["min"])
 
 
+def test_a_shipped_scenario_is_found_by_name(study, sortie):
+    study.write(scenarios=["ten-targets"], episodes=5).sweep()
+    assert_equals_run(study.rows()[0], sortie.json("run", "ten-targets", "--episodes", 5))
+
+
 def test_ranges_cases_and_samples(study):
     drawn = {"slip": {"uniform": [0.1, 0.2]}, "fuel_cost": {"uniform": [3, 5]}}
     stepped = {"targets.far.success": {"from": 0.1, "to": 0.3, "step": 0.1}}
