@@ -15,7 +15,7 @@ def batch_rate(batch: Any) -> float:
     """Orders a second, with drawing the actions and making the observations and masks."""
     batch.reset()
     before, start = batch.decisions, time.perf_counter()
-    while (seconds := time.perf_counter() - start) < 1:
+    while (seconds := time.perf_counter() - start) < 0.6:
         batch.step(batch.sample())
     return float((batch.decisions - before) / seconds)
 
@@ -26,7 +26,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for name, episodes in (("ten-targets", 2_000_000), ("air-package", 500_000)):
         command = ("run", name, "--planner", "random", "--threads", 1, "--episodes", episodes)
         ours, theirs = 0.0, 0.0
-        for _ in range(3):
+        for _ in range(5):
             ours = max(ours, batch_rate(batch.Batch(name, WORLDS)))
             run = bench.sortie(*command, "--json").json
             theirs = max(theirs, run["decisions"] / run["seconds"])

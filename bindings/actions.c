@@ -1,5 +1,7 @@
 #include "bindings/actions.h"
 
+#include <string.h>
+
 bool sortie_actions_prepare(SortieActions *actions, const SortieMission *mission,
                             SortieArena *arena) {
     size_t targets = (size_t)mission->target_count;
@@ -36,17 +38,21 @@ int32_t sortie_order_action(const SortieActions *actions, const SortieState *sta
                                              : 0;
 }
 
-int32_t sortie_actions_mark_engagements(const SortieActions *actions, const SortieState *state,
-                                        int32_t uav, uint8_t *mask) {
+void sortie_actions_mark(const SortieActions *actions, const SortieState *state, int32_t uav,
+                         int32_t choices, uint8_t *mask) {
     const SortieMission *mission = actions->mission;
-    const SortieNode *node = &mission->nodes[sortie_state_uavs(state)[uav].node];
-    int32_t count = 0;
-    for (int32_t i = 0; i < node->target_count; i++) {
-        int32_t target = mission->targets_by_node[node->first_target + i];
-        if (sortie_order_engage(mission, state, uav, target) != SORTIE_ORDER_ILLEGAL) {
-            mask[actions->of_target[target]] = 1;
-            count++;
+    int32_t at = sortie_state_uavs(state)[uav].node;
+    int32_t degree = mission->nodes[at].degree;
+    mask[0] = 1;
+    if (choices > 1 && mission->complete) {
+        memset(mask + 1, 1, (size_t)mission->node_count);
+        mask[1 + at] = 0;
+    } else if (choices > 1) {
+        for (int32_t edge = 0; edge < degree; edge++) {
+            mask[1 + mission->nodes[at].edges[edge].to] = 1;
         }
     }
-    return count;
+    for (int32_t order = 1 + degree; order < choices; order++) {
+        mask[sortie_order_action(actions, state, uav, order)] = 1;
+    }
 }

@@ -25,8 +25,8 @@ int32_t sortie_action_order(const SortieActions *actions, const SortieState *sta
 int32_t sortie_order_action(const SortieActions *actions, const SortieState *state, int32_t uav,
                             int32_t order);
 
-// Sets the flag of each legal `engage` of a ready UAV, and returns how many there are.
-int32_t sortie_actions_mark_engagements(const SortieActions *actions, const SortieState *state,
-                                        int32_t uav, uint8_t *mask);
+// Sets the flag of `wait`, and of each of a UAV's `choices` legal orders.
+void sortie_actions_mark(const SortieActions *actions, const SortieState *state, int32_t uav,
+                         int32_t choices, uint8_t *mask);
 
 #endif

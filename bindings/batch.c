@@ -3,28 +3,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TABLED_ACTIONS = 64, CHUNK = 16 };
+enum { TABLED_ACTIONS = 64 };
 
-// On a small map, what a UAV with fuel can do at one node short of engaging. Looking it up is
-// quicker than searching the edges, and has no branch that depends on the action.
-typedef struct SortieExits {
+// All that a UAV can do, on a small map with no `engage` orders. There is a menu for each node,
+// then one for a UAV without fuel, and one for a UAV that is not due. Looking things up here is
+// quicker than searching the edges, and has no branch that depends on the state or the action.
+typedef struct SortieMenu {
     uint8_t mask[TABLED_ACTIONS];
     int8_t orders[TABLED_ACTIONS];  // by action
     int8_t actions[TABLED_ACTIONS]; // by order
-} SortieExits;
+    int32_t choices;
+} SortieMenu;
 
-static void tabulate(SortieBatch *batch) {
+static void write_menus(SortieBatch *batch) {
     const SortieMission *mission = batch->mission;
-    batch->exits =
-        sortie_arena_alloc(&batch->arena, (size_t)mission->node_count, sizeof(SortieExits));
-    for (int32_t node = 0; batch->exits && node < mission->node_count; node++) {
-        SortieExits *exits = &batch->exits[node];
-        memset(exits->orders, SORTIE_ORDER_ILLEGAL, sizeof exits->orders);
-        for (int32_t order = 0; order <= mission->nodes[node].degree; order++) {
-            int32_t action = order == 0 ? 0 : 1 + sortie_map_edge(mission, node, order - 1).to;
-            exits->mask[action] = 1;
-            exits->orders[action] = (int8_t)order;
-            exits->actions[order] = (int8_t)action;
+    int32_t nodes = mission->node_count;
+    batch->offered = sortie_arena_alloc(&batch->arena, (size_t)batch->count,
+                                        (size_t)mission->uav_count * sizeof(SortieMenu *));
+    batch->menus = sortie_arena_alloc(&batch->arena, (size_t)nodes + 2, sizeof(SortieMenu));
+    for (int32_t row = 0; batch->menus && row < nodes + 2; row++) {
+        SortieMenu *menu = &batch->menus[row];
+        menu->choices = row < nodes ? 1 + mission->nodes[row].degree : row == nodes;
+        memset(menu->orders, menu->choices ? SORTIE_ORDER_ILLEGAL : 0, sizeof menu->orders);
+        menu->mask[0] = 1;
+        menu->orders[0] = SORTIE_ORDER_WAIT;
+        for (int32_t order = 1; order < menu->choices; order++) {
+            int32_t action = 1 + sortie_map_edge(mission, row, order - 1).to;
+            menu->mask[action] = 1;
+            menu->orders[action] = (int8_t)order;
+            menu->actions[order] = (int8_t)action;
         }
     }
 }
@@ -41,8 +48,9 @@ static bool equip(SortieBatch *batch, SortieError *error) {
     batch->start = sortie_arena_alloc(arena, 1, model->state_size);
     batch->seen = sortie_arena_alloc(arena, 1, model->state_size);
     if (sortie_actions_prepare(&batch->actions, batch->mission, arena) &&
-        sortie_batch_lay_out(batch) && batch->actions.count <= TABLED_ACTIONS) {
-        tabulate(batch);
+        sortie_batch_lay_out(batch) && batch->actions.count <= TABLED_ACTIONS &&
+        !batch->mission->has_timed_target) {
+        write_menus(batch);
     }
     if (arena->failed) {
         return sortie_out_of_memory(error);
@@ -82,115 +90,72 @@ int64_t sortie_batch_decisions(const SortieBatch *batch) {
     return batch->decisions;
 }
 
-const SortieState *sortie_batch_seen(const SortieBatch *batch, const SortieState *state) {
+// Fills in the masks and choices of the world whose UAVs start at `first`. False if the episode
+// goes on with no order due.
+static bool offer(SortieBatch *batch, const SortieState *state, ptrdiff_t first, uint8_t *masks) {
     const SortieModel *model = &batch->mission->model;
-    if (!model->conceals) {
-        return state;
+    int32_t *choices = batch->choices + first;
+    bool goes_on = !state->clock.over;
+    if (goes_on && model->kind->choices(model, state, choices) == 0) {
+        return false;
     }
-    model->kind->conceal(model, memcpy(batch->seen, state, model->state_size));
-    return batch->seen;
+    for (int32_t uav = 0; uav < model->agents; uav++) {
+        choices[uav] *= goes_on;
+        sortie_actions_mark(&batch->actions, state, uav, choices[uav],
+                            masks + (first + uav) * batch->actions.count);
+    }
+    return true;
 }
 
-static inline int32_t below(int32_t value, int32_t size) {
-    return value < size ? value : size - 1;
-}
-
-// Bytes to numbers, in groups of a fixed size that the compiler turns into vector instructions.
-static inline void widen(int32_t *restrict numbers, const uint8_t *restrict bytes,
-                         ptrdiff_t count) {
-    enum { GROUP = 8 };
-    for (; count >= GROUP; count -= GROUP, numbers += GROUP, bytes += GROUP) {
-        for (int k = 0; k < GROUP; k++) {
-            numbers[k] = bytes[k];
+// Turns actions into orders, and returns how many were illegal.
+static int32_t translate(SortieBatch *batch, const SortieState *state, ptrdiff_t first,
+                         const int64_t *actions) {
+    int32_t illegal = 0;
+    for (int32_t uav = 0; uav < batch->mission->uav_count; uav++) {
+        if (batch->choices[first + uav] > 0) {
+            int32_t order = sortie_action_order(&batch->actions, state, uav, actions[first + uav]);
+            batch->orders[uav] = order < 0 ? SORTIE_ORDER_WAIT : order;
+            illegal += order < 0;
+            batch->decisions++;
         }
     }
-    for (ptrdiff_t k = 0; k < count; k++) {
-        numbers[k] = bytes[k];
-    }
+    return illegal;
 }
 
-static inline void observe(const SortieBatch *batch, const SortieState *state,
-                           int32_t *restrict out) {
-    const SortieMission *mission = batch->mission;
+// The same two by menu. A mask is copied in whole chunks, which spill zeros over the next ones.
+static inline bool offer_menus(const SortieBatch *batch, const SortieState *state, ptrdiff_t first,
+                               uint8_t *masks) {
     const SortieUavState *uav = sortie_state_uavs(state);
-    const uint8_t *targets = sortie_state_targets(mission, state);
-    const int32_t *sizes = batch->sizes + 1;
-    *out++ = state->clock.tick;
-    for (; (const uint8_t *)uav != targets; uav++) {
-        out[0] = uav->phase;
-        out[1] = uav->task;
-        out[2] = uav->node;
-        out[3] = uav->goal;
-        out[4] = below(uav->left, sizes[4]);
-        out[5] = below(uav->fuel, sizes[5]);
-        out[6] = below(uav->shots, sizes[6]);
-        out += SORTIE_UAV_FIELDS;
-        sizes += SORTIE_UAV_FIELDS;
-    }
-    widen(out, targets, mission->target_count + mission->sam_count);
-}
-
-// Fills in the mask of a ready UAV with fuel, and returns its number of legal orders. With
-// `room_behind`, the flags after the mask are yet to be written, and may be zeroed.
-static inline int32_t mark(const SortieBatch *batch, const SortieState *state, int32_t uav,
-                           uint8_t *restrict mask, bool room_behind) {
-    const SortieMission *mission = batch->mission;
-    int32_t at = sortie_state_uavs(state)[uav].node;
-    const SortieNode *node = &mission->nodes[at];
-    if (batch->exits && room_behind) {
-        for (ptrdiff_t done = 0; done < batch->actions.first_engage; done += CHUNK) {
-            memcpy(mask + done, batch->exits[at].mask + done, CHUNK);
+    const SortieMenu *menus = batch->menus;
+    const SortieMenu **offered = batch->offered + first;
+    const ptrdiff_t width = batch->actions.count;
+    const bool goes_on = !state->clock.over;
+    uint8_t *mask = masks + first * width;
+    int32_t due = !goes_on;
+    for (const SortieUavState *end = uav + batch->mission->uav_count; uav < end; uav++) {
+        bool ready = goes_on & (uav->task == SORTIE_IDLE) & (uav->phase != SORTIE_UAV_DEAD);
+        const SortieMenu *menu = *offered++ =
+            &menus[ready & (uav->fuel > 0) ? uav->node : width - ready];
+        memcpy(mask, menu->mask, SORTIE_MASK_CHUNK);
+        for (ptrdiff_t done = SORTIE_MASK_CHUNK; done < width; done += SORTIE_MASK_CHUNK) {
+            memcpy(mask + done, menu->mask + done, SORTIE_MASK_CHUNK);
         }
-    } else {
-        for (int32_t edge = 0; edge < node->degree; edge++) {
-            mask[1 + sortie_map_edge(mission, at, edge).to] = 1;
-        }
-    }
-    return 1 + node->degree +
-           (node->has_timed_target
-                ? sortie_actions_mark_engagements(&batch->actions, state, uav, mask)
-                : 0);
-}
-
-// Fills in a world's masks and choices. False if the episode goes on with no order due.
-static inline bool offer(const SortieBatch *batch, const SortieState *state,
-                         int32_t *restrict choices, uint8_t *mask, const uint8_t *masks_end) {
-    const SortieUavState *uavs = sortie_state_uavs(state);
-    ptrdiff_t width = batch->actions.count;
-    bool over = state->clock.over != 0;
-    bool due = over;
-    for (int32_t uav = 0, count = batch->mission->uav_count; uav < count; uav++, mask += width) {
-        bool ready = !over && sortie_uav_ready(&uavs[uav]);
-        choices[uav] = ready && uavs[uav].fuel > 0
-                           ? mark(batch, state, uav, mask, masks_end - mask >= TABLED_ACTIONS)
-                           : ready;
-        mask[0] = 1;
+        mask += width;
         due |= ready;
     }
     return due;
 }
 
-static inline int32_t order_of(const SortieBatch *batch, const SortieState *state, int32_t uav,
-                               int64_t action, int32_t choices) {
-    if (batch->exits && choices > 1 && (uint64_t)action < (uint64_t)batch->actions.first_engage) {
-        return batch->exits[sortie_state_uavs(state)[uav].node].orders[action];
-    }
-    return sortie_action_order(&batch->actions, state, uav, action);
-}
-
-// Returns how many actions were illegal.
-static inline int32_t translate(SortieBatch *batch, const SortieState *state,
-                                const int32_t *choices, const int64_t *actions) {
+static inline int32_t translate_menus(SortieBatch *batch, ptrdiff_t first, const int64_t *actions) {
     int32_t *restrict orders = batch->orders;
     int32_t illegal = 0;
-    int32_t due = 0;
-    for (int32_t uav = 0, count = batch->mission->uav_count; uav < count; uav++) {
-        if (choices[uav] > 0) {
-            int32_t order = order_of(batch, state, uav, actions[uav], choices[uav]);
-            orders[uav] = order < 0 ? SORTIE_ORDER_WAIT : order;
-            illegal += order < 0;
-            due++;
-        }
+    int64_t due = 0;
+    for (ptrdiff_t uav = 0, count = batch->mission->uav_count; uav < count; uav++) {
+        const SortieMenu *menu = batch->offered[first + uav];
+        int32_t order = (int32_t)menu->orders[(uint64_t)actions[first + uav] % TABLED_ACTIONS];
+        orders[uav] = order < 0 ? SORTIE_ORDER_WAIT : order;
+        illegal += order < 0;
+        due += menu->choices > 0;
     }
     batch->decisions += due;
     return illegal;
@@ -204,38 +169,44 @@ static void begin(const SortieBatch *batch, SortieWorld *world, SortieState *sta
     memcpy(state, batch->start, batch->mission->model.state_size);
 }
 
-__attribute__((flatten)) void sortie_batch_step(SortieBatch *batch, const int64_t *actions,
-                                                const SortieBatchOutput *given) {
-    const SortieBatchOutput output = *given;
+__attribute__((always_inline)) static inline void
+step_worlds(SortieBatch *batch, const int64_t *actions, SortieBatchOutput output, bool by_menu) {
+    SortieState *state = sortie_batch_state(batch, 0);
+    const size_t state_size = batch->mission->model.state_size;
     const ptrdiff_t uavs = batch->mission->uav_count;
-    const ptrdiff_t flags = uavs * batch->actions.count;
-    const uint8_t *masks_end = output.masks + batch->count * flags;
-    for (ptrdiff_t index = 0; index < batch->count; index++) {
+    for (ptrdiff_t index = 0, first = 0; index < batch->count; index++, first += uavs) {
         SortieWorld *world = &batch->worlds[index];
-        SortieState *state = sortie_batch_state(batch, index);
-        int32_t *choices = batch->choices + index * uavs;
         bool ended = state->clock.over != 0;
         if (ended) {
             begin(batch, world, state);
         } else {
-            output.illegal[index] = translate(batch, state, choices, actions + index * uavs);
+            output.illegal[index] = by_menu ? translate_menus(batch, first, actions)
+                                            : translate(batch, state, first, actions);
             batch->stepper.chance.stream = world->stream;
         }
-        double reward = 0;
         do {
             if (!ended) {
-                double gain =
+                double reward =
                     sortie_step(&batch->stepper, state, batch->orders, state->clock.tick + 1);
-                reward += gain;
-                world->total += gain;
+                output.rewards[index] += reward;
+                world->total += reward;
             }
-        } while (!offer(batch, state, choices, output.masks + index * flags, masks_end));
-        observe(batch, sortie_batch_seen(batch, state),
-                output.observations + index * batch->observation_size);
-        output.rewards[index] = reward;
+        } while (by_menu ? !offer_menus(batch, state, first, output.masks)
+                         : !offer(batch, state, first, output.masks));
         output.returns[index] = world->total;
         output.ended[index] = state->clock.over != 0;
+        state = (SortieState *)((char *)state + state_size);
     }
+}
+
+void sortie_batch_step(SortieBatch *batch, const int64_t *actions,
+                       const SortieBatchOutput *output) {
+    if (batch->menus) {
+        step_worlds(batch, actions, *output, true);
+    } else {
+        step_worlds(batch, actions, *output, false);
+    }
+    sortie_batch_observe(batch, output->observations);
 }
 
 // Every world is marked as having ended the episode before its first, and a step begins them all.
@@ -250,16 +221,21 @@ void sortie_batch_reset(SortieBatch *batch, uint64_t seed, int64_t first,
 }
 
 void sortie_batch_sample(const SortieBatch *batch, int64_t *restrict actions) {
-    const SortieMission *mission = batch->mission;
-    const SortieExits *exits = mission->has_timed_target ? NULL : batch->exits;
-    const int32_t *choices = batch->choices;
-    for (ptrdiff_t index = 0; index < batch->count; index++) {
+    const int32_t uavs = batch->mission->uav_count;
+    for (ptrdiff_t index = 0, at = 0; index < batch->count; index++) {
         const SortieState *state = sortie_batch_state(batch, index);
         const SortieChance chance = {batch->worlds[index].planner_stream, state->clock.tick, NULL};
-        for (int32_t uav = 0; uav < mission->uav_count; uav++) {
-            int32_t order = sortie_chance_below(&chance, 0, uav, 0, *choices++);
-            *actions++ = exits ? exits[sortie_state_uavs(state)[uav].node].actions[order]
-                               : sortie_order_action(&batch->actions, state, uav, order);
+        if (batch->menus) {
+            for (int32_t uav = 0; uav < uavs; uav++, at++) {
+                const SortieMenu *menu = batch->offered[at];
+                actions[at] =
+                    (int64_t)menu->actions[sortie_chance_below(&chance, 0, uav, 0, menu->choices)];
+            }
+            continue;
+        }
+        for (int32_t uav = 0; uav < uavs; uav++, at++) {
+            int32_t order = sortie_chance_below(&chance, 0, uav, 0, batch->choices[at]);
+            actions[at] = order ? sortie_order_action(&batch->actions, state, uav, order) : 0;
         }
     }
 }

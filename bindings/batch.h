@@ -7,9 +7,10 @@
 #include "bindings/session.h"
 
 // An observation is the tick, these many numbers for each UAV, and one for each target and site.
-enum { SORTIE_UAV_FIELDS = 7 };
+enum { SORTIE_UAV_FIELDS = 7, SORTIE_MASK_CHUNK = 16 };
 
-// What a step fills in, a row for each world. `masks` and `illegal` start zeroed.
+// What a step fills in, a row for each world. `masks`, `rewards` and `illegal` start zeroed, and
+// `masks` has SORTIE_MASK_CHUNK spare bytes at its end.
 typedef struct SortieBatchOutput {
     int32_t *observations;
     uint8_t *masks; // a flag for each UAV and action; one that is not due may only wait
@@ -33,11 +34,12 @@ typedef struct SortieBatch {
     int64_t decisions;
     SortieWorld *worlds;
     char *states;
-    int32_t *choices; // for each world and UAV
+    int32_t *choices; // for each world and UAV, unless there are menus
     int32_t *orders;
     SortieState *start, *seen;
     int32_t *sizes; // of each number of an observation: one more than the most that it can be
-    struct SortieExits *exits;
+    struct SortieMenu *menus;
+    const struct SortieMenu **offered; // for each world and UAV
     SortieStepper stepper;
     SortieArena arena;
 } SortieBatch;
@@ -55,7 +57,7 @@ const char *sortie_batch_describe(SortieBatch *batch);
 void sortie_batch_reset(SortieBatch *batch, uint64_t seed, int64_t first,
                         const SortieBatchOutput *output);
 
-// `actions` has one for each world and UAV.
+// `actions` has one for each world and UAV, below the number of actions.
 void sortie_batch_step(SortieBatch *batch, const int64_t *actions, const SortieBatchOutput *output);
 
 // The actions that the `random` planner would give.
@@ -70,10 +72,11 @@ static inline SortieState *sortie_batch_state(const SortieBatch *batch, ptrdiff_
     return (SortieState *)(batch->states + (size_t)world * batch->mission->model.state_size);
 }
 
-// What agents may see of a state. It holds until the next call.
+// observations.c: what agents may see of a state. It holds until the next call.
 const SortieState *sortie_batch_seen(const SortieBatch *batch, const SortieState *state);
 
-// layout.c: fills in `observation_size` and `sizes`. False if out of memory.
+// Fills in `observation_size` and `sizes`. False if out of memory.
 bool sortie_batch_lay_out(SortieBatch *batch);
+void sortie_batch_observe(const SortieBatch *batch, int32_t *observations);
 
 #endif

@@ -11,7 +11,7 @@ struct SortieGuard {
     SortiePilot pilot;
     SortieRisk *risk;
     SortieDecision planned;
-    int32_t *proposed;
+    int32_t *choices, *proposed;
 };
 
 static bool equip(SortieGuard *guard, const SortieRiskSettings *settings, SortieError *error) {
@@ -20,9 +20,10 @@ static bool equip(SortieGuard *guard, const SortieRiskSettings *settings, Sortie
     }
     SortieArena *arena = &guard->pilot.arena;
     size_t uavs = (size_t)guard->batch->mission->uav_count;
+    guard->choices = sortie_arena_alloc(arena, uavs, sizeof(int32_t));
     guard->proposed = sortie_arena_alloc(arena, uavs, sizeof(int32_t));
     guard->planned =
-        (SortieDecision){.choices = guard->batch->choices,
+        (SortieDecision){.choices = guard->choices,
                          .memory = sortie_arena_alloc(arena, 1, guard->planner->memory_size),
                          .orders = sortie_arena_alloc(arena, uavs, sizeof(int32_t)),
                          .error = error};
@@ -84,7 +85,10 @@ bool sortie_guard_advise(SortieGuard *guard, int64_t *planned) {
     if (state->clock.tick == 0) {
         memset(guard->planned.memory, 0, guard->planner->memory_size);
     }
-    if (!state->clock.over && !sortie_pilot_decide(&guard->pilot, &guard->planned)) {
+    const SortieModel *model = &batch->mission->model;
+    memset(guard->choices, 0, (size_t)model->agents * sizeof *guard->choices);
+    if (!state->clock.over && model->kind->choices(model, state, guard->choices) > 0 &&
+        !sortie_pilot_decide(&guard->pilot, &guard->planned)) {
         return false;
     }
     give_actions(guard, &guard->planned, planned);

@@ -28,7 +28,8 @@ static void renew_output(Fixture *fixture, size_t worlds) {
     if (worlds > 0) {
         *output = (SortieBatchOutput){
             calloc(worlds, (size_t)batch->observation_size * sizeof(int32_t)),
-            calloc(worlds, (size_t)batch->mission->uav_count * (size_t)batch->actions.count),
+            calloc(1, worlds * (size_t)(batch->mission->uav_count * batch->actions.count) +
+                          SORTIE_MASK_CHUNK),
             calloc(worlds, sizeof(double)),
             calloc(worlds, sizeof(double)),
             calloc(worlds, 1),
@@ -36,13 +37,16 @@ static void renew_output(Fixture *fixture, size_t worlds) {
     }
 }
 
-// One in four has too many actions for the tables.
+// Every other one has no `engage` orders, and so has menus unless it is also crowded.
 static Fixture open_fixture(int seed, int32_t worlds) {
     SortieText json = {0};
-    MissionShape shape = {.scale = 1 + seed % 3, .crowd = seed % 4 ? 1 : 20, .pop_ups = seed % 2};
+    MissionShape shape = {
+        .scale = 1 + seed % 3, .crowd = seed % 5 ? 1 : 4 + seed / 3, .pop_ups = seed % 4 < 2};
     write_random_mission(&json, (uint64_t)seed, shape);
     const char *none[] = {NULL};
-    Fixture fixture = {.session = sortie_session_open("random", json.data, none, none)};
+    const char *untimed[] = {"targets.*.duration=0", NULL};
+    Fixture fixture = {sortie_session_open("random", json.data, seed % 2 ? none : untimed, none),
+                       .batch = NULL};
     sortie_text_free(&json);
     ck_assert_str_eq(sortie_session_error(fixture.session), "");
     fixture.batch = sortie_batch_open(fixture.session, worlds);
@@ -140,7 +144,7 @@ START_TEST(a_batch_flies_what_episodes_fly) {
 }
 
 START_TEST(a_guard_makes_any_numbers_legal) {
-    Fixture fixture = open_fixture(4 * _i + 1, 1);
+    Fixture fixture = open_fixture(5 * _i + 1, 1);
     SortieGuard *guard = sortie_guard_open(fixture.session, fixture.batch, NULL, -1, -1, -1, 4);
     ck_assert_ptr_nonnull(guard);
     SortieRandom random = {(uint64_t)_i};

@@ -127,5 +127,5 @@ class Session:
 
 def owning(owner: object, close: Callable[[int], None], handle: int, *needs: object) -> None:
     """Closes `handle` when its owner goes, and keeps what it `needs` alive until then."""
-    finalizer = weakref.finalize(owner, lambda *_: close(handle), *needs)
+    finalizer: Any = weakref.finalize(owner, lambda *_: close(handle), *needs)
     finalizer.atexit = False  # another thread may still be using it

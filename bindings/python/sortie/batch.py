@@ -14,11 +14,13 @@ from ._session import MAX_EPISODE, MAX_SEED, Changes, Scenario, Session, owning
 Info = dict[str, NDArray[Any]]
 Step = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
 
+_MASK_CHUNK = 16  # SORTIE_MASK_CHUNK
+
 
 class Batch:
     """`worlds` copies of a mission. A world that has ended takes its next step to begin again.
 
-    An action that the mask rules out is flown as `wait` and counted, or with `strict` is an error.
+    A ready UAV's illegal action is flown as `wait` and counted, or with `strict` is an error.
     Every array that is returned is the caller's to keep."""
 
     def __init__(
@@ -108,8 +110,9 @@ class Batch:
 
     def _fill(self, function: Any, *arguments: int) -> Step:
         observations = np.empty((self.worlds, len(self.fields)), np.int32)
-        masks = np.zeros((self.worlds, len(self.uavs), len(self.actions)), np.bool_)
-        rewards, returns = np.empty(self.worlds), np.empty(self.worlds)
+        flags = np.zeros(self.worlds * len(self.uavs) * len(self.actions) + _MASK_CHUNK, np.bool_)
+        masks = flags[:-_MASK_CHUNK].reshape(self.worlds, len(self.uavs), len(self.actions))
+        rewards, returns = np.zeros(self.worlds), np.empty(self.worlds)
         ended, illegal = np.empty(self.worlds, np.bool_), np.zeros(self.worlds, np.int32)
         arrays = (observations, masks, rewards, returns, ended, illegal)  # a SortieBatchOutput
         output = (c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))

@@ -4,7 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import MultiDiscrete
+from gymnasium.spaces import MultiDiscrete, Space
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ Info = dict[str, Any]
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": 4}
 
 
-def _spaces(batch: Batch) -> tuple[MultiDiscrete, MultiDiscrete]:
+def _spaces(batch: Batch) -> tuple[Space[Any], Space[Any]]:
     actions = np.full(len(batch.uavs), len(batch.actions))
     return MultiDiscrete(batch.sizes, np.int32), MultiDiscrete(actions)
 

@@ -1,6 +1,8 @@
-// The names and sizes of a batch's observations and actions.
+// A batch's observations, and the names of their fields and of the actions.
 #include "bindings/batch.h"
 #include "engine/writer.h"
+
+#include <string.h>
 
 static const char *const uav_fields[SORTIE_UAV_FIELDS] = {"state", "task", "node", "goal",
                                                           "busy",  "fuel", "shots"};
@@ -36,6 +38,64 @@ bool sortie_batch_lay_out(SortieBatch *batch) {
         *size++ = 1 + (index < targets ? SORTIE_TARGET_EXPIRED : SORTIE_SAM_DESTROYED);
     }
     return true;
+}
+
+const SortieState *sortie_batch_seen(const SortieBatch *batch, const SortieState *state) {
+    const SortieModel *model = &batch->mission->model;
+    if (!model->conceals) {
+        return state;
+    }
+    model->kind->conceal(model, memcpy(batch->seen, state, model->state_size));
+    return batch->seen;
+}
+
+static inline int32_t at_most(int32_t value, int32_t most) {
+    return value < most ? value : most;
+}
+
+enum { GROUP = 8 };
+
+// A fixed count, which the compiler turns into vector instructions.
+static inline void widen_group(int32_t *restrict numbers, const uint8_t *restrict bytes) {
+    for (int k = 0; k < GROUP; k++) {
+        numbers[k] = bytes[k];
+    }
+}
+
+static inline void widen(int32_t *restrict numbers, const uint8_t *restrict bytes,
+                         ptrdiff_t count) {
+    if (count < GROUP) {
+        for (ptrdiff_t k = 0; k < count; k++) {
+            numbers[k] = bytes[k];
+        }
+        return;
+    }
+    for (ptrdiff_t done = 0; done + GROUP < count; done += GROUP) {
+        widen_group(numbers + done, bytes + done);
+    }
+    widen_group(numbers + count - GROUP, bytes + count - GROUP);
+}
+
+void sortie_batch_observe(const SortieBatch *batch, int32_t *restrict out) {
+    const SortieMission *mission = batch->mission;
+    const ptrdiff_t uavs = mission->uav_count;
+    const ptrdiff_t others = mission->target_count + mission->sam_count;
+    const int32_t horizon = mission->model.horizon;
+    for (ptrdiff_t index = 0; index < batch->count; index++, out += others) {
+        const SortieState *state = sortie_batch_seen(batch, sortie_batch_state(batch, index));
+        const SortieUavState *uav = sortie_state_uavs(state);
+        *out++ = state->clock.tick;
+        for (const SortieUavState *end = uav + uavs; uav < end; uav++, out += SORTIE_UAV_FIELDS) {
+            out[0] = uav->phase;
+            out[1] = uav->task;
+            out[2] = uav->node;
+            out[3] = uav->goal;
+            out[4] = at_most(uav->left, horizon);
+            out[5] = uav->fuel == SORTIE_UNLIMITED ? 1 : uav->fuel;
+            out[6] = uav->shots == SORTIE_UNLIMITED ? 1 : uav->shots;
+        }
+        widen(out, (const uint8_t *)uav, others);
+    }
 }
 
 static void write_name(SortieWriter *out, SortieText *name, const char *first, const char *second,
