@@ -40,7 +40,7 @@ static bool read_grid(SortieWords *words, Grid *grid) {
                                      grid->count - first, grid->width);
         }
     }
-    return grid->start >= 0 || sortie_words_fail(words, "the map has no start (2)");
+    return true;
 }
 
 // Gives the cell in each direction, or -1, and returns how many moves are legal.
@@ -104,10 +104,13 @@ static void write_cells(SortieWriter *out, const char *key, const Grid *grid, bo
 static bool import(const void *settings, const char *path, const SortieText *content,
                    SortieWriter *out, SortieError *error) {
     SortieWords words;
-    Grid grid = {.width = 1, .start = -1};
+    Grid grid = {.start = -1};
     int32_t next[DIRECTIONS];
     if (!sortie_words_open(&words, path, content, error) || !read_grid(&words, &grid)) {
         return false;
+    }
+    if (grid.width == 0 || grid.start < 0) {
+        return sortie_words_fail(&words, "the map has no start (2)");
     }
     if (find_moves(&grid, grid.start, next) == 0) {
         return sortie_words_fail(&words, "no move leads from the start");

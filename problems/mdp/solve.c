@@ -119,7 +119,7 @@ bool sortie_mdp_evaluate(const SortieModel *world, const SortiePlanner *planner,
     SortieMdpTable chain;
     bool solved = build_chain(&chain, &mdp->table, planner, &job) &&
                   sortie_mdp_solve(&job, mdp, &chain, false);
-    *value = solved ? job.values[mdp->start] : NAN;
+    *value = solved && job.values ? job.values[mdp->start] : NAN;
     sortie_arena_free(&arena);
     return solved;
 }

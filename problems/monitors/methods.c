@@ -12,6 +12,7 @@ typedef struct Search {
     SortieError *error;
     uint8_t line[SORTIE_MAX_MONITORS], best_line[SORTIE_MAX_MONITORS];
     Values values[SORTIE_MAX_MONITORS + 1]; // before each place of `line`, and after the last
+    bool placed[SORTIE_MAX_MONITORS];
     double best;
     int64_t tried;
     double orders;
@@ -38,7 +39,7 @@ static void work_back(const SortieMonitors *problem, const uint8_t *line, int32_
 }
 
 // Fills the line from the back, so that orders which end alike share their work.
-static bool fill(Search *search, int32_t place, unsigned used) {
+static bool fill(Search *search, int32_t place) {
     enum { ORDERS_BETWEEN_CHECKS = 1024 };
     const SortieMonitors *problem = search->problem;
     if (place < 0) {
@@ -51,13 +52,15 @@ static bool fill(Search *search, int32_t place, unsigned used) {
                                        search->orders, search->error);
     }
     for (int32_t monitor = problem->count - 1; monitor >= 0; monitor--) {
-        if (!(used >> monitor & 1)) {
+        if (!search->placed[monitor]) {
+            search->placed[monitor] = true;
             search->line[place] = (uint8_t)monitor;
             work_back(problem, search->line, place, place > 0 ? problem->levels : 1,
                       search->values);
-            if (!fill(search, place - 1, used | 1U << monitor)) {
+            if (!fill(search, place - 1)) {
                 return false;
             }
+            search->placed[monitor] = false;
         }
     }
     return true;
@@ -71,7 +74,7 @@ static bool search_orders(Search *search, const SortieSetup *setup, SortieError 
         search->orders *= count;
     }
     memcpy(search->values[problem->count], problem->rewards, sizeof(Values));
-    bool finished = fill(search, problem->count - 1, 0);
+    bool finished = fill(search, problem->count - 1);
     for (int32_t place = problem->count - 1; place >= 0; place--) {
         work_back(problem, search->best_line, place, problem->levels, search->values);
     }

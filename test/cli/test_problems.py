@@ -186,7 +186,7 @@ def test_tracking_pays_what_is_in_range_after_the_moves(sortie):
     assert assert_flies(sortie, "-", stdin=json.dumps(scenario), planner="chase", episodes=9) == 14
 
 
-@pytest.mark.parametrize("learner", ["dyna", "sweeping"])
+@pytest.mark.parametrize("learner", ["q", "dyna", "sweeping"])
 def test_learners_learn_a_grid(sortie, learner):
     grid = sortie("import", "grid", f"{REFERENCE}/grid.txt", "--noise", 0.2).stdout
     optimum = assert_flies(sortie, "-", stdin=grid, episodes=20_000)
