@@ -95,6 +95,16 @@ static size_t plan_bytes(const SortiePlan *plan) {
     return 3 * bytes; // its lists grow by doubling, in an arena
 }
 
+// A planner that keeps no routes is forecast by flying it to the end.
+static bool forecast_is_slow(const SortieRecorder *recorder, double stride_seconds) {
+    const double most_seconds = 1, most_pairs = 20000;
+    const SortieMission *mission = sortie_mission_of(recorder->episode.stepper.model);
+    double ticks = fmin(mission->model.horizon - sortie_clock(recorder->seen)->tick, 1000);
+    return !recorder->episode.pilot.planner->type->plan &&
+           (stride_seconds * ticks > most_seconds ||
+            (double)mission->uav_count * mission->target_count > most_pairs);
+}
+
 // A planner with routes has just put them in its memory, so this need not plan again.
 static bool add_plan(SortieRecorder *recorder, SortieStride *stride) {
     SortieEpisode *episode = &recorder->episode;
@@ -150,10 +160,11 @@ SortieStride *sortie_recorder_step(SortieRecorder *recorder, int32_t plan_after)
     stride->orders = sortie_arena_alloc(&stride->arena, (size_t)model->agents, sizeof(int32_t));
     stride->why = sortie_arena_alloc(&stride->arena, (size_t)model->agents, sizeof(char *));
     stride->state = sortie_arena_alloc(&stride->arena, 1, model->state_size);
-    bool piloted = recorder->episode.pilot.planner != NULL;
+    double start = sortie_seconds();
+ bool piloted = recorder->episode.pilot.planner != NULL;
     bool taken = !stride->arena.failed || sortie_out_of_memory(recorder->error);
     taken = taken && (!piloted || decide(recorder, stride)) && advance(recorder, stride);
-    if (taken && piloted && stride->to > plan_after && sortie_mission_of(model)) {
+    if (taken && piloted && stride->to > plan_after && sortie_mission_of(model) && !(recorder->hurried && forecast_is_slow(recorder, sortie_seconds() - start))) {
         taken = add_plan(recorder, stride);
     }
     if (!taken) {

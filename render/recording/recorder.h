@@ -14,8 +14,8 @@ typedef struct SortieRecorder {
     SortieText *why; // one for each agent
     SortieText events;
     void *seen; // what the planner saw at the start of the stride
-    SortieError *error;
-} SortieRecorder;
+    bool hurried; // leave out the plans that would be slow to forecast
+ SortieError *error; } SortieRecorder;
 
 // `planner` and `trace` may be NULL. Later failures go to `error` too. The recorder must not move.
 // Closing is safe after a failed open, and on a zeroed recorder.

@@ -51,26 +51,35 @@ static void annotate_edge(cairo_t *cr, SortieTags *tags, SortieEdge edge, bool o
     }
 }
 
-void sortie_layer_edges(cairo_t *cr, const SortiePlacement *placement, SortieTags *tags) {
+// False for an edge that is out of view, or that is drawn as the one that leads back.
+static bool place_edge(const SortiePlacement *placement, SortieEdge edge, SortiePixel *from,
+                       SortiePixel *to) {
+    *from = sortie_placement_node(placement, edge.from);
+    *to = sortie_placement_node(placement, edge.to);
+    return sortie_camera_clip(placement->camera, from, to) &&
+           (edge.from < edge.to || length_back(placement->mission, edge) != edge.length);
+}
+
+void sortie_layer_edges(cairo_t *cr, const SortiePlacement *placement) {
     const SortieMission *mission = placement->mission;
     for (int32_t i = 0; !mission->complete && i < mission->edge_count; i++) {
+        SortiePixel from, to;
+        if (place_edge(placement, mission->edges[i], &from, &to)) {
+            bool chosen = sortie_thing_is(placement->scene->selected, SORTIE_THING_EDGE, i);
+            sortie_path_line(cr, from, to);
+            sortie_paint_stroke(cr, chosen ? SORTIE_INK : SORTIE_RULE,
+                                chosen ? 4 : fmax(placement->radius / 6, 1));
+        }
+    }
+}
+
+void sortie_layer_edge_notes(cairo_t *cr, const SortiePlacement *placement, SortieTags *tags) {
+    const SortieMission *mission = placement->mission;
+    for (int32_t i = 0; !mission->complete && !placement->crowded && i < mission->edge_count; i++) {
         SortieEdge edge = mission->edges[i];
-        SortiePixel from = sortie_placement_node(placement, edge.from);
-        SortiePixel to = sortie_placement_node(placement, edge.to);
-        if (!sortie_camera_clip(placement->camera, &from, &to)) {
-            continue;
-        }
-        bool one_way = length_back(mission, edge) != edge.length;
-        if (!one_way && edge.from > edge.to) {
-            continue;
-        }
-        SortieThing selected = placement->scene->selected;
-        bool chosen = sortie_thing_is(selected, SORTIE_THING_EDGE, i);
-        sortie_path_line(cr, from, to);
-        sortie_paint_stroke(cr, chosen ? SORTIE_INK : SORTIE_RULE,
-                            chosen ? 4 : fmax(placement->radius / 6, 1));
-        if (!placement->crowded) {
-            annotate_edge(cr, tags, edge, one_way, from, to);
+        SortiePixel from, to;
+        if (place_edge(placement, edge, &from, &to)) {
+            annotate_edge(cr, tags, edge, length_back(mission, edge) != edge.length, from, to);
         }
     }
 }

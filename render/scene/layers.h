@@ -7,8 +7,9 @@
 
 // ground.c
 void sortie_layer_ranges(cairo_t *cr, const SortiePlacement *placement);
-void sortie_layer_edges(cairo_t *cr, const SortiePlacement *placement, SortieTags *tags);
+void sortie_layer_edges(cairo_t *cr, const SortiePlacement *placement);
 void sortie_layer_routes(cairo_t *cr, const SortiePlacement *placement);
+void sortie_layer_edge_notes(cairo_t *cr, const SortiePlacement *placement, SortieTags *tags);
 
 // captions.c. False if out of memory.
 bool sortie_layer_captions(const SortiePlacement *placement, SortieTags *tags);

@@ -24,7 +24,7 @@ typedef struct Crew {
     SortieTraining *training;
     SortieRecorder recorder;
     int64_t take, trained;
-    bool flying, forecasts_are_slow, trials_wanted;
+    bool flying, trials_wanted;
     SortieEpisode trial;
     SortieMoments trials;
     double trial_time;
@@ -74,10 +74,9 @@ static bool prepare(Crew *crew) {
         crew->training ? sortie_training_policy(crew->training) : crew->planner;
     if (!sortie_recorder_open(&crew->recorder, world, planner, crew->orders.trace,
                               &errand->error)) {
-        sortie_recorder_close(&crew->recorder);
-        return false;
-    }
-    return true;
+        sortie_recorder_close(&crew->recorder); return false; }
+ crew->recorder.hurried = true;
+ return true;
 }
 
 static void begin(Crew *crew, SortieCrewWish wish) {
@@ -93,14 +92,11 @@ static void begin(Crew *crew, SortieCrewWish wish) {
     }
 }
 
-// A planner that keeps no routes is forecast by flying it to the end, which is dropped if slow.
 static void fly(Crew *crew) {
     double start = sortie_seconds();
     SortieStride *stride =
-        sortie_recorder_step(&crew->recorder, crew->forecasts_are_slow ? INT32_MAX : 0);
-    bool slow = sortie_seconds() - start > slow_stride_seconds;
-    crew->forecasts_are_slow |= slow && stride && stride->plan.likeliest;
-    crew->trials_wanted |= !slow && crew->planner;
+        sortie_recorder_step(&crew->recorder, 0);
+    crew->trials_wanted |= crew->planner && sortie_seconds() - start < slow_stride_seconds;
     crew->flying = !sortie_episode_over(&crew->recorder.episode);
     lock(crew);
     if (!stride) {
