@@ -161,10 +161,11 @@ SortieStride *sortie_recorder_step(SortieRecorder *recorder, int32_t plan_after)
     stride->why = sortie_arena_alloc(&stride->arena, (size_t)model->agents, sizeof(char *));
     stride->state = sortie_arena_alloc(&stride->arena, 1, model->state_size);
     double start = sortie_seconds();
- bool piloted = recorder->episode.pilot.planner != NULL;
+    bool piloted = recorder->episode.pilot.planner != NULL;
     bool taken = !stride->arena.failed || sortie_out_of_memory(recorder->error);
     taken = taken && (!piloted || decide(recorder, stride)) && advance(recorder, stride);
-    if (taken && piloted && stride->to > plan_after && sortie_mission_of(model) && !(recorder->hurried && forecast_is_slow(recorder, sortie_seconds() - start))) {
+    if (taken && piloted && stride->to > plan_after && sortie_mission_of(model) &&
+        !(recorder->hurried && forecast_is_slow(recorder, sortie_seconds() - start))) {
         taken = add_plan(recorder, stride);
     }
     if (!taken) {

@@ -13,9 +13,10 @@ typedef struct SortieRecorder {
     SortieReplay *replay;
     SortieText *why; // one for each agent
     SortieText events;
-    void *seen; // what the planner saw at the start of the stride
+    void *seen;   // what the planner saw at the start of the stride
     bool hurried; // leave out the plans that would be slow to forecast
- SortieError *error; } SortieRecorder;
+    SortieError *error;
+} SortieRecorder;
 
 // `planner` and `trace` may be NULL. Later failures go to `error` too. The recorder must not move.
 // Closing is safe after a failed open, and on a zeroed recorder.

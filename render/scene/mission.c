@@ -149,8 +149,8 @@ static bool draw_layers(cairo_t *cr, const SortiePlacement *placement, SortieTag
     cairo_set_antialias(cr, placement->crowded ? CAIRO_ANTIALIAS_FAST : CAIRO_ANTIALIAS_DEFAULT);
     sortie_layer_ranges(cr, placement);
     sortie_layer_edges(cr, placement);
- sortie_layer_routes(cr, placement);
- sortie_layer_edge_notes(cr, placement, tags);
+    sortie_layer_routes(cr, placement);
+    sortie_layer_edge_notes(cr, placement, tags);
     draw_stems(cr, placement);
     for (int32_t i = 0; i < mission->uav_count; i++) {
         if (placement->uavs[i].symbol != SORTIE_SYMBOL_LOST) {

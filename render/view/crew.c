@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRIALS = 10000, LEAST_TRIALS = 20, JUDGED_EPISODES = 500, TRAINING_SLICE = 200 };
+enum { TRIALS = 10000, LEAST_TRIALS = 20, TRAINING_SLICE = 200 };
 static const double trial_seconds = 1.5, slow_stride_seconds = 0.1;
 
 typedef struct Crew {
@@ -58,7 +58,7 @@ static bool prepare(Crew *crew) {
     if (crew->orders.learner && !crew->training) {
         SortieLesson lesson = sortie_lesson_defaults(world, &errand->setup, crew->orders.learner);
         lesson.steps = crew->orders.steps;
-        lesson.episodes = JUDGED_EPISODES;
+        lesson.episodes = SORTIE_CREW_JUDGED;
         crew->training = sortie_training_open(&lesson, 0, &errand->error);
     } else if (!crew->orders.learner && !crew->orders.trace && !crew->planner) {
         crew->planner = sortie_planner_create(&errand->setup, crew->orders.planner, &errand->error);
@@ -74,9 +74,11 @@ static bool prepare(Crew *crew) {
         crew->training ? sortie_training_policy(crew->training) : crew->planner;
     if (!sortie_recorder_open(&crew->recorder, world, planner, crew->orders.trace,
                               &errand->error)) {
-        sortie_recorder_close(&crew->recorder); return false; }
- crew->recorder.hurried = true;
- return true;
+        sortie_recorder_close(&crew->recorder);
+        return false;
+    }
+    crew->recorder.hurried = true;
+    return true;
 }
 
 static void begin(Crew *crew, SortieCrewWish wish) {
@@ -94,8 +96,7 @@ static void begin(Crew *crew, SortieCrewWish wish) {
 
 static void fly(Crew *crew) {
     double start = sortie_seconds();
-    SortieStride *stride =
-        sortie_recorder_step(&crew->recorder, 0);
+    SortieStride *stride = sortie_recorder_step(&crew->recorder, 0);
     crew->trials_wanted |= crew->planner && sortie_seconds() - start < slow_stride_seconds;
     crew->flying = !sortie_episode_over(&crew->recorder.episode);
     lock(crew);

@@ -7,7 +7,8 @@
 #include "render/recording/recording.h"
 #include "render/view/errand.h"
 
-enum { SORTIE_CREW_POINTS = 61 };
+// The points of the learning curve, and the episodes that each is judged on.
+enum { SORTIE_CREW_POINTS = 61, SORTIE_CREW_JUDGED = 500 };
 
 // At most one of these is set; with none, the scenario's default planner flies. The strings outlive
 // the crew.

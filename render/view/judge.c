@@ -2,6 +2,7 @@
 
 #include "engine/runner.h"
 #include "planners/exact/solver.h"
+#include "render/view/crew.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,8 +32,8 @@ static double planner_mean(SortieErrand *errand) {
     SortieSummary *summary = planner ? sortie_summary_create(world, &errand->error) : NULL;
     double mean = NAN;
     if (summary) {
-        // The same episodes that the curve is judged on come first.
         SortieRun run = sortie_run_defaults(world, planner);
+        run.episodes = SORTIE_CREW_JUDGED; // the same luck as the learning curve has
         mean = sortie_run(&run, summary, &errand->error) ? sortie_moments_mean(&summary->returns)
                                                          : NAN;
     }
