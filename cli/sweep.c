@@ -4,7 +4,6 @@
 #include "study/sweep/preview.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 #include <unistd.h>
 
 enum { FAILURES_SHOWN = 10 };
@@ -236,9 +235,6 @@ static bool lead(Sweep *sweep) {
 }
 
 static bool run_sweep(Cli *cli, const void *settings) {
-    // Planners reserve large caches and touch little of them. Left alone, glibc learns to take such
-    // blocks from its heap, where every new cell would have to clear them whole.
-    mallopt(M_MMAP_THRESHOLD, 256 << 10);
     Sweep sweep = {cli, settings, .store.lock = -1, .ledger.grid = &sweep.grid,
                    .began = sortie_seconds()};
     bool done = sweep.settings->alone || sortie_ranks_join(&sweep.ranks, &cli->error);

@@ -4,7 +4,10 @@
 #include <string.h>
 
 // Under ASan, an overrun of one allocation is caught although it stays inside a block.
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(feature) 0 // NOLINT(bugprone-reserved-identifier)
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
 enum { GAP = 16 };
 #else

@@ -69,7 +69,7 @@ class Study:
         return done
 
     def build_plugin(self):
-        source = ROOT / "test/sweep/faulty.c"
+        source = ROOT / "test/plugins/faulty.c"
         command = ["cc", "-shared", "-fPIC", f"-I{ROOT}", "-o", self.folder / "faulty.so", source]
         subprocess.run(command, check=True)
 

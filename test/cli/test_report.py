@@ -120,7 +120,7 @@ def test_damaged_results_are_named(study):
 
 
 def test_a_file_of_format_1_still_opens(study, root):
-    shutil.copy(root / "test/sweep/format-1.sqlite", study.out)
+    shutil.copy(root / "test/stored/sweep-1.sqlite", study.out)
     report = study.sortie.json("report", study.out)
     assert [row["status"] for row in report["rows"]] == ["done"] * 3
     returns = dict(study.ask("SELECT cell, avg(return) FROM episodes GROUP BY cell"))
