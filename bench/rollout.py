@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from harness import ROOT, Bench, Figure
 
 CAMPAIGN = "scenarios/air-campaign.json"
-CAMPAIGN_EPISODES = 200
+CAMPAIGN_EPISODES = 150
 
 
 @dataclass
@@ -21,14 +21,13 @@ def exact_values(bench: Bench) -> dict[str, Values]:
     values = {}
     with (ROOT / "test/reference/values.csv").open(newline="") as table:
         for row in csv.DictReader(table):
-            name = row["file"]
-            path = f"test/reference/{name}" if "/" in name else f"scenarios/{name}"
+            path = row["file"]
             base = bench.sortie("run", path, "--episodes", 1, "--json").json["planner"]
             own, rolled = (
                 bench.sortie("solve", path, "--planner", planner, "--json").json["value"]
                 for planner in (base, "rollout")
             )
-            values[name] = Values(own, rolled, float(row["optimal"]))
+            values[path] = Values(own, rolled, float(row["optimal"]))
     return values
 
 
@@ -47,8 +46,8 @@ def share(what: str, values: list[Values]) -> Figure:
 
 def references(bench: Bench) -> Iterator[Figure]:
     values = exact_values(bench)
-    yield from (share(name, [each]) for name, each in values.items() if "/" not in name)
-    yield share("small/*.json", [each for name, each in values.items() if "/" in name])
+    yield from (share(name, [each]) for name, each in values.items() if "small" not in name)
+    yield share("small/*.json", [each for name, each in values.items() if "small" in name])
     strays = sum(not v.base - 1e-6 <= v.rollout <= v.optimum + 1e-6 for v in values.values())
     yield Figure(
         "Reference files on which `rollout` is below its base or above the optimum",

@@ -26,7 +26,7 @@ static cJSON *member_of(const cJSON *object, const char *key) {
 }
 
 static void widen(Span *span, const cJSON *json) {
-    if (cJSON_IsNumber(json)) {
+    if (json && cJSON_IsNumber(json)) {
         *span = (Span){fmin(span->low, json->valuedouble), fmax(span->high, json->valuedouble)};
     }
     for (const cJSON *inner = json ? json->child : NULL; inner; inner = inner->next) {
@@ -167,7 +167,7 @@ static void set_number(Shift *shift, cJSON *number, double value) {
 }
 
 static void scale(Shift *shift, cJSON *json) {
-    if (cJSON_IsNumber(json)) {
+    if (json && cJSON_IsNumber(json)) {
         double value = json->valuedouble;
         set_number(shift, json, fmin(value + shift->change * fabs(value), shift->ceiling));
     }

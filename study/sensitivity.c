@@ -270,7 +270,7 @@ static void add_cells(SortieTable *table, const SortieMisjudged *side, double ch
         sortie_table_cell(table, "%.6g", side->value);
     }
     sortie_table_cell(table, "%.*f", decimals, side->loss);
-    sortie_table_cell(table, side->margin > 0 ? "+/- %.*f" : "", decimals, side->margin);
+    sortie_table_cell(table, "+/- %.*f", decimals, side->margin);
 }
 
 void sortie_sensitivity_text(SortieText *out, const SortieSensing *sensing,

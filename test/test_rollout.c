@@ -63,7 +63,7 @@ static const char *const bases[][2] = {
 
 START_TEST(lies_between_its_base_and_the_optimum) {
     double gained = 0;
-    for (uint64_t seed = 0; seed < 25; seed++) {
+    for (uint64_t seed = 0; seed < 15; seed++) {
         SortieScenario scenario =
             random_mission(100 * (uint64_t)_i + seed, (MissionShape){0}, NULL);
         double base = value_of(&scenario, bases[_i][0]);

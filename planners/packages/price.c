@@ -74,8 +74,8 @@ static bool find_courses(const Package *package, Pricer *pricer, Approach *appro
     for (int32_t i = 0; i < package->flight_count; i++) {
         int32_t uav = package->flights[i].uav;
         Approach *approach = &approaches[i];
-        approach->spec = &mission->uavs[uav];
-        approach->from = sortie_pricer_position(pricer, uav);
+        *approach =
+            (Approach){.spec = &mission->uavs[uav], .from = sortie_pricer_position(pricer, uav)};
         approach->course =
             sortie_atlas_course(atlas, uav, approach->from.node, target->node, quote->manner);
         approach->station = sortie_atlas_course(atlas, uav, target->node, target->node, HOVER);
@@ -175,6 +175,17 @@ static bool fly_in(const Package *package, Pricer *pricer, int32_t flight, Appro
                              sortie_most(duration, 1));
     }
     approach->outlasts = sortie_danger_survival(danger, approach->station, quote->strike, duration);
+    return true;
+}
+
+static bool fly_all_in(const Package *package, Pricer *pricer, SortieRole role,
+                       Approach *approaches, const Quote *quote) {
+    for (int32_t i = 0; i < package->flight_count; i++) {
+        if (approaches[i].spec->role == role &&
+            !fly_in(package, pricer, i, &approaches[i], quote)) {
+            return false;
+        }
+    }
     return true;
 }
 
@@ -298,13 +309,9 @@ static void price_manner(const Package *package, Pricer *pricer, Manner manner, 
     schedule(package, pricer, approaches, quote);
     danger->salvo_count = 0;
     danger->cleared = 0;
-    for (int role = package->weasels > 0 ? SORTIE_WEASEL : SORTIE_STRIKER; role >= 0; role--) {
-        for (int32_t i = 0; i < package->flight_count; i++) {
-            if ((int)approaches[i].spec->role == role &&
-                !fly_in(package, pricer, i, &approaches[i], quote)) {
-                return;
-            }
-        }
+    if ((package->weasels > 0 && !fly_all_in(package, pricer, SORTIE_WEASEL, approaches, quote)) ||
+        !fly_all_in(package, pricer, SORTIE_STRIKER, approaches, quote)) {
+        return;
     }
     Station station = {1, 1, 1, 1, 0, 0, 0, SORTIE_NEVER, SORTIE_NEVER, SORTIE_UNLIMITED};
     quote->gain = 0;
