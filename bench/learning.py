@@ -57,7 +57,7 @@ def icca_on_graphs(bench: Bench) -> Iterator[Figure]:
     for scenario, steps, goals, more in (
         (SEVEN, 1_000_000, {100_000: 0.97, 1_000_000: 0.99}, ()),
         (SEVEN, 100_000, {100_000: 0.97}, SCALED),
-        (TEN, 1_000_000, {1_000_000: 0.97}, ()),
+        (TEN, 500_000, {500_000: 0.97}, ()),
     ):
         optimum = solve(bench, scenario, *more)
         cbba = solve(bench, scenario, "--planner", "cbba", *more)
@@ -179,6 +179,21 @@ def classic_learners(bench: Bench) -> Iterator[Figure]:
     )
 
 
+def many_uavs(bench: Bench) -> Iterator[Figure]:
+    graph = bench.save("team.json", "generate", "graph", "--uavs", 8, "--targets", 40)
+    words = ("--planner", "cbba", "--learner", "icca:features=linear", "--steps", 150_000)
+    sizes = ("--runs", 6, "--episodes", 6000, "--optimum", "never")
+    cbba, icca = bench.sortie("compare", graph, *words, *sizes, "--json").json["rows"]
+    low, high = icca["difference"]["ci95"]
+    yield Figure(
+        f"`compare {' '.join(map(str, words + sizes))}` on `generate graph --uavs 8 --targets 40`",
+        f"{icca['difference']['mean']:+.1f} (paired interval {low:.1f} to {high:.1f})",
+        "clear of 0",
+        low > 0,
+        f"cbba {cbba['mean']:.0f}",
+    )
+
+
 def speed(bench: Bench) -> Iterator[Figure]:
     steps = 5_000_000
     alone = ("--threads", 1, "--json")
@@ -208,3 +223,4 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield from icca_where_losses_happen(bench)
     yield from wrong_model(bench, solve(bench, SEVEN))
     yield from classic_learners(bench)
+    yield from many_uavs(bench)

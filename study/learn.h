@@ -82,7 +82,8 @@ void sortie_learning_add(SortieLearning *learning, const SortieLearned *learned)
 // Half the width of the 95% interval at a point of the curve.
 double sortie_learning_margin(const SortieLearning *learning, int32_t point);
 
-// Gets each finished run, in order and one at a time. Returning false fails the whole.
+// Gets each finished run, in order and one at a time. Returning false fails the whole. A policy
+// made from the run reports progress through it, and so must not be flown after the call.
 typedef bool SortieRunVisitor(void *context, int64_t run, SortieTraining *training,
                               SortieError *error);
 

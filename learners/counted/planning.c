@@ -240,7 +240,7 @@ static bool learn_sweeping(SortieLearner *learner, const SortieExperience *exper
     Planning *planning = learner->workspace;
     SortieLink *added = NULL;
     const SortieTrailStep *step = count(learner, experience, &added, error);
-    if (!step || (added && !add_cause(learner, step, added, error))) {
+    if (!step || (added && step->next && !add_cause(learner, step, added, error))) {
         return false;
     }
     sweep_from(planning, step->entry);

@@ -52,7 +52,7 @@ def test_a_saved_policy_flies_as_it_was_judged(sortie, tmp_path, learner):
 
 def test_the_sample_of_format_1_still_flies(sortie):
     exact = sortie.json("solve", TWO, "--planner", f"policy:file={SAMPLE}")["value"]
-    assert exact == pytest.approx(-184.537319, abs=1e-6)  # as when it was saved; empty, it would earn 0
+    assert exact == pytest.approx(-184.537319, abs=1e-6)  # as when it was saved
 
 
 def test_a_saved_policy_is_still_guarded(sortie, tmp_path):
