@@ -1,10 +1,14 @@
 #include "study/compare.h"
-#include "cli/cli.h"
+#include "cli/plot.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 typedef struct Settings {
     SortieStrings planners, learners;
     int64_t episodes, steps, runs;
     int32_t optimum;
+    const char *plot;
 } Settings;
 
 static const SortieOption options[] = {
@@ -21,6 +25,8 @@ static const SortieOption options[] = {
     {"optimum", SORTIE_CHOICE, offsetof(Settings, optimum), "quick",
      "when to solve for the optimum; quick means if it takes seconds",
      .choices = "quick|always|never"},
+    {"plot", SORTIE_STRING, offsetof(Settings, plot),
+     .help = "draw the ranking, or with learners their curves, as .png or .svg"},
     {0},
 };
 
@@ -37,6 +43,62 @@ static void print(Cli *cli, const SortieComparing *comparing, const SortieCompar
     sortie_write_end(&out);
 }
 
+static SortieReference optimum_line(const Cli *cli, const SortieComparison *comparison) {
+    return (SortieReference){cli->scenario.world->conceals ? "upper bound" : "optimum",
+                             comparison->optimum};
+}
+
+static int best_first(const void *first, const void *second) {
+    double one = ((const SortieChartRow *)first)->value;
+    double other = ((const SortieChartRow *)second)->value;
+    return (one < other) - (one > other);
+}
+
+static bool plot_ranking(Cli *cli, const SortieComparison *comparison, const char *path) {
+    size_t count = (size_t)comparison->row_count;
+    SortieChartRow *rows = sortie_arena_alloc(&cli->arena, count, sizeof *rows);
+    if (!rows) {
+        return sortie_out_of_memory(&cli->error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        SortieMean total = comparison->rows[i].total;
+        rows[i] = (SortieChartRow){comparison->rows[i].name, total.mean, total.mean - total.margin,
+                                   total.mean + total.margin};
+    }
+    qsort(rows, count, sizeof *rows, best_first);
+    SortieReference optimum = optimum_line(cli, comparison);
+    SortieChart chart = {.type = SORTIE_CHART_RANKING,
+                         .title = "planners by return",
+                         .x_label = "mean return, with 95% interval",
+                         .rows = rows,
+                         .row_count = comparison->row_count,
+                         .references = &optimum,
+                         .reference_count = !isnan(optimum.value)};
+    return cli_plot(cli, chart, path);
+}
+
+static bool plot_curves(Cli *cli, const SortieComparison *comparison, const char *path) {
+    size_t count = (size_t)comparison->row_count;
+    SortieSeries *curves = sortie_arena_alloc(&cli->arena, count, sizeof *curves);
+    SortieReference *lines = sortie_arena_alloc(&cli->arena, count + 1, sizeof *lines);
+    if (!curves || !lines) {
+        return sortie_out_of_memory(&cli->error);
+    }
+    lines[0] = optimum_line(cli, comparison);
+    int32_t curve_count = 0, line_count = !isnan(comparison->optimum);
+    for (const SortieComparisonRow *row = comparison->rows; row < comparison->rows + count; row++) {
+        if (row->learner) {
+            curves[curve_count++] = cli_learning_series(cli, row->name, row->learning);
+        } else {
+            lines[line_count++] = (SortieReference){row->name, row->total.mean};
+        }
+    }
+    SortieChart chart = cli_learning_chart(curves, curve_count, true);
+    chart.references = lines;
+    chart.reference_count = line_count;
+    return cli_plot(cli, chart, path);
+}
+
 static bool compare_command(Cli *cli, const void *given) {
     const Settings *settings = given;
     if (settings->planners.count + settings->learners.count == 0) {
@@ -50,7 +112,7 @@ static bool compare_command(Cli *cli, const void *given) {
     for (int32_t i = 0; i < settings->learners.count; i++) {
         cli_protect_spec(cli, settings->learners.items[i]);
     }
-    if (!cli_load(cli, cli->arguments.items[0])) {
+    if (!cli_load_to_plot(cli, settings->plot)) {
         return false;
     }
     SortieComparing comparing = {.world = cli->scenario.world,
@@ -60,14 +122,19 @@ static bool compare_command(Cli *cli, const void *given) {
                                  .episodes = settings->episodes,
                                  .steps = settings->steps,
                                  .runs = settings->runs,
-                                 .optimum = (SortieOptimumWanted)settings->optimum};
+                                 .optimum = (SortieOptimumWanted)settings->optimum,
+                                 .curves = settings->plot != NULL};
     double began = sortie_seconds();
     SortieComparison comparison;
     if (!sortie_compare(&comparing, &comparison, &cli->arena, &cli->error)) {
         return false;
     }
     print(cli, &comparing, &comparison, sortie_seconds() - began);
-    return true;
+    if (!settings->plot) {
+        return true;
+    }
+    return settings->learners.count > 0 ? plot_curves(cli, &comparison, settings->plot)
+                                        : plot_ranking(cli, &comparison, settings->plot);
 }
 
 const CliCommand cli_compare = {

@@ -1,11 +1,11 @@
 #include "study/learn.h"
-#include "cli/cli.h"
+#include "cli/plot.h"
 #include "learners/policy.h"
 
 #include <stdlib.h>
 
 typedef struct Settings {
-    const char *learner, *csv, *out;
+    const char *learner, *csv, *out, *plot;
     int64_t steps, runs, episodes, points;
 } Settings;
 
@@ -25,6 +25,8 @@ static const SortieOption options[] = {
     {"csv", SORTIE_STRING, offsetof(Settings, csv), .help = "write the learning curve here"},
     {"out", SORTIE_STRING, offsetof(Settings, out),
      .help = "save the policy of run 0 here, for --planner policy:file=F"},
+    {"plot", SORTIE_STRING, offsetof(Settings, plot),
+     .help = "draw the learning curve, as .png or .svg"},
     {0},
 };
 
@@ -93,7 +95,7 @@ static bool learn(Cli *cli, const Settings *settings, const SortieLesson *lesson
 static bool learn_command(Cli *cli, const void *given) {
     const Settings *settings = given;
     cli_protect_spec(cli, settings->learner);
-    if (!cli_load(cli, cli->arguments.items[0]) || !cli_claim_output(cli, settings->csv) ||
+    if (!cli_load_to_plot(cli, settings->plot) || !cli_claim_output(cli, settings->csv) ||
         !cli_claim_output(cli, settings->out)) {
         return false;
     }
@@ -104,6 +106,10 @@ static bool learn_command(Cli *cli, const void *given) {
     lesson.points = settings->points > 0 ? (int32_t)settings->points : 0;
     SortieLearning *learning = sortie_alloc(1, sizeof *learning, &cli->error);
     bool done = learning && learn(cli, settings, &lesson, learning);
+    if (done && settings->plot) {
+        SortieSeries curve = cli_learning_series(cli, settings->learner, learning);
+        done = cli_plot(cli, cli_learning_chart(&curve, 1, lesson.points == 0), settings->plot);
+    }
     free(learning);
     return done;
 }

@@ -1,7 +1,5 @@
 #include "study/sensitivity.h"
-#include "cli/cli.h"
-#include "render/chart.h"
-#include "render/needs.h"
+#include "cli/plot.h"
 
 #include <math.h>
 
@@ -31,13 +29,7 @@ static const SortieOption options[] = {
     {0},
 };
 
-#if SORTIE_CAIRO
 enum { MOST_BARS = 20 };
-
-static bool can_plot(Cli *cli, const char *path) {
-    SortieFormat format;
-    return sortie_picture_format(path, &format, &cli->error);
-}
 
 static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *result) {
     SortieChartRow rows[MOST_BARS];
@@ -48,10 +40,9 @@ static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *re
         rows[i] = (SortieChartRow){row->parameter, 0, fmax(row->lower.loss, 0),
                                    fmax(row->higher.loss, 0)};
     }
-    const char *name = cli->scenario.world->name;
     SortieText title = {0};
-    sortie_text_printf(&title, "%s%s%s with a parameter off by %g%%", name, *name ? ": " : "",
-                       result->planner, 100 * settings->change);
+    sortie_text_printf(&title, "%s with a parameter off by %g%%", result->planner,
+                       100 * settings->change);
     SortieChart chart = {
         .type = SORTIE_CHART_TORNADO,
         .title = sortie_text_string(&title),
@@ -62,22 +53,10 @@ static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *re
         .high_name = "truth is higher",
         .mirrored = true,
     };
-    SortiePicture picture = sortie_chart_picture(&chart);
-    bool saved = sortie_picture_save(&picture, settings->plot, &cli->error);
+    bool saved = cli_plot(cli, chart, settings->plot);
     sortie_text_free(&title);
     return saved;
 }
-#else
-static bool can_plot(Cli *cli, const char *path) {
-    (void)path;
-    return sortie_needs_cairo("--plot", &cli->error);
-}
-
-static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *result) {
-    (void)result;
-    return can_plot(cli, settings->plot);
-}
-#endif
 
 static void print(Cli *cli, const SortieSensing *sensing, const SortieSensitivity *result,
                   double seconds) {
@@ -101,8 +80,7 @@ static int64_t default_episodes(const SortieModel *world) {
 static bool sensitivity_command(Cli *cli, const void *given) {
     const Settings *settings = given;
     cli_protect_spec(cli, settings->planner);
-    if ((settings->plot && !can_plot(cli, settings->plot)) ||
-        !cli_load(cli, cli->arguments.items[0]) || !cli_claim_output(cli, settings->plot)) {
+    if (!cli_load_to_plot(cli, settings->plot)) {
         return false;
     }
     SortieSensing sensing = {

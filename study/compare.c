@@ -1,6 +1,5 @@
 #include "study/compare.h"
 
-#include "study/learn.h"
 #include "study/solve.h"
 
 #include <math.h>
@@ -15,6 +14,7 @@ typedef struct Entrant {
     SortieLesson lesson;
     SortiePlanner *planner;
     SortieTraining *training;
+    SortieLearning *learning;
     const SortiePlanner *policy;
     SortieMoments returns;            // by episode
     SortieMoments means, differences; // by run; `differences` by episode for a single policy
@@ -24,6 +24,7 @@ typedef struct Entrant {
 
 typedef struct Contest {
     const SortieComparing *comparing;
+    SortieArena *results;
     Entrant *entrants;
     int32_t count;
     int32_t lost_tally;
@@ -127,17 +128,15 @@ static bool fly_run(void *context, int64_t run, SortieTraining *training, Sortie
 }
 
 static bool train_many(Entrant *entrant, SortieError *error) {
-    SortieLearning *learning = sortie_alloc(1, sizeof *learning, error);
-    bool done = learning && sortie_learn(&entrant->lesson, entrant->contest->comparing->runs,
-                                         learning, fly_run, entrant, error);
-    free(learning);
-    return done;
+    return sortie_learn(&entrant->lesson, entrant->contest->comparing->runs, entrant->learning,
+                        fly_run, entrant, error);
 }
 
 static bool train_one(Entrant *entrant, SortieError *error) {
     if (!sortie_training_finish(entrant->training, error)) {
         return false;
     }
+    sortie_learning_add(entrant->learning, sortie_training_result(entrant->training));
     entrant->policy = sortie_training_policy(entrant->training);
     entrant->lost_in_training = sortie_training_result(entrant->training)->uavs_lost;
     return true;
@@ -158,8 +157,13 @@ static bool enter_all(Contest *contest, SortieError *error) {
             entrant->lesson = sortie_lesson_defaults(comparing->world, &comparing->setup,
                                                      comparing->learners.items[learner]);
             entrant->lesson.steps = comparing->steps;
-            entrant->lesson.points = 1; // the curve is not shown
-            entrant->lesson.episodes = 2;
+            entrant->lesson.points = comparing->curves ? 0 : 1;
+            int64_t share = comparing->curves ? comparing->episodes / comparing->runs : 0;
+            entrant->lesson.episodes = share > 2 ? share : 2;
+            entrant->learning = sortie_arena_alloc(contest->results, 1, sizeof(SortieLearning));
+            if (!entrant->learning) {
+                return sortie_out_of_memory(error);
+            }
             entrant->training = sortie_training_open(&entrant->lesson, 0, error);
         }
         if (!entrant->planner && !entrant->training) {
@@ -196,6 +200,7 @@ static SortieComparisonRow row_of(const Entrant *entrant, double optimum) {
     bool learner = entrant->training != NULL;
     return (SortieComparisonRow){
         .learner = learner,
+        .learning = entrant->learning,
         .total = mean_of(mean, entrant->policy ? &entrant->returns : &entrant->means),
         .difference =
             mean_of(mean - sortie_moments_mean(&contest->entrants->returns), &entrant->differences),
@@ -228,6 +233,7 @@ bool sortie_compare(const SortieComparing *asked, SortieComparison *comparison, 
         comparing.episodes < BLOCK_EPISODES ? (size_t)comparing.episodes : BLOCK_EPISODES;
     Contest contest = {
         .comparing = &comparing,
+        .results = arena,
         .entrants = sortie_arena_alloc(&scratch, (size_t)count, sizeof(Entrant)),
         .count = count,
         .lost_tally = sortie_model_tally(comparing.world, "uavs_lost"),

@@ -3,8 +3,7 @@
 #ifndef SORTIE_STUDY_COMPARE_H
 #define SORTIE_STUDY_COMPARE_H
 
-#include "engine/runner.h"
-#include "engine/writer.h"
+#include "study/learn.h"
 
 typedef enum SortieOptimumWanted {
     SORTIE_OPTIMUM_QUICK,
@@ -19,6 +18,7 @@ typedef struct SortieComparing {
     int64_t episodes;                 // those of `run`; a learner's runs fly a share of them each
     int64_t steps, runs;              // of each learner
     SortieOptimumWanted optimum;
+    bool curves; // also judge each learner as it trains, which changes no other figure
 } SortieComparing;
 
 // `margin` is half the width of the 95% interval. Over runs for a learner with more than one.
@@ -30,10 +30,11 @@ typedef struct SortieComparisonRow {
     const char *name;
     bool learner;
     SortieMean total;
-    SortieMean difference;   // from the first row, on the same episodes
-    double share;            // of the optimum; NAN unless that is known and above 0
-    double uavs_lost;        // per episode; NAN for a kind that loses none
-    double lost_in_training; // per run; NAN for a planner too
+    SortieMean difference;          // from the first row, on the same episodes
+    double share;                   // of the optimum; NAN unless that is known and above 0
+    double uavs_lost;               // per episode; NAN for a kind that loses none
+    double lost_in_training;        // per run; NAN for a planner too
+    const SortieLearning *learning; // a learner's, whose curve is worth showing only with `curves`
 } SortieComparisonRow;
 
 typedef struct SortieComparison {

@@ -1,0 +1,124 @@
+#include "cli/plot.h"
+
+#include "render/needs.h"
+
+#include <math.h>
+
+#if SORTIE_CAIRO
+static bool can_plot(Cli *cli, const char *path) {
+    SortieFormat format;
+    return sortie_picture_format(path, &format, &cli->error);
+}
+
+static double lowest(const SortieSeries *series) {
+    double low = INFINITY;
+    for (int32_t i = 0; i < series->count; i++) {
+        low = fmin(low, series->points[i].y);
+    }
+    return low;
+}
+
+// Where the top quarter of a chart's values begins.
+static double top_quarter(const SortieChart *chart) {
+    double low = INFINITY, high = -INFINITY;
+    for (int32_t i = 0; i < chart->series_count; i++) {
+        low = fmin(low, lowest(&chart->series[i]));
+        for (int32_t k = 0; k < chart->series[i].count; k++) {
+            high = fmax(high, chart->series[i].points[k].y);
+        }
+    }
+    for (int32_t i = 0; i < chart->reference_count; i++) {
+        low = fmin(low, chart->references[i].value);
+        high = fmax(high, chart->references[i].value);
+    }
+    return high - (high - low) / 4;
+}
+
+// Keeps the lines that stay in the top quarter. The others are left empty, so that each keeps its
+// colour. False if that shows nothing new.
+static bool close_up(SortieChart *chart, SortieArena *arena) {
+    double floor = top_quarter(chart);
+    SortieSeries *series = sortie_arena_alloc(arena, (size_t)chart->series_count, sizeof *series);
+    SortieReference *lines =
+        sortie_arena_alloc(arena, (size_t)chart->reference_count, sizeof *lines);
+    int32_t curves = 0, levels = 0;
+    for (int32_t i = 0; series && i < chart->series_count; i++) {
+        if (lowest(&chart->series[i]) > floor) {
+            series[i] = chart->series[i];
+            curves++;
+        }
+    }
+    for (int32_t i = 0; lines && i < chart->reference_count; i++) {
+        bool kept = chart->references[i].value > floor;
+        lines[i] = kept ? chart->references[i] : (SortieReference){NULL, NAN};
+        levels += kept;
+    }
+    chart->title = "the top, enlarged";
+    chart->series = series;
+    chart->references = lines;
+    return curves > 0 && curves + levels > 1;
+}
+
+static bool draw_pair(cairo_t *cr, SortieBox page, const void *subject) {
+    const SortieChart *charts = subject;
+    SortieBox left = sortie_box_cut(&page, SORTIE_LEFT, page.width / 2);
+    sortie_chart_draw(&charts[0], cr, sortie_box_inset(left, 12));
+    sortie_chart_draw(&charts[1], cr, sortie_box_inset(page, 12));
+    return true;
+}
+
+bool cli_plot(Cli *cli, SortieChart chart, const char *path) {
+    const char *name = cli->scenario.world->name;
+    SortieText title = {0};
+    sortie_text_printf(&title, "%s%s%s", name, *name ? ": " : "", chart.title);
+    chart.title = sortie_text_string(&title);
+    SortiePicture picture = sortie_chart_picture(&chart);
+    SortieChart pair[] = {chart, chart};
+    if (chart.type == SORTIE_CHART_LINES && close_up(&pair[1], &cli->arena)) {
+        picture =
+            (SortiePicture){1.8 * picture.width, picture.height, picture.scale, draw_pair, pair};
+    }
+    bool saved = title.failed || cli->arena.failed
+                     ? sortie_out_of_memory(&cli->error)
+                     : sortie_picture_save(&picture, path, &cli->error);
+    sortie_text_free(&title);
+    return saved;
+}
+#else
+static bool can_plot(Cli *cli, const char *path) {
+    (void)path;
+    return sortie_needs_cairo("--plot", &cli->error);
+}
+
+bool cli_plot(Cli *cli, SortieChart chart, const char *path) {
+    (void)chart;
+    return can_plot(cli, path);
+}
+#endif
+
+bool cli_load_to_plot(Cli *cli, const char *path) {
+    return (!path || can_plot(cli, path)) && cli_load(cli, cli->arguments.items[0]) &&
+           cli_claim_output(cli, path);
+}
+
+SortieSeries cli_learning_series(Cli *cli, const char *name, const SortieLearning *learning) {
+    int32_t count = learning->total.point_count;
+    SortieChartPoint *points = sortie_arena_alloc(&cli->arena, (size_t)count, sizeof *points);
+    for (int32_t i = 0; points && i < count; i++) {
+        const SortieCurvePoint *point = &learning->total.curve[i];
+        double margin = sortie_learning_margin(learning, i);
+        points[i] = (SortieChartPoint){(double)point->step, point->mean, point->mean - margin,
+                                       point->mean + margin};
+    }
+    return (SortieSeries){name, points, points ? count : 0};
+}
+
+SortieChart cli_learning_chart(const SortieSeries *series, int32_t count, bool log_x) {
+    return (SortieChart){.type = SORTIE_CHART_LINES,
+                         .title = "return as training goes on",
+                         .x_label = "training steps",
+                         .y_label = "mean return, with 95% interval",
+                         .series = series,
+                         .series_count = count,
+                         .log_x = log_x && series->count > 2};
+}

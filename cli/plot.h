@@ -1,0 +1,23 @@
+// --plot, for the commands that have it.
+#ifndef SORTIE_CLI_PLOT_H
+#define SORTIE_CLI_PLOT_H
+
+#include "cli/cli.h"
+#include "render/chart.h"
+#include "study/learn.h"
+
+// Loads the scenario that the first argument names, but refuses a chart that could not be saved.
+// A NULL path is accepted.
+bool cli_load_to_plot(Cli *cli, const char *path);
+
+// Saves the chart, with the scenario's name before its title. Lines that others squeeze against
+// the top get a second panel.
+bool cli_plot(Cli *cli, SortieChart chart, const char *path);
+
+// A learner's curve with its 95% band. Its points are in the command's arena.
+SortieSeries cli_learning_series(Cli *cli, const char *name, const SortieLearning *learning);
+
+// With `log_x`, the untrained policy at step 0 has no place on it.
+SortieChart cli_learning_chart(const SortieSeries *series, int32_t count, bool log_x);
+
+#endif
