@@ -1,0 +1,183 @@
+#include "render/edit/draft.h"
+
+#include "engine/file.h"
+#include "engine/writer.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char blank[] = "{\"format\": 1, \"horizon\": 40, \"fuel_cost\": 1,"
+                            " \"nodes\": [{\"id\": \"home\", \"x\": 0, \"y\": 0, \"base\": true}],"
+                            " \"uavs\": [{\"id\": \"u1\", \"base\": \"home\"}]}";
+
+static bool same_text(const SortieText *a, const SortieText *b) {
+    return a->length == b->length &&
+           memcmp(sortie_text_string(a), sortie_text_string(b), a->length) == 0;
+}
+
+// `bytes` may lie in `text`.
+static bool keep(SortieText *text, const char *bytes, SortieError *error) {
+    SortieText copy = {0};
+    sortie_text_append(&copy, bytes, strlen(bytes));
+    if (copy.failed) {
+        return sortie_out_of_memory(error);
+    }
+    sortie_text_free(text);
+    *text = copy;
+    return true;
+}
+
+static SortieLoaded *load(SortieSource source, SortieError *error) {
+    SortieLoaded *loaded = sortie_alloc(1, sizeof *loaded, error);
+    if (!loaded) {
+        return NULL;
+    }
+    loaded->users = 1;
+    if (sortie_scenario_load(&loaded->scenario, &source, error)) {
+        const SortieModel *world = loaded->scenario.world;
+        if (sortie_mission_of(world)) {
+            return loaded;
+        }
+        sortie_fail(error, SORTIE_BAD_INPUT,
+                    "%s: only a mission can be edited here, and this is %s; use a text editor",
+                    source.path, world->kind->name);
+    }
+    sortie_loaded_release(loaded);
+    return NULL;
+}
+
+static bool show(SortieDraft *draft, const SortieText *text, SortieError *error) {
+    // The name starts each of the loader's messages.
+    SortieSource source = {.path = "Not changed", .text = text->data, .length = text->length};
+    SortieLoaded *loaded = load(source, error);
+    if (loaded) {
+        sortie_loaded_release(draft->loaded);
+        draft->loaded = loaded;
+    }
+    return loaded != NULL;
+}
+
+static void keep_versions(SortieDraft *draft, int32_t count) {
+    while (draft->count > count) {
+        sortie_text_free(&draft->versions[--draft->count]);
+    }
+}
+
+static void forget_oldest(SortieDraft *draft) {
+    size_t bytes = 0;
+    for (int32_t i = 0; i < draft->count; i++) {
+        bytes += draft->versions[i].capacity;
+    }
+    while (draft->count == SORTIE_DRAFT_VERSIONS ||
+           (draft->count > 1 && bytes > SORTIE_DRAFT_HISTORY_BYTES)) {
+        bytes -= draft->versions[0].capacity;
+        sortie_text_free(&draft->versions[0]);
+        memmove(draft->versions, draft->versions + 1, (size_t)--draft->count * sizeof(SortieText));
+    }
+}
+
+void sortie_draft_free(SortieDraft *draft) {
+    keep_versions(draft, 0);
+    sortie_loaded_release(draft->loaded);
+    sortie_text_free(&draft->path);
+    sortie_text_free(&draft->saved);
+    sortie_text_free(&draft->disk);
+}
+
+bool sortie_draft_commit(SortieDraft *draft, const struct cJSON *tree, bool amend,
+                         SortieError *error) {
+    SortieText text = {0};
+    sortie_write_tree(&(SortieWriter){.text = &text}, NULL, tree, SORTIE_BLOCK);
+    bool good = !text.failed || sortie_out_of_memory(error);
+    bool same = draft->count > 0 && same_text(&text, sortie_draft_text(draft));
+    if (!good || same || !show(draft, &text, error)) {
+        sortie_text_free(&text);
+        return good && same;
+    }
+    keep_versions(draft, draft->current + !amend);
+    forget_oldest(draft);
+    draft->current = draft->count++;
+    draft->versions[draft->current] = text;
+    return true;
+}
+
+bool sortie_draft_travel(SortieDraft *draft, int32_t step, SortieError *error) {
+    int32_t goal = draft->current + step;
+    if (goal < 0 || goal >= draft->count) {
+        return sortie_fail(error, SORTIE_BAD_INPUT, "There is nothing to %s.",
+                           step < 0 ? "undo" : "redo");
+    }
+    if (!show(draft, &draft->versions[goal], error)) {
+        return false;
+    }
+    draft->current = goal;
+    return true;
+}
+
+bool sortie_draft_unsaved(const SortieDraft *draft) {
+    return !same_text(sortie_draft_text(draft), &draft->saved);
+}
+
+static bool adopt(SortieDraft *draft, SortieSource source, SortieError *error) {
+    SortieLoaded *read = load(source, error);
+    bool adopted = read && sortie_draft_commit(draft, read->scenario.json, false, error) &&
+                   keep(&draft->saved, sortie_draft_text(draft)->data, error) &&
+                   (source.text || keep(&draft->disk, read->scenario.text.data, error));
+    sortie_loaded_release(read);
+    return adopted;
+}
+
+bool sortie_draft_open(SortieDraft *draft, const char *path, SortieError *error) {
+    SortieSource nothing = {.text = blank, .length = sizeof blank - 1};
+    if (!path) {
+        return adopt(draft, nothing, error);
+    }
+    struct stat file = {0};
+    bool missing = stat(path, &file) != 0 && errno == ENOENT;
+    if (missing && !strpbrk(path, "./")) {
+        SortieError unknown = {0};
+        bool copied = adopt(draft, (SortieSource){.path = path}, &unknown);
+        // The loader fails alike on a name that is not shipped, which is a new file's.
+        bool is_new = !copied && strstr(sortie_error_text(&unknown), "cannot read");
+        if (!is_new) {
+            sortie_error_move(error, &unknown);
+            return copied;
+        }
+        sortie_error_clear(&unknown);
+    }
+    bool is_file = missing || S_ISREG(file.st_mode);
+    return adopt(draft, is_file && file.st_size == 0 ? nothing : (SortieSource){.path = path},
+                 error) &&
+           (!is_file || keep(&draft->path, path, error));
+}
+
+bool sortie_draft_reload(SortieDraft *draft, SortieError *error) {
+    return adopt(draft, (SortieSource){.path = sortie_text_string(&draft->path)}, error);
+}
+
+// True if `path` is the draft's file, and holds what it held when last opened or saved.
+static bool is_as_left(const SortieDraft *draft, const char *path) {
+    SortieText now = {0};
+    SortieError unread = {0};
+    bool same = draft->path.length > 0 && sortie_file_same(path, draft->path.data) &&
+                sortie_file_read(path, SORTIE_MAX_FILE_BYTES, &now, &unread) &&
+                same_text(&now, &draft->disk);
+    sortie_text_free(&now);
+    sortie_error_clear(&unread);
+    return same;
+}
+
+bool sortie_draft_clashes(const SortieDraft *draft, const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && !is_as_left(draft, path);
+}
+
+bool sortie_draft_save(SortieDraft *draft, const char *path, SortieError *error) {
+    if (!sortie_draft_unsaved(draft) && draft->disk.length > 0 && is_as_left(draft, path)) {
+        return true;
+    }
+    const SortieText *text = sortie_draft_text(draft);
+    return sortie_file_write(path, text, error) && keep(&draft->path, path, error) &&
+           keep(&draft->disk, text->data, error) && keep(&draft->saved, text->data, error);
+}

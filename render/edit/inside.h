@@ -1,0 +1,146 @@
+// What the editor's own files share.
+#ifndef SORTIE_RENDER_EDIT_INSIDE_H
+#define SORTIE_RENDER_EDIT_INSIDE_H
+
+#include "render/edit/advice.h"
+#include "render/edit/change.h"
+#include "render/edit/editor.h"
+#include "render/edit/line.h"
+#include "render/scene/symbols.h"
+#include "render/widgets.h"
+
+typedef enum EditCommand {
+    EDIT_NOTHING,
+    EDIT_TOOL,
+    EDIT_DESELECT,
+    EDIT_NEXT_ITEM,
+    EDIT_SELECT_NODE,
+    EDIT_FIELD,
+    EDIT_TOGGLE,
+    EDIT_DELETE,
+    EDIT_JOIN_ALL,
+    EDIT_TRAVEL,
+    EDIT_FLY,
+    EDIT_FIT,
+    EDIT_ZOOM,
+    EDIT_HELP,
+    // Those from here on are for edit_file_act.
+    EDIT_SAVE,
+    EDIT_SAVE_AS,
+    EDIT_SAVE_NAMED,
+    EDIT_OVERWRITE,
+    EDIT_RELOAD,
+    EDIT_CLOSE,
+    EDIT_DISCARD,
+    EDIT_CANCEL,
+} EditCommand;
+
+typedef enum EditTool {
+    EDIT_SELECT,
+    EDIT_NODE,
+    EDIT_BASE,
+    EDIT_EDGE,
+    EDIT_UAV,
+    EDIT_TARGET,
+    EDIT_SAM,
+    EDIT_TOOLS,
+} EditTool;
+
+typedef struct EditToolType {
+    const char *name, *hint;
+    char key;
+    SortieSymbol symbol;
+} EditToolType;
+
+extern const EditToolType edit_tools[EDIT_TOOLS];
+
+typedef enum EditDialog {
+    EDIT_NO_DIALOG,
+    EDIT_HELP_DIALOG,
+    EDIT_CLOSE_DIALOG,
+    EDIT_NAME_DIALOG,
+    EDIT_EXISTS_DIALOG,
+    EDIT_CHANGED_DIALOG,
+} EditDialog;
+
+typedef enum EditDrag {
+    EDIT_NO_DRAG,
+    EDIT_CLICKING,
+    EDIT_PANNING,
+    EDIT_MOVING,
+    EDIT_LINKING, // a line follows the pointer: a new edge, or a UAV or target to another node
+} EditDrag;
+
+typedef struct EditMouse {
+    EditDrag drag;
+    SortiePixel pressed_at;
+    SortieThing pressed;
+    SortieItem moved;
+    SortiePoint origin; // where that was when the drag began
+    bool pending;       // it has yet to catch up with the pointer
+    bool amends;        // this drag has made a version
+} EditMouse;
+
+struct SortieEditor {
+    SortieScreen screen;
+    SortieEditOptions options;
+    SortieDraft draft;
+    SortieAdvice advice;
+    SortieViewer *flight;
+
+    EditTool tool;
+    SortieItem selected;
+    int32_t field; // of the selected item, that has the keyboard; or -1
+    SortieLine line;
+    EditMouse mouse;
+
+    EditDialog dialog;
+    SortieLine name; // of the file being saved to
+    bool closing;    // once it is saved
+
+    SortieText note;   // on the last thing done
+    SortieError error; // why it was not done
+    SortieCamera camera;
+    SortieHotspots hotspots;
+    SortieBox panel;
+    double scroll; // of the panel
+};
+
+// editor.c
+void edit_act(SortieEditor *editor, SortieAction action);
+SortieEdit edit_begin(SortieEditor *editor);
+void edit_select(SortieEditor *editor, SortieItem item);
+void edit_forget_messages(SortieEditor *editor);
+const char *edit_file_name(const SortieEditor *editor);
+SortieScene edit_scene(const SortieEditor *editor);
+
+// Takes what was typed. False if it is refused, and the field then keeps the keyboard.
+bool edit_leave_field(SortieEditor *editor);
+
+// files.c
+void edit_file_act(SortieEditor *editor, EditCommand command);
+
+// keys.c and mouse.c
+void edit_key(SortieEditor *editor, const SortieInput *input);
+void edit_mouse(SortieEditor *editor, const SortieInput *input);
+void edit_follow_pointer(SortieEditor *editor);
+
+// Places snap to multiples of 10 to this power, and the grid is ten times as wide.
+int32_t edit_snap_exponent(const SortieCamera *camera);
+
+// page.c, panel.c and dialogs.c
+bool edit_draw(SortieScreen *screen, cairo_t *cr, SortieBox page);
+void edit_draw_panel(SortieEditor *editor, cairo_t *cr);
+void edit_draw_dialog(SortieEditor *editor, cairo_t *cr, SortieBox page);
+const char *edit_dialog_title(EditDialog dialog);
+EditCommand edit_dialog_answer(EditDialog dialog, int32_t key);
+
+static inline const SortieItemType *edit_selected_type(const SortieEditor *editor) {
+    return &sortie_item_types[editor->selected.type];
+}
+
+static inline const cJSON *edit_selected_json(const SortieEditor *editor) {
+    return sortie_item_json(sortie_draft_tree(&editor->draft), editor->selected);
+}
+
+#endif

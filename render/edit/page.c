@@ -1,0 +1,159 @@
+// The window's layout: the bar, the tools and the map.
+#include "render/edit/inside.h"
+
+enum { BAR_HEIGHT = 44, HINT_HEIGHT = 44, TOOLS_WIDTH = 124, PANEL_WIDTH = 330 };
+enum { LEGEND_WIDTH = 500 }; // a narrower map has no room for one
+
+static void draw_bar(SortieEditor *editor, cairo_t *cr, SortieBox bar) {
+    static const SortieButton buttons[] = {
+        {"? Help", .action = {EDIT_HELP, 0}},
+        {"Fit", .action = {EDIT_FIT, 0}},
+        {"Save as", .action = {EDIT_SAVE_AS, 0}},
+        {"Save", .action = {EDIT_SAVE, 0}},
+        {"Redo", .action = {EDIT_TRAVEL, 1}},
+        {"Undo", .action = {EDIT_TRAVEL, -1}},
+        {"Fly it (Space)", .action = {EDIT_FLY, 0}, .lit = true},
+    };
+    sortie_paint_box(cr, bar, 0, SORTIE_PANEL);
+    sortie_paint_box(cr, (SortieBox){bar.x, bar.y + bar.height - 1, bar.width, 1}, 0, SORTIE_RULE);
+    sortie_hotspot_add(&editor->hotspots, bar, (SortieAction){0}); // the panel scrolls under it
+    SortieBox row = sortie_box_inset(bar, 8);
+    for (int32_t i = 0; i < SORTIE_COUNT(buttons); i++) {
+        sortie_button(cr, &editor->hotspots, &row, SORTIE_RIGHT, buttons[i]);
+    }
+    bool unsaved = sortie_draft_unsaved(&editor->draft);
+    SortiePixel pen = {row.x + 6, sortie_box_centre(row).y};
+    SortieFont font = {.size = 17, .bold = true, .width = fmax(1, row.width - (unsaved ? 80 : 10))};
+    pen.x += sortie_label(cr, font, pen, edit_file_name(editor)).width + 12;
+    sortie_label(cr, (SortieFont){.colour = SORTIE_MUTED}, pen, unsaved ? "unsaved" : "");
+}
+
+static void draw_tool_symbol(cairo_t *cr, EditTool tool, SortiePixel at) {
+    if (tool == EDIT_SELECT) {
+        sortie_path_arrowhead(cr, (SortiePixel){at.x - 5, at.y - 7}, -2.1, 16);
+        sortie_paint_fill(cr, SORTIE_INK);
+    } else if (tool == EDIT_EDGE) {
+        sortie_path_line(cr, (SortiePixel){at.x - 7, at.y + 6}, (SortiePixel){at.x + 7, at.y - 6});
+        sortie_paint_stroke(cr, SORTIE_GREY, 2.5);
+    } else {
+        sortie_symbol_draw(cr, &(SortieMark){edit_tools[tool].symbol, at, 9, 0, SORTIE_BLUE});
+    }
+}
+
+static void draw_tools(SortieEditor *editor, cairo_t *cr, SortieBox box) {
+    sortie_paint_box(cr, box, 0, SORTIE_PANEL);
+    sortie_paint_box(cr, sortie_box_cut(&box, SORTIE_RIGHT, 1), 0, SORTIE_RULE);
+    box = sortie_box_inset(box, 5);
+    for (EditTool tool = 0; tool < EDIT_TOOLS; tool++) {
+        SortieBox row = sortie_box_inset(sortie_box_cut(&box, SORTIE_TOP, 40), 2);
+        bool chosen = tool == editor->tool;
+        if (chosen || sortie_box_holds(row, editor->hotspots.pointer)) {
+            sortie_path_box(cr, row, 5);
+            sortie_paint_shape(cr, sortie_tint(SORTIE_BLUE, 0.12),
+                               chosen ? SORTIE_BLUE : SORTIE_RULE, 1.5);
+        }
+        double y = sortie_box_centre(row).y;
+        draw_tool_symbol(cr, tool, (SortiePixel){row.x + 16, y});
+        sortie_label(cr, (SortieFont){0}, (SortiePixel){row.x + 32, y}, edit_tools[tool].name);
+        sortie_labelf(cr, (SortieFont){11, SORTIE_MUTED, .align = SORTIE_ALIGN_CENTRE},
+                      (SortiePixel){row.x + row.width - 9, y}, "%c", edit_tools[tool].key);
+        sortie_hotspot_add(&editor->hotspots, row, (SortieAction){EDIT_TOOL, tool});
+    }
+}
+
+static void draw_hint(const SortieEditor *editor, cairo_t *cr, SortieBox box) {
+    bool noted = editor->note.length > 0;
+    const char *text = noted ? editor->note.data : edit_tools[editor->tool].hint;
+    sortie_paint_box(cr, box, 0, noted ? sortie_tint(SORTIE_YELLOW, 0.35) : SORTIE_PAPER);
+    SortieFont font = {
+        .colour = noted ? SORTIE_INK : SORTIE_MUTED, .width = fmax(1, box.width - 24), .lines = 2};
+    double lift = (sortie_label_measure(cr, font, text).height - sortie_line_height(font)) / 2;
+    sortie_label(cr, font, (SortiePixel){box.x + 12, sortie_box_centre(box).y - lift}, text);
+}
+
+static double grid_side(const SortieCamera *camera) {
+    return pow(10, edit_snap_exponent(camera) + 1);
+}
+
+// It darkens only the paper, so it seems to lie under the map.
+static void draw_grid(cairo_t *cr, const SortieCamera *camera) {
+    SortieBox box = camera->box;
+    double step = grid_side(camera) * camera->scale;
+    SortiePixel zero = sortie_camera_pixel(camera, (SortiePoint){0, 0});
+    double left = box.x + fmod(zero.x - box.x, step), top = box.y + fmod(zero.y - box.y, step);
+    for (int32_t i = 0; i * step < fmax(box.width, box.height) + step; i++) {
+        cairo_rectangle(cr, floor(left + i * step), box.y, 1, box.height);
+        cairo_rectangle(cr, box.x, floor(top + i * step), box.width, 1);
+    }
+    cairo_set_operator(cr, CAIRO_OPERATOR_DARKEN);
+    sortie_paint_fill(cr, sortie_tint(SORTIE_RULE, 0.45));
+    cairo_set_operator(cr, CAIRO_OPERATOR_OVER);
+}
+
+static void draw_footnote(const SortieEditor *editor, cairo_t *cr, SortieBox box) {
+    SortieFont font = {12, SORTIE_MUTED, .width = fmax(1, box.width - 24)};
+    sortie_paint_box(cr, box, 0, SORTIE_PAPER);
+    sortie_labelf(cr, font, (SortiePixel){box.x + 12, sortie_box_centre(box).y},
+                  "A square is %s wide. %s", sortie_figure(grid_side(&editor->camera)).text,
+                  sortie_draft_mission(&editor->draft)->complete
+                      ? "With no edges, UAVs fly straight between any two nodes."
+                      : "UAVs fly only along edges.");
+}
+
+static void aim(SortieEditor *editor, SortieBox box) {
+    SortieCamera *camera = &editor->camera;
+    const SortieMission *mission = sortie_draft_mission(&editor->draft);
+    if (camera->scale > 0) {
+        if (box.width == camera->box.width) { // the map stays put when the legend grows
+            camera->centre.y -= (box.height - camera->box.height) / 2 / camera->scale;
+        }
+        camera->box = box;
+    } else if (mission->node_count == 1) {
+        SortiePoint home = {mission->nodes->x, mission->nodes->y}; // with room to build on
+        *camera = sortie_camera_fit(box, (SortiePoint){home.x, home.y - 4},
+                                    (SortiePoint){home.x + 10, home.y + 4});
+    } else {
+        *camera = sortie_scene_fit(&mission->model, box);
+    }
+}
+
+static bool draw_map(SortieEditor *editor, cairo_t *cr, SortieBox box) {
+    SortieScene scene = edit_scene(editor);
+    scene.plan = editor->advice.plan;
+    if (box.width >= LEGEND_WIDTH) {
+        sortie_scene_legend(cr, scene.model, &box);
+    }
+    SortieBox footnote = sortie_box_cut(&box, SORTIE_BOTTOM, 22);
+    aim(editor, box);
+    draw_footnote(editor, cr, footnote);
+    bool drawn = sortie_scene_draw(cr, &scene, &editor->camera);
+    sortie_paint_within(cr, box);
+    draw_grid(cr, &editor->camera);
+    if (editor->mouse.drag == EDIT_LINKING) {
+        sortie_paint_dashes(cr, 6);
+        sortie_path_line(cr, editor->mouse.pressed_at, editor->hotspots.pointer);
+        sortie_paint_stroke(cr, SORTIE_BLUE, 2);
+    }
+    cairo_restore(cr);
+    if (editor->error.count > 0) {
+        sortie_banner(cr, &box, SORTIE_RED, sortie_error_text(&editor->error));
+    }
+    return drawn;
+}
+
+bool edit_draw(SortieScreen *screen, cairo_t *cr, SortieBox page) {
+    SortieEditor *editor = (SortieEditor *)screen;
+    // The routes must be those of the version that is drawn.
+    sortie_advice_update(&editor->advice, editor->draft.loaded);
+    editor->hotspots.count = 0;
+    SortieBox rest = page;
+    SortieBox bar = sortie_box_cut(&rest, SORTIE_TOP, BAR_HEIGHT);
+    editor->panel = sortie_box_cut(&rest, SORTIE_RIGHT, fmin(PANEL_WIDTH, page.width * 0.4));
+    edit_draw_panel(editor, cr);
+    draw_bar(editor, cr, bar);
+    draw_tools(editor, cr, sortie_box_cut(&rest, SORTIE_LEFT, TOOLS_WIDTH));
+    draw_hint(editor, cr, sortie_box_cut(&rest, SORTIE_TOP, HINT_HEIGHT));
+    bool drawn = draw_map(editor, cr, rest);
+    edit_draw_dialog(editor, cr, page);
+    return drawn;
+}

@@ -1,0 +1,186 @@
+// The panel: the values of what is selected, the plan, and `check`'s findings.
+#include "render/edit/inside.h"
+
+#include "planners/plan.h"
+
+#include <string.h>
+
+enum { ROW = 27, MOST_FINDINGS = 50, ENDLESS = 100000 };
+
+static void draw_choice(SortieEditor *editor, cairo_t *cr, SortieBox box, int32_t index,
+                        const char *value) {
+    const SortieField *field = &edit_selected_type(editor)->fields[index];
+    bool flag = field->type == SORTIE_FIELD_FLAG;
+    const char *choices[] = {flag ? "false" : field->fallback, flag ? "true" : field->other};
+    double width = (box.width - 6) / 2;
+    for (int32_t i = 0; i < SORTIE_COUNT(choices); i++) {
+        bool lit = strcmp(*value ? value : field->fallback, choices[i]) == 0;
+        SortieBox half = {box.x + i * (width + 6), box.y, width, box.height};
+        if (lit) {
+            sortie_path_box(cr, half, 4);
+            sortie_paint_shape(cr, sortie_tint(SORTIE_BLUE, 0.12), SORTIE_BLUE,
+                               index == editor->field ? 2 : 1);
+        }
+        SortieFont font = {.colour = lit ? SORTIE_INK : SORTIE_MUTED, .align = SORTIE_ALIGN_CENTRE};
+        sortie_label(cr, font, sortie_box_centre(half), choices[i]);
+        sortie_hotspot_add(&editor->hotspots, half,
+                           (SortieAction){lit ? EDIT_FIELD : EDIT_TOGGLE, index});
+    }
+}
+
+static void draw_field(SortieEditor *editor, cairo_t *cr, SortieBox row, int32_t index) {
+    const SortieField *field = &edit_selected_type(editor)->fields[index];
+    sortie_hotspot_add(&editor->hotspots, row, (SortieAction){EDIT_FIELD, index});
+    double y = sortie_box_centre(row).y;
+    sortie_label(cr, (SortieFont){0}, (SortiePixel){row.x, y}, field->key);
+    sortie_box_cut(&row, SORTIE_LEFT, 84);
+    SortieBox box = sortie_box_inset(row, 2.5);
+    SortieText text = {0};
+    sortie_item_value(edit_selected_json(editor), field->key, &text);
+    if (field->other) {
+        draw_choice(editor, cr, box, index, sortie_text_string(&text));
+    } else if (index == editor->field) {
+        sortie_line_draw(cr, &editor->line, box, editor->error.count ? SORTIE_RED : SORTIE_BLUE);
+    } else {
+        sortie_path_box(cr, box, 4);
+        sortie_paint_shape(cr, SORTIE_PAPER, SORTIE_RULE, 1);
+        bool given = text.length > 0 || !field->fallback;
+        SortieFont font = {.colour = given ? SORTIE_INK : SORTIE_GREY, .width = box.width - 12};
+        sortie_label(cr, font, (SortiePixel){box.x + 7, y},
+                     given ? sortie_text_string(&text) : field->fallback);
+    }
+    sortie_text_free(&text);
+}
+
+static void draw_fields(SortieEditor *editor, cairo_t *cr, SortieBox *box) {
+    const SortieItemType *type = edit_selected_type(editor);
+    const char *help = "Click a value to change it, or point at it to see what it means. Grey "
+                       "values are defaults.";
+    for (int32_t i = 0; i < type->field_count; i++) {
+        SortieBox row = sortie_box_cut(box, SORTIE_TOP, ROW);
+        draw_field(editor, cr, row, i);
+        if (editor->field < 0 ? sortie_box_holds(row, editor->hotspots.pointer)
+                              : editor->field == i) {
+            help = type->fields[i].help;
+        }
+    }
+    sortie_box_cut(box, SORTIE_TOP, 6);
+    SortieBox room = sortie_box_cut(box, SORTIE_TOP, 62);
+    sortie_label_flow(cr, (SortieFont){12, SORTIE_MUTED, .lines = 4}, &room, "%s", help);
+}
+
+static void draw_name(SortieEditor *editor, cairo_t *cr, SortieBox *box) {
+    SortieBox row = sortie_box_cut(box, SORTIE_TOP, 26);
+    sortie_button(cr, &editor->hotspots, &row, SORTIE_RIGHT,
+                  (SortieButton){"›", {EDIT_NEXT_ITEM, 1}, .width = 26});
+    sortie_button(cr, &editor->hotspots, &row, SORTIE_RIGHT,
+                  (SortieButton){"‹", {EDIT_NEXT_ITEM, -1}, .width = 26});
+    SortieText name = {0};
+    sortie_item_name(sortie_draft_tree(&editor->draft), editor->selected, &name);
+    sortie_label(cr, (SortieFont){.size = 16, .bold = true, .width = row.width},
+                 (SortiePixel){row.x, sortie_box_centre(row).y}, sortie_text_string(&name));
+    sortie_text_free(&name);
+    sortie_box_cut(box, SORTIE_TOP, 8);
+}
+
+static void draw_buttons(SortieEditor *editor, cairo_t *cr, SortieBox *box) {
+    SortieThingType type = editor->selected.type;
+    const struct {
+        bool shown;
+        SortieButton button;
+    } buttons[] = {
+        {type != SORTIE_THING_NONE, {"Delete", .action = {EDIT_DELETE, 0}}},
+        {type == SORTIE_THING_TARGET, {"Its node", .action = {EDIT_SELECT_NODE, 0}}},
+        {type != SORTIE_THING_NONE, {"Mission", .action = {EDIT_DESELECT, 0}}},
+        {!type && !sortie_draft_mission(&editor->draft)->complete,
+         {"Drop the edges: join all nodes", .action = {EDIT_JOIN_ALL, 0}}},
+    };
+    SortieBox row = sortie_box_cut(box, SORTIE_TOP, 26);
+    for (int32_t i = 0; i < SORTIE_COUNT(buttons); i++) {
+        if (buttons[i].shown) {
+            sortie_button(cr, &editor->hotspots, &row, SORTIE_LEFT, buttons[i].button);
+        }
+    }
+    sortie_box_cut(box, SORTIE_TOP, 6);
+}
+
+static void draw_plan(const SortieEditor *editor, cairo_t *cr, SortieBox *box) {
+    const SortieAdvice *advice = &editor->advice;
+    const SortieMission *mission = sortie_draft_mission(&editor->draft);
+    const char *planner = advice->planner ? advice->planner : mission->model.default_planner;
+    const SortiePlan *plan = advice->plan;
+    SortieFont font = {.lines = 6};
+    sortie_heading(cr, box, "Plan");
+    double end = box->y + 2 * sortie_line_height(font);
+    if (advice->failure) {
+        sortie_label_flow(cr, font, box, "No plan: %s", advice->failure);
+    } else if (!plan) {
+        sortie_label_flow(cr, font, box, "The planner %s is at work…", planner);
+    } else {
+        sortie_label_flow(
+            cr, font, box, "The planner %s goes for %d of %d targets, and %s a return of %s.",
+            planner, mission->target_count - plan->unassigned_count, mission->target_count,
+            plan->likeliest ? "its likeliest flight has" : "expects",
+            sortie_figure(plan->score).text);
+    }
+    for (int32_t i = 0; plan && i < plan->unassigned_count; i++) {
+        if (editor->selected.type == SORTIE_THING_TARGET &&
+            editor->selected.index == plan->unassigned[i].target) {
+            sortie_label_flow(cr, font, box, "This one is left out: %s.",
+                              plan->unassigned[i].reason);
+        }
+    }
+    sortie_box_cut(box, SORTIE_TOP, fmax(0, end - box->y));
+}
+
+static void draw_findings(const char *findings, cairo_t *cr, SortieBox *box) {
+    SortieFont font = {.lines = 6};
+    sortie_heading(cr, box, "Check");
+    if (!findings || !*findings) {
+        sortie_label_flow(cr, font, box, "%s", findings ? "Nothing looks wrong." : "Checking…");
+        return;
+    }
+    for (int32_t count = 0; *findings && count < MOST_FINDINGS; count++) {
+        size_t length = strcspn(findings, "\n");
+        SortieBox text = *box;
+        sortie_box_cut(&text, SORTIE_LEFT, 12);
+        sortie_label_flow(cr, font, &text, "%.*s", (int)length, findings);
+        SortieBox taken = sortie_box_cut(box, SORTIE_TOP, text.y - box->y + 6);
+        sortie_paint_box(cr, (SortieBox){taken.x, taken.y, 4, taken.height - 6}, 0, SORTIE_ORANGE);
+        findings += length + (findings[length] == '\n');
+    }
+    if (*findings) {
+        sortie_label_flow(cr, font, box, "`sortie check` lists the rest.");
+    }
+}
+
+// Keeps the scroll within the content, and shows where it is.
+static void settle_scroll(SortieEditor *editor, cairo_t *cr, double content) {
+    SortieBox panel = editor->panel;
+    double scroll = fmax(0, fmin(editor->scroll, content - panel.height));
+    editor->screen.changed |= scroll != editor->scroll;
+    editor->scroll = scroll;
+    if (content > panel.height) {
+        double share = panel.height / content;
+        SortieBox thumb = {panel.x + panel.width - 7, panel.y + scroll * share, 4,
+                           panel.height * share};
+        sortie_paint_box(cr, thumb, 2, SORTIE_GREY);
+    }
+}
+
+void edit_draw_panel(SortieEditor *editor, cairo_t *cr) {
+    const double margin = 14;
+    SortieBox panel = editor->panel;
+    sortie_paint_within(cr, panel);
+    sortie_paint_box(cr, panel, 0, SORTIE_PAPER);
+    sortie_paint_box(cr, (SortieBox){panel.x, panel.y, 1, panel.height}, 0, SORTIE_RULE);
+    double top = panel.y - editor->scroll;
+    SortieBox box = sortie_box_inset((SortieBox){panel.x, top, panel.width, ENDLESS}, margin);
+    draw_name(editor, cr, &box);
+    draw_fields(editor, cr, &box);
+    draw_buttons(editor, cr, &box);
+    draw_plan(editor, cr, &box);
+    draw_findings(editor->advice.findings, cr, &box);
+    settle_scroll(editor, cr, box.y + margin - top);
+    cairo_restore(cr);
+}
