@@ -33,7 +33,7 @@ void sortie_item_name(const cJSON *root, SortieItem item, SortieText *text) {
     const cJSON *entry = sortie_item_json(root, item);
     sortie_text_printf(text, "%s", sortie_item_types[item.type].noun);
     if (item.type == SORTIE_THING_EDGE) {
-        sortie_text_printf(text, " %s – %s", sortie_item_string(entry, "from"),
+        sortie_text_printf(text, " %s to %s", sortie_item_string(entry, "from"),
                            sortie_item_string(entry, "to"));
     } else if (item.type) {
         sortie_text_printf(text, " %s", sortie_item_string(entry, "id"));

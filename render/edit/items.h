@@ -49,7 +49,7 @@ const char *sortie_item_string(const cJSON *entry, const char *key);
 // Appends a value as the user would type it; nothing if the key is left out.
 void sortie_item_value(const cJSON *entry, const char *key, SortieText *text);
 
-// Appends "target mast", or "edge home – hill".
+// Appends "target mast", or "edge home to hill".
 void sortie_item_name(const cJSON *root, SortieItem item, SortieText *text);
 
 // The next entry in the file, or with a `step` of -1 the one before, by way of the mission itself.

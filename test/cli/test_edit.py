@@ -40,7 +40,7 @@ def test_author_from_nothing_fly_save_and_run_headless(open_window, sortie, tmp_
     window.drag(at(6, 2), at(3, 4))
     window.key("e")
     window.drag(HOME, at(3, 4))
-    window.wait("editing edge home . n1")
+    window.wait("editing edge home to n1")
     window.key("s")
     window.click(*at(9, -2))
     window.key("u")
