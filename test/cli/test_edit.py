@@ -61,7 +61,7 @@ def test_author_from_nothing_fly_save_and_run_headless(open_window, sortie, tmp_
     assert saved["nodes"][1] == {"id": "n1", "x": 3, "y": 4}
     assert saved["edges"] == [{"from": "home", "to": "n1", "length": 5}]
     assert (len(saved["uavs"]), len(saved["sams"])) == (1, 1)
-    assert sortie.json("run", tmp_path / "first.json")["return"]["mean"] == 250 - 10
+    assert sortie.json("run", tmp_path / "first.json")["mean"] == 250 - 10
 
 
 def test_closing_asks_and_one_change_is_one_line(open_window, mine):
