@@ -176,7 +176,7 @@ step_worlds(SortieBatch *batch, const int64_t *actions, SortieBatchOutput output
     const ptrdiff_t uavs = batch->mission->uav_count;
     for (ptrdiff_t index = 0, first = 0; index < batch->count; index++, first += uavs) {
         SortieWorld *world = &batch->worlds[index];
-        bool ended = state->clock.over != 0;
+        bool ended = !actions || state->clock.over;
         if (ended) {
             begin(batch, world, state);
         } else {
@@ -209,13 +209,12 @@ void sortie_batch_step(SortieBatch *batch, const int64_t *actions,
     sortie_batch_observe(batch, output->observations);
 }
 
-// Every world is marked as having ended the episode before its first, and a step begins them all.
+// A step with no actions begins the next episode in every world.
 void sortie_batch_reset(SortieBatch *batch, uint64_t seed, int64_t first,
                         const SortieBatchOutput *output) {
     batch->seed = seed;
     for (int32_t index = 0; index < batch->count; index++) {
         batch->worlds[index].episode = first + index - batch->count;
-        sortie_batch_state(batch, index)->clock.over = SORTIE_ENDED;
     }
     sortie_batch_step(batch, NULL, output);
 }

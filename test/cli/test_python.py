@@ -137,7 +137,7 @@ def test_a_functions_own_chance_follows_the_seed():
         package.solve("two-targets", wander)
 
 
-@pytest.mark.parametrize("command", ["run", "solve", "plan"])
+@pytest.mark.parametrize("command", ["run", "solve", "plan", "learn"])
 @pytest.mark.parametrize("kind", [ZeroDivisionError, KeyboardInterrupt, StopIteration])
 def test_a_planners_exception_reaches_the_caller(command, kind):
     thrown = kind("mine")
@@ -148,7 +148,7 @@ def test_a_planners_exception_reaches_the_caller(command, kind):
         return {}
 
     with pytest.raises(kind) as caught:
-        getattr(package, command)("two-targets", planner)
+        getattr(package, command)("two-targets", planner=planner)
     assert caught.value is thrown and caught.traceback[-1].name == "planner"
 
 
