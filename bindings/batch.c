@@ -135,7 +135,7 @@ static inline bool offer_menus(const SortieBatch *batch, const SortieState *stat
     for (const SortieUavState *end = uav + batch->mission->uav_count; uav < end; uav++) {
         bool ready = goes_on & (uav->task == SORTIE_IDLE) & (uav->phase != SORTIE_UAV_DEAD);
         const SortieMenu *menu = *offered++ =
-            &menus[ready & (uav->fuel > 0) ? uav->node : width - ready];
+            &menus[(ready & (uav->fuel > 0)) ? uav->node : width - ready];
         memcpy(mask, menu->mask, SORTIE_MASK_CHUNK);
         for (ptrdiff_t done = SORTIE_MASK_CHUNK; done < width; done += SORTIE_MASK_CHUNK) {
             memcpy(mask + done, menu->mask + done, SORTIE_MASK_CHUNK);

@@ -77,6 +77,6 @@ const SortieState *sortie_batch_seen(const SortieBatch *batch, const SortieState
 
 // Fills in `observation_size` and `sizes`. False if out of memory.
 bool sortie_batch_lay_out(SortieBatch *batch);
-void sortie_batch_observe(const SortieBatch *batch, int32_t *observations);
+void sortie_batch_observe(const SortieBatch *batch, int32_t *out);
 
 #endif

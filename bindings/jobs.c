@@ -73,11 +73,11 @@ static bool write_row(void *context, const SortieRow *row, SortieError *error) {
     return !job->json.text->failed || sortie_out_of_memory(error);
 }
 
-const char *sortie_session_run(SortieSession *session, const char *spec, int64_t episodes,
+const char *sortie_session_run(SortieSession *session, const char *planner_spec, int64_t episodes,
                                int64_t first, bool rows) {
     Job job = begin(session);
     const SortieModel *world = session->scenario.world;
-    SortiePlanner *planner = sortie_planner_create(&session->setup, spec, &session->error);
+    SortiePlanner *planner = sortie_planner_create(&session->setup, planner_spec, &session->error);
     SortieSummary *summary = planner ? sortie_summary_create(world, &session->error) : NULL;
     bool done = summary != NULL;
     if (done) {
@@ -114,12 +114,13 @@ const char *sortie_session_solve(SortieSession *session, const char *planner, co
     return sortie_session_output(session, done);
 }
 
-const char *sortie_session_plan(SortieSession *session, const char *spec, const char *out) {
+const char *sortie_session_plan(SortieSession *session, const char *planner_spec, const char *out) {
     Job job = begin(session);
     SortiePlan plan = {0};
-    SortiePlanner *planner = claim_output(&job, out)
-                                 ? sortie_planner_create(&session->setup, spec, &session->error)
-                                 : NULL;
+    SortiePlanner *planner =
+        claim_output(&job, out)
+            ? sortie_planner_create(&session->setup, planner_spec, &session->error)
+            : NULL;
     bool done = planner && sortie_plan_from_start(&plan, planner, &session->error);
     if (done) {
         sortie_plan_json(&job.json, &plan, planner);

@@ -55,10 +55,10 @@ bool sortie_session_add_planner(SortieSession *session, SortieQuestion *question
 
 // jobs.c: each gives what its command prints with --json, valid until the next call, or NULL.
 const char *sortie_session_scenario(SortieSession *session);
-const char *sortie_session_run(SortieSession *session, const char *planner, int64_t episodes,
+const char *sortie_session_run(SortieSession *session, const char *planner_spec, int64_t episodes,
                                int64_t first, bool rows);
 const char *sortie_session_solve(SortieSession *session, const char *planner, const char *method);
-const char *sortie_session_plan(SortieSession *session, const char *planner, const char *out);
+const char *sortie_session_plan(SortieSession *session, const char *planner_spec, const char *out);
 const char *sortie_session_learn(SortieSession *session, const char *learner, int64_t steps,
                                  int64_t runs, int64_t episodes, int32_t points, const char *out);
 

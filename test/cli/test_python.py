@@ -162,12 +162,12 @@ def test_a_functions_wrong_orders_are_reported():
 
 
 @pytest.mark.parametrize("delay", [0.02, 0.03, 0.05])
-@pytest.mark.parametrize("planner", ["random", out_and_back])
-def test_ctrl_c_stops_an_endless_run(planner, delay):
+@pytest.mark.parametrize("planner, episodes", [("random", 1e9), (out_and_back, 1e6)])
+def test_ctrl_c_stops_a_long_run(planner, episodes, delay):
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT)).start()
-        package.run("two-targets", planner, episodes=1e14)
+        package.run("two-targets", planner, episodes=episodes)
     signal.signal(signal.SIGINT, before)
 
 

@@ -80,7 +80,7 @@ def _serve(planner: Planner, question: Question, raised: list[BaseException]) ->
     while True:
         try:
             yield False
-            while True:
+            while not raised:
                 _ask(planner, question)
                 yield True
         except GeneratorExit:
