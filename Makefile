@@ -15,8 +15,8 @@ sources = $(sort $(wildcard $(1:%=%/*.c) $(1:%=%/*/*.c)))
 objects = $(1:%.c=$(BUILD)/%.o)
 
 LIBRARY_SOURCES := $(call sources,engine agents problems planners learners study)
-PROGRAM_SOURCES := $(call sources,cli)
-PROGRAM_LIBS :=
+PROGRAM_SOURCES := $(call sources,cli render/report)
+PROGRAM_OBJECTS = $(call objects,$(PROGRAM_SOURCES))
 
 .PHONY: all help clean FORCE
 .DELETE_ON_ERROR:
@@ -28,8 +28,9 @@ all: $(BUILD)/sortie ## build the program
 # Optional parts, tests, linters, benchmarks and packaging.
 include $(sort $(wildcard mk/*.mk))
 
-$(BUILD)/sortie: $(call objects,$(PROGRAM_SOURCES)) $(BUILD)/libsortie.a
-	$(LINK) -o $@ $^ $(PROGRAM_LIBS) $(SORTIE_LIBS)
+$(BUILD)/sortie: $(PROGRAM_OBJECTS) $(BUILD)/libsortie.a
+	@echo "link $@"
+	@$(LINK) -o $@ $^ $(SORTIE_LIBS)
 
 $(BUILD)/libsortie.a: $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/flags
 	@rm -f $@

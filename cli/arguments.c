@@ -112,6 +112,8 @@ static bool read_words(Cli *cli, const char *command, const Accepted *accepted, 
         }
         if (code >= FIRST_CODE) {
             int at = code - FIRST_CODE;
+            const char *name = accepted->options[at]->name;
+            cli->draws |= strcmp(name, "plot") == 0 || strcmp(name, "html") == 0;
             sortie_option_set(accepted->options[at], accepted->settings[at],
                               optarg ? optarg : "true", command, "--", &cli->arena, &cli->error);
         } else if (code == 1) {
@@ -148,6 +150,7 @@ bool cli_parse(Cli *cli, const CliCommand *command, int count, char **words, voi
     if (!own || !shared || cli->error.count > 0) {
         return false;
     }
+    cli->draws = command->draws;
     Accepted accepted = {0};
     accept_options(&accepted, command->part.options, own, ~0U);
     accept_options(&accepted, cli->part ? cli->part->options : NULL, cli->part_settings, ~0U);

@@ -19,6 +19,7 @@ enum {
 typedef struct Cli {
     SortieStrings arguments; // those that are not options
     bool json;
+    bool draws; // the command does, or --plot or --html is given
     SortieStrings set, believe;
     uint64_t seed;
     SortieControl control; // draws the progress bar, and stops on Ctrl-C
@@ -40,6 +41,7 @@ typedef struct CliCommand {
     const char *usage; // what follows the name: "FILE [options]"
     int32_t min_arguments, max_arguments;
     unsigned shared;
+    bool draws;
     // Optional: the first argument names one of these, and its options join the command's.
     const SortiePart *const *(*parts)(void);
     const char *parts_noun;

@@ -188,6 +188,7 @@ const CliCommand cli_draw = {
              sizeof(Settings)},
     .usage = "FILE --out PICTURE [options]",
     .max_arguments = 1,
+    .draws = true,
     .shared = CLI_SET | CLI_BELIEVE | CLI_SEED | CLI_THREADS | CLI_MEMORY,
     .run = run_command,
 };

@@ -76,6 +76,7 @@ const CliCommand cli_edit = {
     .part = {"edit", "draw a mission in a window, or change one", NULL, options, sizeof(Settings)},
     .usage = "[FILE] [options]",
     .max_arguments = 1,
+    .draws = true,
     .shared = CLI_SEED | CLI_THREADS | CLI_MEMORY,
     .run = run_command,
 };

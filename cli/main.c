@@ -35,7 +35,10 @@ static void dispatch(Cli *cli, int count, char **words) {
     }
     if (!settings) {
         cli_help_command(&cli->out, command, cli->part);
-    } else if (!command->run(cli, settings) && cli->error.count == 0) {
+        return;
+    }
+    bool done = (!cli->draws || cli_hand_over(cli, words - 1)) && command->run(cli, settings);
+    if (!done && cli->error.count == 0) {
         sortie_fail(&cli->error, SORTIE_FAILED, "%s failed", command->part.name);
     }
 }

@@ -104,6 +104,7 @@ const CliCommand cli_view = {
     .part = {"view", "watch episodes in a window", NULL, options, sizeof(Settings)},
     .usage = "FILE [options]",
     .max_arguments = 1,
+    .draws = true,
     .shared = CLI_SIMULATES,
     .run = run_command,
 };

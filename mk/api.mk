@@ -16,7 +16,7 @@ library: $(BUILD)/$(SONAME) $(HEADERS:%=$(BUILD)/include/%) $(BUILD)/sortie-unin
 
 # The program holds the whole library and answers to its soname. So a plug-in binds to the program,
 # whether or not a shared library is installed, and no process ever has two copies.
-$(BUILD)/sortie: private LINK += -rdynamic -Wl,-soname,$(SONAME) $(LIBRARY_OBJECTS)
+$(BUILD)/sortie $(BUILD)/sortie-render: private LINK += -rdynamic -Wl,-soname,$(SONAME) $(LIBRARY_OBJECTS)
 
 $(BUILD)/$(SONAME): $$(LIBRARY_OBJECTS)
 	@$(LINK_SHARED) -o $@ $^ $(SORTIE_LIBS)

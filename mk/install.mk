@@ -9,7 +9,7 @@ SHIPPED := $(sort $(wildcard scenarios/*.json scenarios/*/*.json examples/*.c))
 MANUAL := $(wildcard README.md CHANGELOG.md LICENSE docs/*.* docs/*/*.*)
 
 # Each file below PREFIX, after the file that it is copied from and a colon.
-INSTALLED_PROGRAMS = $(BUILD)/sortie:bin/sortie
+INSTALLED_PROGRAMS = $(BUILD)/sortie:bin/sortie $(RENDER_PROGRAM:%=%:bin/sortie-render)
 INSTALLED_FILES = $(STAGE)/$(SONAME):lib/$(SONAME) $(STAGE)/libsortie.a:lib/libsortie.a \
 	$(STAGE)/sortie.pc:lib/pkgconfig/sortie.pc \
 	$(STAGE)/sortie.1:share/man/man1/sortie.1 \
@@ -24,7 +24,7 @@ copy_pairs = for pair in $(2); do install -D -m $(1) $${pair%:*} '$(ROOT)'/$${pa
 require_prefix = case '$(prefix)' in /*) ;; *) echo 'PREFIX must be an absolute path' >&2; exit 2;; esac
 
 .PHONY: install uninstall dist deb
-install: $$(call sides,1,$$(INSTALLED_PROGRAMS) $$(INSTALLED_FILES)) ## install under PREFIX (/usr/local), inside DESTDIR
+install: $(BUILD)/sortie $$(call sides,1,$$(INSTALLED_FILES)) ## install under PREFIX (/usr/local), inside DESTDIR
 	@$(call copy_pairs,755,$(INSTALLED_PROGRAMS))
 	@$(call copy_pairs,644,$(INSTALLED_FILES))
 	@ln -sf $(SONAME) '$(ROOT)/lib/libsortie.so'
@@ -34,7 +34,7 @@ install: $$(call sides,1,$$(INSTALLED_PROGRAMS) $$(INSTALLED_FILES)) ## install 
 uninstall: ## remove what `make install` put there, and nothing else
 	@$(require_prefix)
 	@cd '$(ROOT)' && rm -f $(call sides,2,$(INSTALLED_PROGRAMS) $(INSTALLED_FILES)) \
-		lib/libsortie.so lib/sortie/sortie-mpi.so && for folder in $(OWN_FOLDERS); do \
+		bin/sortie-render lib/libsortie.so lib/sortie/sortie-mpi.so && for folder in $(OWN_FOLDERS); do \
 		test ! -d $$folder || find $$folder -type d -empty -delete; done
 
 $(STAGE)/sortie.pc: FORCE

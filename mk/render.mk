@@ -1,5 +1,5 @@
 # Pictures need cairo and Pango; the window needs SDL2 as well. Each is used if pkg-config finds it,
-# and `make CAIRO=0` or `make SDL=0` leaves it out. Only the program links render/.
+# and `make CAIRO=0` or `make SDL=0` leaves it out. Only sortie-render links them.
 found = $(shell pkg-config --exists $(1) 2>/dev/null && echo 1 || echo 0)
 CAIRO := $(call found,pangocairo cairo-svg cairo-png)
 SDL := $(call found,sdl2)
@@ -22,8 +22,26 @@ WINDOW_LIBS := $(call package_flags,--libs,$(WINDOW_PACKAGES))
 # As system headers, so that our warnings stay off them.
 SORTIE_CFLAGS += -DSORTIE_CAIRO=$(CAIRO) -DSORTIE_SDL=$(SDL) $(patsubst -I%,-isystem %,\
 	$(filter -I%,$(call package_flags,--cflags,$(RENDER_PACKAGES) $(WINDOW_PACKAGES))))
-PROGRAM_SOURCES += $(RENDER_SOURCES) $(WINDOW_SOURCES)
-PROGRAM_LIBS += $(RENDER_LIBS) $(WINDOW_LIBS)
+
+# With cairo the program is built twice: whole as sortie-render, and headless as sortie, for which
+# the files that know the difference are compiled again (see cli/handover.c).
+ifeq ($(CAIRO),1)
+RENDER_PROGRAM := $(BUILD)/sortie-render
+TWO_WAY_SOURCES := $(shell grep -lE 'SORTIE_(CAIRO|SDL|HANDS_OVER)' $(PROGRAM_SOURCES))
+PROGRAM_OBJECTS = $(call objects,$(filter-out $(TWO_WAY_SOURCES),$(PROGRAM_SOURCES))) \
+	$(TWO_WAY_SOURCES:%.c=$(BUILD)/%.headless.o)
+HEADLESS = -USORTIE_CAIRO -DSORTIE_CAIRO=0 -USORTIE_SDL -DSORTIE_SDL=0 -DSORTIE_HANDS_OVER
+
+$(BUILD)/%.headless.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(CC) $(SORTIE_CFLAGS) $(HEADLESS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/sortie: | $(RENDER_PROGRAM)
+$(RENDER_PROGRAM): $(call objects,$(call sources,cli)) $(RENDER_OBJECTS) $(WINDOW_OBJECTS) \
+		$(BUILD)/libsortie.a
+	@echo "link $@"
+	@$(LINK) -o $@ $^ $(RENDER_LIBS) $(WINDOW_LIBS) $(SORTIE_LIBS)
+endif
 
 # A C test or benchmark that includes from render/ is linked with it, or skipped without it.
 drawing = $(basename $(notdir $(shell grep -l 'include "render/' $(wildcard $(1)) /dev/null)))
