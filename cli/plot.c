@@ -59,11 +59,15 @@ static bool close_up(SortieChart *chart, SortieArena *arena) {
     return curves > 0 && curves + levels > 1;
 }
 
+typedef struct Pair {
+    SortieChart whole, top;
+} Pair;
+
 static bool draw_pair(cairo_t *cr, SortieBox page, const void *subject) {
-    const SortieChart *charts = subject;
+    const Pair *pair = subject;
     SortieBox left = sortie_box_cut(&page, SORTIE_LEFT, page.width / 2);
-    sortie_chart_draw(&charts[0], cr, sortie_box_inset(left, 12));
-    sortie_chart_draw(&charts[1], cr, sortie_box_inset(page, 12));
+    sortie_chart_draw(&pair->whole, cr, sortie_box_inset(left, 12));
+    sortie_chart_draw(&pair->top, cr, sortie_box_inset(page, 12));
     return true;
 }
 
@@ -73,10 +77,10 @@ bool cli_plot(Cli *cli, SortieChart chart, const char *path) {
     sortie_text_printf(&title, "%s%s%s", name, *name ? ": " : "", chart.title);
     chart.title = sortie_text_string(&title);
     SortiePicture picture = sortie_chart_picture(&chart);
-    SortieChart pair[] = {chart, chart};
-    if (chart.type == SORTIE_CHART_LINES && close_up(&pair[1], &cli->arena)) {
+    Pair pair = {chart, chart};
+    if (chart.type == SORTIE_CHART_LINES && close_up(&pair.top, &cli->arena)) {
         picture =
-            (SortiePicture){1.8 * picture.width, picture.height, picture.scale, draw_pair, pair};
+            (SortiePicture){1.8 * picture.width, picture.height, picture.scale, draw_pair, &pair};
     }
     bool saved = title.failed || cli->arena.failed
                      ? sortie_out_of_memory(&cli->error)

@@ -129,3 +129,13 @@ def test_a_broken_file_gets_its_errors_and_is_left_alone(sortie, mine):
     assert "targets[0].at" in sortie("edit", mine, status=2).stderr
     assert mine.read_text() == broken
     assert "only a mission" in sortie("edit", "scenarios/stopping.json", status=2).stderr
+
+
+def test_saving_without_a_change_leaves_every_byte(open_window, mine):
+    before = b"\xef\xbb\xbf" + mine.read_bytes().replace(b"\n", b"\r\n")
+    mine.write_bytes(before)
+    window = open_window("edit", mine)
+    change(window, 2, "12")
+    window.key("ctrl+z", "ctrl+s", "ctrl+q")
+    window.finish()
+    assert mine.read_bytes() == before

@@ -23,7 +23,7 @@ def curve_heights(path):
     lines = [
         shape.get("d")
         for shape in ET.parse(path).iter("{http://www.w3.org/2000/svg}path")
-        if re.search(r'stroke-width\W+1\.8', str(shape.attrib))
+        if re.search(r"stroke-width\W+1\.8", str(shape.attrib))
     ]
     return [float(y) for y in re.findall(r"[ML] \S+ (\S+)", max(lines, key=len))]
 
