@@ -3,7 +3,7 @@ C_TESTS = $(filter-out $(SKIPPED_TESTS),$(basename $(notdir $(wildcard test/test
 CLI_TESTS = $(basename $(notdir $(wildcard test/cli/test_*.py)))
 PYTEST = SORTIE=$(abspath $(BUILD)/sortie) $(PYTHON) -B -m pytest -q -p no:cacheprovider
 
-.PHONY: test test-library test-program sanitize check-public
+.PHONY: test test-library test-program sanitize sanitize-threads check-public
 test: test-library test-program ## run the tests; `make run-test_NAME` or `make cli-test_NAME` runs one file
 test-library: $(C_TESTS:%=run-%)
 test-program: $(CLI_TESTS:%=cli-%)
@@ -20,8 +20,16 @@ cli-test_%: $(BUILD)/sortie
 	@$(PYTEST) test/cli/test_$*.py
 
 ASAN = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-sanitize: ## run the library's tests under ASan and UBSan
-	@$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g' SANITIZE='$(ASAN)' test-library
+sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CC=clang CFLAGS='$(2) -g1' SANITIZE='$(3)' SDL=0 MPI=0
+same_results = SORTIE_OTHER=$(abspath $(BUILD)/$(1)/sortie) $(PYTEST) test/builds
+
+sanitize: $(BUILD)/sortie ## run the tests under ASan and UBSan, and hold clang's results against gcc's
+	+@$(call sanitized,asan,-O1,$(ASAN)) test-library $(BUILD)/asan/sortie
+	@$(call same_results,asan)
+
+sanitize-threads: $(BUILD)/sortie ## run every threaded command under ThreadSanitizer
+	+@$(call sanitized,tsan,-O0,-fsanitize=thread) CAIRO=0 $(BUILD)/tsan/sortie
+	@$(call same_results,tsan)
 
 check-public: $(BUILD)/sortie ## check against public benchmark files: DATA=folder
 	@test -d '$(DATA)' || { echo 'give the folder of benchmark files: make $@ DATA=...'; exit 2; }
