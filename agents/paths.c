@@ -13,7 +13,7 @@ typedef struct Bases {
     int32_t *nearest; // per node: one more than its nearest base, or 0 until it is asked for
 } Bases;
 
-enum { UNSEEN = -1, SETTLED = -2 };
+enum { UNSEEN = -1, SETTLED = -2, SMALL_MAP = 64 };
 
 struct SortiePaths {
     const SortieMission *mission;
@@ -22,6 +22,7 @@ struct SortiePaths {
     double *costs;
     int32_t *heap, *places; // a node's place in the heap, or UNSEEN or SETTLED
     int32_t heap_size;
+    double longest; // of the listed edges
 };
 
 static int compare_bases(const void *first, const void *second) {
@@ -56,6 +57,7 @@ static void index_arrivals(SortiePaths *paths, int32_t edge_count) {
     const SortieMission *mission = paths->mission;
     for (int32_t edge = 0; edge < edge_count; edge++) {
         paths->first_arrival[mission->edges[edge].to]++;
+        paths->longest = fmax(paths->longest, mission->edges[edge].length);
     }
     for (int32_t node = 0; node < mission->node_count; node++) {
         paths->first_arrival[node + 1] += paths->first_arrival[node];
@@ -211,6 +213,27 @@ static void spread(SortiePaths *paths, const SortiePathQuery *query, SortieWay *
     }
 }
 
+// Where every edge takes one tick and none is a hazard, the heap can be a plain queue.
+static void spread_in_waves(SortiePaths *paths, bool outward, SortieWay *ways) {
+    const SortieMission *mission = paths->mission;
+    int32_t *queue = paths->heap;
+    for (int32_t head = 0, tail = paths->heap_size; head < tail; head++) {
+        int32_t near = queue[head];
+        int32_t first = outward ? mission->nodes[near].first_edge : paths->first_arrival[near];
+        int32_t end =
+            outward ? first + mission->nodes[near].degree : paths->first_arrival[near + 1];
+        for (int32_t k = first; k < end; k++) {
+            int32_t far = outward ? mission->edges[k].to : mission->edges[paths->arrivals[k]].from;
+            if (ways[far].ticks == SORTIE_NEVER) {
+                int32_t hops = ways[near].hops + 1;
+                ways[far] = (SortieWay){hops, hops, near, ways[near].hub, 0};
+                queue[tail++] = far;
+            }
+        }
+    }
+    paths->heap_size = 0;
+}
+
 void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieWay *ways) {
     const SortieMission *mission = paths->mission;
     bool straight = mission->complete && (query->direct || query->hazard_ticks == 0);
@@ -230,6 +253,10 @@ void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieW
                 ways[node] = (SortieWay){ticks, 1, hub, hub, edge_hazard(query, hub, node, ticks)};
             }
         }
+    }
+    if (mission->node_count > SMALL_MAP && !mission->complete && !query->hazard &&
+        sortie_leg_ticks(paths->longest, query->speed) == 1) {
+        spread_in_waves(paths, query->outward, ways);
     }
     while (paths->heap_size > 0) {
         spread(paths, query, ways, dequeue(paths));

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator
+from functools import partial
 
 from harness import ROOT, Bench, Figure
 
@@ -50,18 +51,22 @@ def episodes(bench: Bench) -> Iterator[Figure]:
         own <= 3 * baseline,
         f"`random`: {baseline:.0f}, {own / baseline:.2f} times",
     )
-    seconds = []
-    for resolution in (1, 1000):
-        path = bench.save("ticks.json", "generate", "plane", "--resolution", resolution)
-        run = bench.sortie("run", path, "--episodes", 20_000, "--threads", 1, "--json", repeat=3)
-        seconds.append(run.json["seconds"])
-    yield Figure(
-        "`generate plane --resolution 1000`, then `run --episodes 20000` on one thread",
-        f"{seconds[1]:.2f} s",
-        "at most 2 times the coarse ticks",
-        seconds[1] <= 2 * seconds[0],
-        f"`--resolution 1`: {seconds[0]:.2f} s, {seconds[1] / seconds[0]:.2f} times",
-    )
+    # At resolution 1 the ticks are so coarse that events fall together, and so there are fewer.
+    for coarse in (10, 1):
+        paths = [
+            bench.save(f"ticks-{fine}.json", "generate", "plane", "--resolution", fine)
+            for fine in (coarse, 1000 * coarse)
+        ]
+        words = ("--episodes", 20_000, "--threads", 1)
+        rough, smooth = bench.race(*(partial(bench.sortie, "run", path, *words) for path in paths))
+        ratio = smooth.seconds / rough.seconds
+        yield Figure(
+            f"`generate plane --resolution {1000 * coarse}`, then `run --episodes 20000`",
+            f"{smooth.seconds:.2f} s on one thread",
+            "at most 2 times the coarse ticks",
+            ratio <= 2,
+            f"`--resolution {coarse}`: {rough.seconds:.2f} s, {ratio:.2f} times",
+        )
     if bench.data:
         path = bench.save(
             "r101.json", "import", "toptw", bench.data / "toptw/r101.txt", "--uavs", 4
@@ -78,13 +83,13 @@ def quality(bench: Bench) -> Iterator[Figure]:
         optima = {row["file"]: float(row["optimal"]) for row in csv.DictReader(rows)}
     for name in ("seven-targets.json", "ten-targets.json"):
         run = bench.sortie("run", f"scenarios/{name}", "--episodes", 1e6, "--json").json
-        share = run["mean"] / optima[name]
+        share = run["mean"] / optima[f"scenarios/{name}"]
         yield Figure(
             f"`run {name} --planner cbba`",
             f"{run['mean']:.1f}, with {run['uavs_lost']:g} UAVs lost",
             "80% of the optimum, none lost",
             share >= 0.8 and run["uavs_lost"] == 0,
-            f"the optimum: {optima[name]:.1f}, {share:.1%}",
+            f"the optimum: {optima[f'scenarios/{name}']:.1f}, {share:.1%}",
         )
     words = ["run", "scenarios/ten-targets.json", "--episodes", 20_000, "--json", "--planner"]
     whole, lossy = (bench.sortie(*words, f"cbba:rounds=1,drop={drop}").json for drop in (0, 0.5))

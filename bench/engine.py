@@ -21,26 +21,31 @@ def orders(bench: Bench) -> Iterator[Figure]:
         "PufferLib's C environments: 400 to 490 (a stated figure, not run here)",
     )
 
-    many = ("run", TEN, *RANDOM, "--episodes", 5_000_000)
-    one = bench.sortie(*many, "--threads", 1, repeat=3)
-    two = bench.sortie(*many, "--threads", 2, repeat=3)
-    ours = one.json
-    peer = bench.time(sys.executable, "bench/peers/simpy_mission.py", TEN, 100_000).json
+    many = ("run", TEN, *RANDOM, "--episodes", 3_000_000)
+    one, two, baseline = bench.race(
+        lambda: bench.sortie(*many, "--threads", 1),
+        lambda: bench.sortie(*many, "--threads", 2),
+        lambda: bench.time(sys.executable, "bench/peers/simpy_mission.py", TEN, 40_000),
+        rounds=5,
+    )
+    ours, peer = one.json, baseline.json
     if abs(peer["mean"] - ours["mean"]) > 4 * math.hypot(peer["stderr"], ours["stderr"]):
         raise RuntimeError(f"the SimPy baseline's mean {peer['mean']} is not {ours['mean']}")
-    rate, peer_rate = ours["decisions"] / one.seconds, peer["decisions"] / peer["seconds"]
-    yield Figure(
-        "Orders a second on one thread, same command",
-        f"{rate / 1e6:.0f} million",
-        "100 times SimPy",
-        rate >= 100 * peer_rate,
-        f"SimPy, same mean: {peer_rate / 1e6:.2f} million; ratio {rate / peer_rate:.0f}",
-    )
+    peer_rate = peer["decisions"] / peer["seconds"]
+    for run, threads in ((two, "two threads"), (one, "one thread")):
+        rate = ours["decisions"] / run.seconds
+        yield Figure(
+            f"Orders a second on {threads}, same command",
+            f"{rate / 1e6:.0f} million",
+            "100 times SimPy",
+            rate >= 100 * peer_rate,
+            f"SimPy, same mean: {peer_rate / 1e6:.2f} million; ratio {rate / peer_rate:.0f}",
+        )
     gain = one.seconds / two.seconds
     yield Figure("`--threads 2` against `--threads 1`", f"{gain:.2f} times", "1.8", gain >= 1.8)
     few = bench.sortie("run", TEN, *RANDOM, "--episodes", 5000, "--threads", 2)
     yield Figure(
-        "Peak memory at 5,000 and at 5,000,000 episodes",
+        "Peak memory at 5,000 and at 3,000,000 episodes",
         f"{few.megabytes:.1f} MB, {two.megabytes:.1f} MB",
         "flat",
         two.megabytes < few.megabytes + 1,

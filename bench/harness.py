@@ -9,6 +9,7 @@ import re
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,12 @@ class Bench:
         """Runs the program, and keeps the fastest of `repeat` runs."""
         runs = [self.time(self.program, *words) for _ in range(repeat)]
         return min(runs, key=lambda run: run.seconds)
+
+    @staticmethod
+    def race(*contenders: Callable[[], Timed], rounds: int = 3) -> list[Timed]:
+        """The fastest run of each. They take turns, so that all meet the machine's moods alike."""
+        runs = [[contender() for contender in contenders] for _ in range(rounds)]
+        return [min(own, key=lambda run: run.seconds) for own in zip(*runs, strict=True)]
 
     def instructions(self, *words: object) -> tuple[int, Timed]:
         """Counts every instruction of one run of the program."""

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import time
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -64,30 +66,38 @@ def kill_often(bench: Bench) -> float:
     return longest
 
 
-def measure_grid(bench: Bench) -> Iterator[Figure]:
+def run_alone(bench: Bench) -> Timed:
     words = ["run", SEVEN, "--episodes", EPISODES, "--threads", 1]
-    alone = sum(
-        bench.sortie(*words, "--planner", planner, "--set", f"slip={slip}").seconds
+    runs = [
+        bench.sortie(*words, "--planner", planner, "--set", f"slip={slip}")
         for planner in PLANNERS
         for slip in SLIPS
-    )
-    one = bench.sortie(*write_grid(bench), "--threads", 1)
-    reports = [report(bench)]
-    extra = one.seconds / alone - 1
+    ]
+    return replace(runs[0], seconds=sum(run.seconds for run in runs))
+
+
+def measure_grid(bench: Bench) -> Iterator[Figure]:
+    reports = []
+
+    def sweep(*launcher: object, threads: int = 1) -> Timed:
+        run = bench.time(*launcher, bench.program, *write_grid(bench), "--threads", threads)
+        reports.append(report(bench))
+        return run
+
+    alone, one, two = bench.race(partial(run_alone, bench), sweep, partial(sweep, threads=2))
+    extra = one.seconds / alone.seconds - 1
     yield Figure(
         f"`sweep` of 12 cells of {EPISODES:,} episodes on `seven-targets`, over its runs alone",
         f"{extra:+.1%}",
         "at most +5%",
         extra <= 0.05,
-        f"12 `run` commands: {alone:.2f} s; the sweep: {one.seconds:.2f} s",
+        f"12 `run` commands: {alone.seconds:.2f} s; the sweep: {one.seconds:.2f} s",
     )
-    yield speedup("The same, `--threads 2`", one, bench.sortie(*write_grid(bench), "--threads", 2))
-    reports.append(report(bench))
+    yield speedup("The same, `--threads 2`", one, two)
     ways = "1 and 2 threads"
     if shutil.which("mpirun") and (bench.program.parent / "sortie-mpi.so").exists():
-        ranks = [bench.time(*MPIRUN, "-n", n, bench.program, *write_grid(bench)) for n in (2, 3)]
+        ranks = bench.race(*(partial(sweep, *MPIRUN, "-n", count) for count in (2, 3)))
         yield speedup("The same, two working ranks (`mpirun -n 3`, start-up included)", *ranks)
-        reports.append(report(bench))
         ways += ", 3 ranks"
     unsaved = kill_often(bench)
     same = len({*reports, report(bench)}) == 1

@@ -3,7 +3,7 @@
 #include "test/support/random_mission.h"
 #include "test/support/support.h"
 
-enum { MOST_NODES = 64 };
+enum { MOST_NODES = 128 };
 typedef int32_t Table[MOST_NODES][MOST_NODES];
 
 static void floyd_warshall(const SortieMission *mission, double speed, Table ticks) {
@@ -120,7 +120,34 @@ START_TEST(the_reserve_is_the_least_that_meets_the_risk) {
 }
 END_TEST
 
+// At this speed every edge takes one tick, so a large map is searched breadth first.
+START_TEST(ways_over_one_tick_edges_are_the_shortest) {
+    SortieScenario scenario = random_mission((uint64_t)_i, (MissionShape){.crowd = 25}, NULL);
+    const SortieMission *mission = sortie_mission_of(scenario.world);
+    SortieArena arena = {0};
+    SortiePaths *paths = sortie_paths_create(mission, &arena);
+    static Table ticks;
+    SortieWay ways[MOST_NODES];
+    floyd_warshall(mission, 3, ticks);
+    for (int32_t hub = 0; hub < 2 * mission->node_count; hub++) {
+        bool outward = hub % 2;
+        sortie_paths_find(paths, &(SortiePathQuery){.speed = 3, .hub = hub / 2, .outward = outward},
+                          ways);
+        bool right = true;
+        for (int32_t node = 0; node < mission->node_count; node++) {
+            int32_t shortest = outward ? ticks[hub / 2][node] : ticks[node][hub / 2];
+            right &= ways[node].ticks == shortest &&
+                     (shortest % SORTIE_NEVER == 0 || ways[ways[node].next].ticks == shortest - 1);
+        }
+        ck_assert(right);
+    }
+    sortie_arena_free(&arena);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, ways_over_one_tick_edges_are_the_shortest, 0, 6);
     tcase_add_loop_test(tests, ways_are_the_shortest_and_can_be_flown, 0, 30);
     tcase_add_test(tests, direct_travel_takes_the_edge_although_a_detour_is_shorter);
     tcase_add_loop_test(tests, the_reserve_is_the_least_that_meets_the_risk, 0, 16);

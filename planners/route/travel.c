@@ -11,7 +11,7 @@ enum {
 
 // The ways between one hub and every node.
 typedef struct Tree {
-    uint64_t key, used;
+    uint64_t key;
     SortieWay *ways;
     struct Tree *next; // in its bucket
 } Tree;
@@ -28,8 +28,8 @@ typedef struct SortieTravelCache {
     Tree *trees, **buckets;
     SortieWay *ways;         // the trees' room
     size_t tree_count, hand; // the next tree to reuse
-    uint64_t clock;
-    bool symmetric; // every edge leads both ways, at one length
+    Tree *latest;            // the one that was used last
+    bool symmetric;          // every edge leads both ways, at one length
     Leg *legs;
     size_t leg_count;
     int32_t reserves[RESERVES]; // one more than the reserve, or 0 until it is asked for
@@ -162,7 +162,7 @@ static Tree *spare_tree(SortieTravel *travel) {
     do {
         tree = &cache->trees[cache->hand];
         cache->hand = (cache->hand + 1) % cache->tree_count;
-    } while (tree->ways && tree->used == cache->clock);
+    } while (tree == cache->latest);
     if (!tree->ways) {
         tree->ways = cache->ways + (tree - cache->trees) * travel->mission->node_count;
         return tree;
@@ -176,20 +176,17 @@ static Tree *spare_tree(SortieTravel *travel) {
     return tree;
 }
 
-static const SortieWay *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, bool outward,
-                                SortieManner manner) {
+__attribute__((noinline)) static Tree *find_tree(SortieTravel *travel, uint64_t key, int32_t uav,
+                                                 int32_t hub, bool outward, bool safest) {
     Cache *cache = travel->cache;
-    bool safest = manner == SORTIE_SAFEST && travel->threatened;
-    uint64_t key = key_of(travel, uav, 0, hub, 2 * outward + safest);
     Tree **bucket = bucket_of(cache, key);
     for (Tree *tree = *bucket; tree; tree = tree->next) {
         if (tree->key == key) {
-            tree->used = ++cache->clock;
-            return tree->ways;
+            return tree;
         }
     }
     Tree *tree = spare_tree(travel);
-    *tree = (Tree){key, ++cache->clock, tree->ways, *bucket};
+    *tree = (Tree){key, tree->ways, *bucket};
     *bucket = tree;
     Traveller traveller = {travel, uav};
     SortiePathQuery query = {
@@ -202,7 +199,18 @@ static const SortieWay *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, 
         .hazard_ticks = safest ? hazard_ticks(travel, uav) : 0,
     };
     sortie_paths_find(cache->paths, &query, tree->ways);
-    return tree->ways;
+    return tree;
+}
+
+static inline const SortieWay *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, bool outward,
+                                       SortieManner manner) {
+    Cache *cache = travel->cache;
+    bool safest = manner == SORTIE_SAFEST && travel->threatened;
+    uint64_t key = key_of(travel, uav, 0, hub, 2 * outward + safest);
+    if (!cache->latest || cache->latest->key != key) {
+        cache->latest = find_tree(travel, key, uav, hub, outward, safest);
+    }
+    return cache->latest->ways;
 }
 
 static SortieWay straight_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to) {
