@@ -162,10 +162,11 @@ static int64_t write_scenario(const SortieGridScenario *scenario, SortieStore *s
     return id;
 }
 
-static void write_setting(SortieStore *store, int64_t id, SortieSetting setting) {
+// A case's name stays text, or the cases "1.1" and "1.10" would become one.
+static void write_setting(SortieStore *store, int64_t id, SortieSetting setting, bool is_name) {
     static const char sql[] = "INSERT INTO settings VALUES (?, ?, ?)";
     double number = 0;
-    if (!sortie_parse_number(setting.value, &number)) {
+    if (is_name || !sortie_parse_number(setting.value, &number)) {
         sortie_store_do(store, sql, "iis", id, (int64_t)setting.axis, setting.value);
     } else if (number > -0x1p53 && number < 0x1p53 && number == (double)(int64_t)number) {
         sortie_store_do(store, sql, "iii", id, (int64_t)setting.axis, (int64_t)number);
@@ -195,7 +196,8 @@ static void write_cell(SortieLedger *ledger, int64_t index, int64_t scenario,
         *id = sqlite3_last_insert_rowid(store->db);
     }
     for (int32_t i = 0; i < cell.setting_count; i++) {
-        write_setting(store, *id, cell.settings[i]);
+        SortieSetting setting = cell.settings[i];
+        write_setting(store, *id, setting, grid->axes[setting.axis].kind == SORTIE_AXIS_CASE);
     }
 }
 

@@ -104,14 +104,27 @@ typedef struct Query {
     SortieArena arena;
 } Query;
 
-// A user's name that is taken already, such as a setting called "mean", gets a prefix.
+// SQL ignores case in names.
+static bool is_taken(const Query *query, const char *name) {
+    for (int32_t i = 0; i < query->names.count; i++) {
+        if (strcasecmp(query->names.items[i], name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A user's name that is taken, such as a setting called "mean", gets a prefix, and if need be a
+// number: "set:mean", "set2:mean".
 static void name_column(Query *query, const char *prefix, const char *name) {
     SortieText unique = {0};
     sortie_text_printf(&unique, "%s", name);
-    for (int32_t i = 0; i < query->names.count && !unique.failed; i++) {
-        if (strcasecmp(query->names.items[i], name) == 0) {
-            sortie_text_clear(&unique);
+    for (int32_t copy = 1; !unique.failed && is_taken(query, sortie_text_string(&unique)); copy++) {
+        sortie_text_clear(&unique);
+        if (copy == 1) {
             sortie_text_printf(&unique, "%s:%s", prefix, name);
+        } else {
+            sortie_text_printf(&unique, "%s%d:%s", prefix, copy, name);
         }
     }
     name = sortie_arena_string(&query->arena, sortie_text_string(&unique));

@@ -79,6 +79,22 @@ def test_users_text_stays_text(study):
         assert not any("script" in node.tag for node in ElementTree.fromstring(picture).iter())
 
 
+def test_cases_named_like_numbers_keep_their_names(study):
+    names = ["1.1", "1.10", "007", "1e3"]
+    cases = [{"name": name, "slip": index / 10} for index, name in enumerate(names)]
+    study.write(cases=cases, episodes=2).sweep()
+    assert [row["case"] for row in study.rows()] == names
+
+
+def test_ids_that_differ_only_in_case_each_get_a_column(study):
+    scenario = json.loads((study.folder / "two-targets.json").read_text())
+    scenario["targets"] = [{"id": name, "at": "a", "reward": 10} for name in ("AB", "Ab", "ab")]
+    (study.folder / "two-targets.json").write_text(json.dumps(scenario))
+    study.write(episodes=2).sweep()
+    columns = [name for name in study.rows()[0] if "completion" in name]
+    assert columns == ["completion.AB", "figure:completion.Ab", "figure2:completion.ab"]
+
+
 def test_the_page_has_every_part(study):
     keys = {"planners": ["cbba", "random"], "learners": ["q"], "steps": 200, "runs": 2}
     study.write(**keys, set={"slip": [0, 0.2], "horizon": [5, 6]}, episodes=50).sweep()
