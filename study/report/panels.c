@@ -29,12 +29,19 @@ static bool cut_option(char *spec, const SortieFactor *factor) {
     return false;
 }
 
-static bool has_setting(SortieReport *report, int32_t entrant, const SortieFactor *factor) {
-    return !factor || !factor->of_contender ||
-           sortie_store_do(&report->store,
-                           "SELECT 1 FROM cells JOIN settings ON cell = id WHERE position = ? AND "
-                           "axis = ?",
-                           "ii", (int64_t)entrant, factor->axis);
+// The entrant's level of an option, or -1 if it has none. Any other factor gives 0.
+static int32_t own_level(SortieReport *report, int32_t entrant, const SortieFactor *factor) {
+    if (!factor || !factor->of_contender) {
+        return 0;
+    }
+    sqlite3_stmt *row = sortie_store_ask(
+        &report->store,
+        "SELECT value FROM cells JOIN settings ON cell = id WHERE position = ? AND axis = ?", "ii",
+        (int64_t)entrant, factor->axis);
+    int32_t level =
+        sortie_store_next(&report->store, row) ? sortie_factor_level(factor, row, 0) : -1;
+    sqlite3_reset(row);
+    return level;
 }
 
 // Entrants that differ only along the panel share a series; with `coarse`, so do all of one name.
@@ -47,8 +54,8 @@ static bool find_series(SortieReport *report, SortiePanel *panel, bool coarse, i
         panel->series_of[i] = -1;
         sortie_text_clear(&name);
         sortie_text_printf(&name, "%s", report->entrants[i].name);
-        if (name.failed || !report->entrants[i].live || !has_setting(report, i, panel->x) ||
-            !has_setting(report, i, panel->y) || !cut_option(name.data, panel->x) ||
+        if (name.failed || !report->entrants[i].live || own_level(report, i, panel->x) < 0 ||
+            own_level(report, i, panel->y) < 0 || !cut_option(name.data, panel->x) ||
             !cut_option(name.data, panel->y)) {
             continue;
         }
@@ -71,6 +78,34 @@ static bool find_series(SortieReport *report, SortiePanel *panel, bool coarse, i
     }
     sortie_text_free(&name);
     return fitted;
+}
+
+static bool series_overlap(SortieReport *report, const SortiePanel *panel) {
+    uint32_t present[SORTIE_MAX_FACTOR_LEVELS][SORTIE_MAX_FACTOR_LEVELS] = {0}; // a bit a series
+    for (int32_t i = 0; i < report->entrant_count; i++) {
+        int32_t x = own_level(report, i, panel->x);
+        int32_t y = own_level(report, i, panel->y);
+        if (panel->series_of[i] >= 0 && x >= 0 && y >= 0) {
+            uint32_t own = 1U << panel->series_of[i];
+            if (present[x][y] & ~own) {
+                return true;
+            }
+            present[x][y] |= own;
+        }
+    }
+    return false;
+}
+
+// Series that share no square make one heat map, as when one network needs an option of its own.
+static void join_series(SortieReport *report, SortiePanel *panel) {
+    for (int32_t i = 1; i < panel->series_count; i++) {
+        panel->series[0] =
+            sortie_report_words(report, "%s or %s", panel->series[0], panel->series[i]);
+    }
+    panel->series_count = 1;
+    for (int32_t i = 0; i < report->entrant_count; i++) {
+        panel->series_of[i] = panel->series_of[i] < 0 ? -1 : 0;
+    }
 }
 
 static bool is_charted(const SortieFactor *factor) {
@@ -112,6 +147,8 @@ static void add_panel(SortieReport *report, const SortieFactor *x, const SortieF
     }
     if (panel.series_count == 1 && !y) {
         split_series(report, &panel);
+    } else if (panel.series_count > 1 && y && !series_overlap(report, &panel)) {
+        join_series(report, &panel);
     }
     panel.blends = sortie_report_room(report, panel.series_count * x->count * (y ? y->count : 1),
                                       sizeof *panel.blends);

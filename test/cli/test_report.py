@@ -114,6 +114,17 @@ def test_the_page_has_every_part(study):
         }
 
 
+def test_planners_that_share_no_square_share_a_heat_map(study):
+    wired, radio = "cbba:network={full,line},drop={0,0.5}", "cbba:network={radio},drop={0,0.5}"
+    path = study.folder / "page.html"
+    study.write(planners=[wired, f"{radio},range=9"], episodes=2).sweep("--html", path)
+    if "needs cairo" in Page(path).text:
+        pytest.skip("built without cairo")
+    assert "cbba or cbba:range=9: cbba:network against cbba:drop" in Page(path).pictures
+    study.write(planners=[wired, f"{wired},bundle=1"], episodes=2).sweep("--html", path)
+    assert "cbba:bundle=1: cbba:network against cbba:drop" in Page(path).pictures
+
+
 def test_no_planner_gains_from_a_missing_cell(study):
     study.write(planners=["cbba", "random"], set={"fuel_cost": [0, 50]}).sweep()
     study.ask("UPDATE cells SET failure = 'lost', failed_at = 0 WHERE position = 3")
