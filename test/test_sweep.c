@@ -1,3 +1,4 @@
+#include "study/sweep/reading.h"
 #include "study/sweep/sample.h"
 #include "study/sweep/schedule.h"
 #include "test/support/support.h"
@@ -78,6 +79,28 @@ START_TEST(any_split_gives_the_same_bits) {
     }
     sortie_text_free(&stored);
     free(samples);
+}
+END_TEST
+
+START_TEST(no_two_seeds_or_axes_draw_alike) {
+    enum { SEEDS = 16, NAMES = 8 };
+    const char *drawn[SEEDS * NAMES];
+    SortieError error = {0};
+    SortieReader reader = {.label = "sweep", .error = &error};
+    cJSON *json = cJSON_Parse("{\"uniform\": [0, 1]}");
+    SortieValue axis = {.reader = &reader, .json = json};
+    SortieGrid grid = {0};
+    for (int i = 0; i < SEEDS * NAMES; i++) {
+        grid.seed = (uint64_t)i / NAMES;
+        const char name[] = {'p', '.', (char)('0' + i % NAMES), '\0'};
+        drawn[i] = sortie_grid_draws(&grid, &axis, name, 1).items[0];
+        for (int earlier = 0; earlier < i; earlier++) {
+            ck_assert_str_ne(drawn[i], drawn[earlier]);
+        }
+    }
+    ck_assert_int_eq(error.count, 0);
+    sortie_grid_free(&grid);
+    cJSON_Delete(json);
 }
 END_TEST
 
@@ -200,6 +223,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, numbers_are_packed_as_documented);
     tcase_add_loop_test(tests, any_split_gives_the_same_bits, 0, 4);
+    tcase_add_test(tests, no_two_seeds_or_axes_draw_alike);
     tcase_add_loop_test(tests, cells_advance_together_and_workers_stay_busy, 0, 3);
     tcase_add_test(tests, an_endless_sweep_is_fair_within_seconds);
 }

@@ -96,7 +96,8 @@ SortieStrings sortie_grid_draws(SortieGrid *grid, const SortieValue *axis, const
         sortie_read_fail(axis, "uniform", "must be [low, high], with low below high");
     }
     SortieStrings values = make_strings(grid, axis, count);
-    uint64_t stream = XXH3_64bits_withSeed(name, strlen(name), grid->seed);
+    // Given to XXH3, a small seed would cancel a change in a short name.
+    uint64_t stream = sortie_stream_branch(grid->seed, XXH3_64bits(name, strlen(name)));
     for (int32_t i = 0; i < values.count; i++) {
         double share = ldexp((double)(sortie_mix(stream + sortie_mix((uint64_t)i)) >> 11), -53);
         SortieText text = {0};
