@@ -1,5 +1,6 @@
 // A command's inputs and outputs.
 #include "cli/shell.h"
+#include "study/loading.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,9 +14,7 @@ bool cli_load(Cli *cli, const char *path) {
         return false;
     }
     cli_protect(cli, strcmp(path, "-") == 0 ? path : cli->scenario.path);
-    cli->setup = sortie_scenario_setup(&cli->scenario);
-    cli->setup.seed = cli->seed;
-    cli->setup.control = cli->control;
+    cli->setup = sortie_scenario_setup_with(&cli->scenario, cli->seed, cli->control);
     return cli->error.count == 0;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/file.h"
 #include "engine/reader.h"
 #include "study/change.h"
+#include "study/loading.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -25,8 +26,7 @@ static const char *shipped_in(const char *folder, const char *below, const char 
     return written < PATH_MAX && realpath(path, real) ? sortie_arena_string(arena, real) : NULL;
 }
 
-// The file of a shipped scenario, if `path` is the bare name of one and no file; or else `path`.
-static const char *locate(const char *path, SortieArena *arena) {
+const char *sortie_scenario_locate(const char *path, SortieArena *arena) {
     const char *found = NULL;
     if (strcmp(path, "-") != 0 && !strchr(path, '/') && access(path, F_OK) != 0) {
         char folder[PATH_MAX] = "";
@@ -47,7 +47,7 @@ static const char *locate(const char *path, SortieArena *arena) {
 static bool read_text(SortieScenario *scenario, const SortieSource *source, SortieError *error) {
     const char *path = source->path ? source->path : "<text>";
     scenario->path =
-        source->text ? sortie_arena_string(&scenario->arena, path) : locate(path, &scenario->arena);
+        source->text ? sortie_arena_string(&scenario->arena, path) : sortie_scenario_locate(path, &scenario->arena);
     if (!scenario->path) {
         return sortie_out_of_memory(error);
     }
@@ -231,11 +231,16 @@ void sortie_scenario_free(SortieScenario *scenario) {
     *scenario = (SortieScenario){0};
 }
 
-SortieSetup sortie_scenario_setup(const SortieScenario *scenario) {
+SortieSetup sortie_scenario_setup_with(const SortieScenario *scenario, uint64_t seed,
+                                       SortieControl control) {
     return (SortieSetup){.catalog = sortie_catalog(),
                          .model = scenario->believed,
                          .alternatives = (const SortieModel *const *)scenario->alternatives,
                          .alternative_count = scenario->alternative_count,
-                         .seed = 1,
-                         .control = sortie_control_defaults()};
+                         .seed = seed,
+                         .control = control};
+}
+
+SortieSetup sortie_scenario_setup(const SortieScenario *scenario) {
+    return sortie_scenario_setup_with(scenario, 1, sortie_control_defaults());
 }

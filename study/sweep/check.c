@@ -52,8 +52,8 @@ static void check_situation(const Check *check, int64_t situation, SortieError *
                 sortie_grid_blame(grid, cell, "in this cell", error);
                 return;
             }
-            setup = sortie_grid_setup(
-                grid, &scenario, (SortieControl){1, check->control.memory, stop_at_once, NULL});
+            SortieControl brief = {1, check->control.memory, stop_at_once, NULL};
+            setup = sortie_scenario_setup_with(&scenario, grid->seed, brief);
         }
         blamed += !check_contender(grid, cell, scenario.world, &setup, error);
     }

@@ -113,17 +113,6 @@ bool sortie_grid_load(const SortieGrid *grid, int64_t index, SortieScenario *sce
     return loaded;
 }
 
-// Not from sortie_scenario_setup, whose asking the system for its limits costs as much as a load.
-SortieSetup sortie_grid_setup(const SortieGrid *grid, const SortieScenario *scenario,
-                              SortieControl control) {
-    return (SortieSetup){.catalog = sortie_catalog(),
-                         .model = scenario->believed,
-                         .alternatives = (const SortieModel *const *)scenario->alternatives,
-                         .alternative_count = scenario->alternative_count,
-                         .seed = grid->seed,
-                         .control = control};
-}
-
 void sortie_grid_pipe(const SortieGridScenario *scenario, SortieText *text) {
     if (scenario->path) {
         return;

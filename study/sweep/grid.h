@@ -5,7 +5,7 @@
 #ifndef SORTIE_STUDY_SWEEP_GRID_H
 #define SORTIE_STUDY_SWEEP_GRID_H
 
-#include "study/scenario.h"
+#include "study/loading.h"
 
 enum {
     SORTIE_MAX_CELLS = 10000000,
@@ -117,8 +117,6 @@ bool sortie_grid_scenario_text(const SortieGridScenario *scenario, SortieText *t
                                SortieError *error);
 bool sortie_grid_load(const SortieGrid *grid, int64_t index, SortieScenario *scenario,
                       SortieError *error);
-SortieSetup sortie_grid_setup(const SortieGrid *grid, const SortieScenario *scenario,
-                              SortieControl control);
 
 // A cell's command is: its scenario's pipe, "sortie run ", its scenario's word and its arguments.
 void sortie_grid_pipe(const SortieGridScenario *scenario, SortieText *text);

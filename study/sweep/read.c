@@ -95,20 +95,16 @@ static void pass_on(const SortieValue *place, SortieError *cause) {
 }
 
 // A bare name that is no file may be that of a shipped scenario, as on the command line.
-static void locate_scenario(const SortieGrid *grid, const char *name, SortieText *path) {
+static void locate_scenario(SortieGrid *grid, const char *name, SortieText *path) {
     sortie_grid_locate(grid, name, path);
-    if (strchr(name, '/') || strcmp(name, "-") == 0 || access(name, F_OK) == 0 ||
-        access(sortie_text_string(path), F_OK) == 0) {
+    if (access(sortie_text_string(path), F_OK) == 0) {
         return;
     }
-    SortieScenario shipped;
-    SortieError missing = {0};
-    if (sortie_scenario_load(&shipped, &(SortieSource){.path = name}, &missing)) {
+    const char *shipped = sortie_scenario_locate(name, &grid->arena);
+    if (shipped && strcmp(shipped, name) != 0) {
         sortie_text_clear(path);
-        sortie_text_printf(path, "%s", shipped.path);
+        sortie_text_printf(path, "%s", shipped);
     }
-    sortie_scenario_free(&shipped);
-    sortie_error_clear(&missing);
 }
 
 static void read_scenario_file(SortieGrid *grid, const SortieValue *entry) {

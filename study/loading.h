@@ -1,0 +1,15 @@
+// The steps of loading a scenario that sweeps and the command line also take on their own.
+#ifndef SORTIE_STUDY_LOADING_H
+#define SORTIE_STUDY_LOADING_H
+
+#include "study/scenario.h"
+
+// The file of a shipped scenario, if `path` is the bare name of one and no file; or else `path`.
+// NULL if out of memory.
+const char *sortie_scenario_locate(const char *path, SortieArena *arena);
+
+// Unlike sortie_scenario_setup it does not ask the system for its limits, which is as slow as a load.
+SortieSetup sortie_scenario_setup_with(const SortieScenario *scenario, uint64_t seed,
+                                       SortieControl control);
+
+#endif
