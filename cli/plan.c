@@ -16,7 +16,7 @@ static const SortieOption options[] = {
 static bool save(const SortiePlan *plan, const char *path, SortieError *error) {
     SortieText text = {0};
     sortie_plan_write(plan, &text);
-    bool saved = text.failed ? sortie_out_of_memory(error) : sortie_file_write(path, &text, error);
+    bool saved = sortie_file_write(path, &text, error);
     sortie_text_free(&text);
     return saved;
 }

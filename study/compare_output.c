@@ -1,6 +1,7 @@
 // A comparison, under the names that users see.
 #include "engine/table.h"
 #include "study/compare.h"
+#include "study/results.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,10 +9,7 @@
 static void write_mean(SortieWriter *out, const SortieMean *mean) {
     sortie_write_number(out, "mean", mean->mean);
     sortie_write_number(out, "stderr", mean->standard_error);
-    sortie_write_list(out, "ci95", SORTIE_INLINE);
-    sortie_write_number(out, NULL, mean->mean - mean->margin);
-    sortie_write_number(out, NULL, mean->mean + mean->margin);
-    sortie_write_end(out);
+    sortie_write_interval(out, "ci95", mean->mean - mean->margin, mean->mean + mean->margin);
 }
 
 void sortie_comparison_json(SortieWriter *out, const SortieComparing *comparing,

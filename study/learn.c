@@ -1,6 +1,8 @@
 // Lessons, and their runs on all cores.
 #include "study/learn.h"
 
+#include "study/results.h"
+
 #include <math.h>
 #include <pthread.h>
 
@@ -65,8 +67,7 @@ void sortie_learning_add(SortieLearning *learning, const SortieLearned *learned)
 }
 
 double sortie_learning_margin(const SortieLearning *learning, int32_t point) {
-    const double normal_point = 1.959963984540054;
-    return learning->runs == 1 ? normal_point * learning->total.curve[point].standard_error
+    return learning->runs == 1 ? SORTIE_NORMAL_POINT * learning->total.curve[point].standard_error
                                : sortie_moments_margin(&learning->means[point]);
 }
 

@@ -10,14 +10,21 @@
 enum { LONGEST_GROUP_SHOWN = 24 };
 
 const double sortie_quantile_shares[] = {0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
-const char *const sortie_quantile_names[] = {"p01", "p05", "p25", "p50", "p75", "p95", "p99"};
+static const char *const quantile_names[] = {"p01", "p05", "p25", "p50", "p75", "p95", "p99"};
 
-static int32_t count_counters(const SortieRun *run) {
+int32_t sortie_results_counters(const SortiePlanner *planner) {
     int32_t count = 0;
-    while (count < SORTIE_MAX_COUNTERS && run->planner->type->counters[count]) {
+    while (count < SORTIE_MAX_COUNTERS && planner->type->counters[count]) {
         count++;
     }
     return count;
+}
+
+void sortie_write_interval(SortieWriter *out, const char *key, double low, double high) {
+    sortie_write_list(out, key, SORTIE_INLINE);
+    sortie_write_number(out, NULL, low);
+    sortie_write_number(out, NULL, high);
+    sortie_write_end(out);
 }
 
 static double per_episode(const SortieSummary *summary, int64_t total) {
@@ -39,10 +46,7 @@ static void write_spread(SortieWriter *out, const SortieSummary *summary) {
     double margin = sortie_moments_margin(&summary->returns);
     sortie_write_number(out, "mean", mean);
     sortie_write_number(out, "stderr", sortie_moments_stderr(&summary->returns));
-    sortie_write_list(out, "ci95", SORTIE_INLINE);
-    sortie_write_number(out, NULL, mean - margin);
-    sortie_write_number(out, NULL, mean + margin);
-    sortie_write_end(out);
+    sortie_write_interval(out, "ci95", mean - margin, mean + margin);
 
     double quantiles[SORTIE_QUANTILES];
     sortie_histogram_quantiles(&summary->histogram, sortie_quantile_shares, SORTIE_QUANTILES,
@@ -50,7 +54,7 @@ static void write_spread(SortieWriter *out, const SortieSummary *summary) {
     sortie_write_object(out, "quantiles", SORTIE_INLINE);
     sortie_write_number(out, "min", summary->worst);
     for (int32_t i = 0; i < SORTIE_QUANTILES; i++) {
-        sortie_write_number(out, sortie_quantile_names[i], quantiles[i]);
+        sortie_write_number(out, quantile_names[i], quantiles[i]);
     }
     sortie_write_number(out, "max", summary->best);
     sortie_write_end(out);
@@ -75,7 +79,7 @@ void sortie_results_json(SortieWriter *out, const SortieRun *run, const SortieSu
 
     int32_t figures = sortie_model_figures(world);
     write_tallies(out, world, summary, 0, figures);
-    for (int32_t i = 0; i < count_counters(run); i++) {
+    for (int32_t i = 0; i < sortie_results_counters(run->planner); i++) {
         sortie_write_number(out, run->planner->type->counters[i],
                             per_episode(summary, summary->counters[i]));
     }
@@ -162,7 +166,7 @@ void sortie_results_text(SortieText *out, const SortieRun *run, const SortieSumm
     for (int32_t i = 0; i < figures; i++) {
         add_figure(&table, world->tallies[i].name, per_episode(summary, summary->tallies[i]));
     }
-    for (int32_t i = 0; i < count_counters(run); i++) {
+    for (int32_t i = 0; i < sortie_results_counters(run->planner); i++) {
         add_figure(&table, run->planner->type->counters[i],
                    per_episode(summary, summary->counters[i]));
     }
@@ -180,7 +184,7 @@ void sortie_results_csv_heading(SortieText *out, const SortieRun *run) {
     for (int32_t i = 0; i < sortie_model_figures(run->world); i++) {
         sortie_text_printf(out, ",%s", run->world->tallies[i].name);
     }
-    for (int32_t i = 0; i < count_counters(run); i++) {
+    for (int32_t i = 0; i < sortie_results_counters(run->planner); i++) {
         sortie_text_printf(out, ",");
         sortie_text_csv(out, run->planner->type->counters[i]);
     }
@@ -193,7 +197,7 @@ void sortie_results_csv_row(SortieText *out, const SortieRun *run, const SortieR
     for (int32_t i = 0; i < sortie_model_figures(run->world); i++) {
         sortie_text_printf(out, ",%" PRId64, row->tallies[i]);
     }
-    for (int32_t i = 0; i < count_counters(run); i++) {
+    for (int32_t i = 0; i < sortie_results_counters(run->planner); i++) {
         sortie_text_printf(out, ",%" PRId64, row->counters[i]);
     }
     sortie_text_printf(out, ",%d\n", row->ticks);

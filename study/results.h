@@ -1,14 +1,22 @@
-// A run's figures, under the names that users see.
+// A run's figures, under the names that users see, and what other results share with them.
 #ifndef SORTIE_STUDY_RESULTS_H
 #define SORTIE_STUDY_RESULTS_H
 
 #include "engine/runner.h"
 #include "engine/writer.h"
 
-// The quantiles that are reported, and their names.
+// The standard errors on either side of a 95% interval, where samples are many.
+#define SORTIE_NORMAL_POINT 1.959963984540054
+
+// The quantiles that are reported.
 enum { SORTIE_QUANTILES = 7 };
 extern const double sortie_quantile_shares[SORTIE_QUANTILES];
-extern const char *const sortie_quantile_names[SORTIE_QUANTILES];
+
+// How many counters of its own the planner reports.
+int32_t sortie_results_counters(const SortiePlanner *planner);
+
+// Writes an interval as the list [low, high].
+void sortie_write_interval(SortieWriter *out, const char *key, double low, double high);
 
 // Adds the fields of `run --json`, all but `seconds`, to an open object.
 void sortie_results_json(SortieWriter *out, const SortieRun *run, const SortieSummary *summary);

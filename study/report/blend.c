@@ -1,5 +1,7 @@
 #include "study/report/blend.h"
 
+#include "study/results.h"
+
 #include <math.h>
 
 void sortie_blend_start(SortieBlend *blend, SortieInterval mean, int64_t count,
@@ -15,7 +17,7 @@ void sortie_blend_start(SortieBlend *blend, SortieInterval mean, int64_t count,
 }
 
 void sortie_blend_losses(SortieBlend *blend, double losses, double count) {
-    const double z = 1.959964;
+    const double z = SORTIE_NORMAL_POINT;
     double middle = (losses + z * z / 2) / (count + z * z);
     double reach = z * sqrt(losses * (count - losses) / count + z * z / 4) / (count + z * z);
     blend->loss_cells = 1;

@@ -1,5 +1,6 @@
 // Streams every cell as CSV or JSON.
 #include "study/report/parts.h"
+#include "study/results.h"
 
 #include <math.h>
 #include <string.h>
@@ -85,13 +86,10 @@ bool sortie_report_csv(SortieReport *report, SortieOutput *output) {
     return finish(&export, sortie_report_rows(report, write_row, &export));
 }
 
-static void write_interval(SortieWriter *json, const char *name, const char *ends,
+static void write_estimate(SortieWriter *json, const char *name, const char *ends,
                            SortieInterval interval) {
     sortie_write_number(json, name, interval.value);
-    sortie_write_list(json, ends, SORTIE_INLINE);
-    sortie_write_number(json, NULL, interval.value - interval.margin);
-    sortie_write_number(json, NULL, interval.value + interval.margin);
-    sortie_write_end(json);
+    sortie_write_interval(json, ends, interval.value - interval.margin, interval.value + interval.margin);
 }
 
 static void write_ranking(const SortieReport *report, SortieWriter *json) {
@@ -102,8 +100,8 @@ static void write_ranking(const SortieReport *report, SortieWriter *json) {
         const SortieBlend *blend = &ranking->blends[ranking->order[i]];
         sortie_write_object(json, NULL, SORTIE_INLINE);
         sortie_write_string(json, "name", report->entrants[ranking->order[i]].name);
-        write_interval(json, "mean", "ci95", sortie_blend_mean(blend));
-        write_interval(json, "gap", "gap_ci95",
+        write_estimate(json, "mean", "ci95", sortie_blend_mean(blend));
+        write_estimate(json, "gap", "gap_ci95",
                        sortie_blend_difference(blend, &ranking->blends[ranking->order[0]]));
         sortie_write_integer(json, "best_in", report->entrants[ranking->order[i]].wins);
         sortie_write_end(json);

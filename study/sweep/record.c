@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define SAVE_SECONDS 1.0
-#define NORMAL_POINT 1.959963984540054
 enum { MOST_ROW_FIGURES = 64 };
 
 typedef struct SortieLedgerRoom {
@@ -104,7 +103,7 @@ static void record_run(SortieLedger *ledger, const SortieOutcome *outcome) {
     if (run == 0) {
         // As in `learn`, a lone run keeps its error over episodes.
         sortie_store_do(store, "UPDATE cells SET stderr = ?, margin = ? WHERE id = ?", "ddi",
-                        last->standard_error, NORMAL_POINT * last->standard_error, id);
+                        last->standard_error, SORTIE_NORMAL_POINT * last->standard_error, id);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "study/sweep/worker.h"
 
+#include "study/results.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,14 +27,6 @@ static void train(SortieWorker *worker, SortieOutcome *outcome) {
     }
 }
 
-static int32_t count_counters(const SortiePlanner *planner) {
-    int32_t count = 0;
-    while (count < SORTIE_MAX_COUNTERS && planner->type->counters[count]) {
-        count++;
-    }
-    return count;
-}
-
 // A row holds the running totals of the task, which the writer takes apart.
 static void pack_row(SortieText *rows, const SortieFlight *flight) {
     const SortieEpisode *episode = &flight->episode;
@@ -41,7 +35,7 @@ static void pack_row(SortieText *rows, const SortieFlight *flight) {
     for (int32_t i = 0, count = sortie_model_figures(episode->stepper.model); i < count; i++) {
         sortie_pack_integer(rows, episode->stepper.tallies[i]);
     }
-    for (int32_t i = 0, count = count_counters(flight->bay->planner); i < count; i++) {
+    for (int32_t i = 0, count = sortie_results_counters(flight->bay->planner); i < count; i++) {
         sortie_pack_integer(rows, episode->pilot.counters[i]);
     }
 }
@@ -60,7 +54,7 @@ static void pack_figures(SortieText *body, const SortieFlight *flight) {
     const SortiePlanner *planner = flight->bay->planner;
     const int64_t *tallies = flight->episode.stepper.tallies;
     int32_t ungrouped = sortie_model_figures(world);
-    int32_t counters = count_counters(planner);
+    int32_t counters = sortie_results_counters(planner);
     sortie_pack_string(body, planner->spec);
     sortie_pack_integer(body, world->tally_count + counters);
     sortie_pack_integer(body, ungrouped + counters);

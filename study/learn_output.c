@@ -2,16 +2,10 @@
 #include "study/learn.h"
 
 #include "engine/table.h"
+#include "study/results.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-static void write_interval(SortieWriter *out, double low, double high) {
-    sortie_write_list(out, "ci95", SORTIE_INLINE);
-    sortie_write_number(out, NULL, low);
-    sortie_write_number(out, NULL, high);
-    sortie_write_end(out);
-}
 
 static void write_point(SortieWriter *out, const char *key, const SortieLearning *learning,
                         int32_t index) {
@@ -21,7 +15,7 @@ static void write_point(SortieWriter *out, const char *key, const SortieLearning
     sortie_write_integer(out, "step", point->step);
     sortie_write_number(out, "mean", point->mean);
     sortie_write_number(out, "stderr", point->standard_error);
-    write_interval(out, point->mean - margin, point->mean + margin);
+    sortie_write_interval(out, "ci95", point->mean - margin, point->mean + margin);
     sortie_write_integer(out, "uavs_lost", point->uavs_lost);
     sortie_write_end(out);
 }
@@ -69,7 +63,7 @@ void sortie_training_json(SortieWriter *out, SortieTraining *training) {
         sortie_write_object(out, NULL, SORTIE_INLINE);
         sortie_write_string(out, "name", estimates[i].name);
         sortie_write_number(out, "value", estimates[i].value);
-        write_interval(out, estimates[i].low, estimates[i].high);
+        sortie_write_interval(out, "ci95", estimates[i].low, estimates[i].high);
         sortie_write_integer(out, "samples", estimates[i].samples);
         sortie_write_end(out);
     }
