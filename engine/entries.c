@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 bool sortie_entries_create(SortieKnowledge *knowledge, size_t key_size, size_t limit,
                            SortieError *error) {
@@ -50,36 +49,6 @@ SortieEntry *sortie_entries_add(SortieEntries *entries, const void *key, int32_t
     }
     *entry = (SortieEntry){.best = -1, .count = count};
     return *place = entry;
-}
-
-static bool copy_entries(SortieKnowledge *copy, const SortieEntries *entries, SortieError *error) {
-    if (!sortie_entries_create(copy, entries->index.key_size, entries->limit, error)) {
-        return false;
-    }
-    for (int64_t number = 0; number < entries->index.count; number++) {
-        const SortieEntry *entry = sortie_entries_at(entries, number);
-        SortieEntry *twin =
-            sortie_entries_add(copy->entries, sortie_states_key(&entries->index, number),
-                               entry->count, (size_t)entry->count, error);
-        if (!twin) {
-            return false;
-        }
-        memcpy(twin, entry, sizeof *entry + (size_t)entry->count * sizeof(double));
-    }
-    return true;
-}
-
-bool sortie_knowledge_copy(SortieKnowledge *copy, const SortieKnowledge *knowledge,
-                           SortieError *error) {
-    if (knowledge->weights) {
-        copy->weight_count = knowledge->weight_count;
-        copy->weights = sortie_alloc((size_t)copy->weight_count, sizeof(double), error);
-        if (!copy->weights) {
-            return false;
-        }
-        memcpy(copy->weights, knowledge->weights, (size_t)copy->weight_count * sizeof(double));
-    }
-    return !knowledge->entries || copy_entries(copy, knowledge->entries, error);
 }
 
 void sortie_knowledge_free(SortieKnowledge *knowledge) {

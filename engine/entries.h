@@ -31,9 +31,6 @@ static inline SortieEntry *sortie_entries_at(const SortieEntries *entries, int64
     return *(SortieEntry **)sortie_states_payload(&entries->index, number);
 }
 
-// Copies what a greedy policy needs into zeroed knowledge, which is to be freed even on failure.
-bool sortie_knowledge_copy(SortieKnowledge *copy, const SortieKnowledge *knowledge,
-                           SortieError *error);
 void sortie_knowledge_free(SortieKnowledge *knowledge);
 
 #endif

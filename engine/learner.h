@@ -2,7 +2,7 @@
 //
 // A learner is given the believed model and sampled experience of the world, and nothing else. What
 // it has learned lives in its knowledge: a table of the states that it has met, a vector of
-// weights, or both. Sortie copies, saves and loads that, so a learner needs no code to do so.
+// weights, or both. Sortie shares, saves and loads that, so a learner needs no code to do so.
 #ifndef SORTIE_ENGINE_LEARNER_H
 #define SORTIE_ENGINE_LEARNER_H
 

@@ -127,16 +127,3 @@ SortiePlanner *sortie_policy_follow(const SortieLearner *learner, SortieError *e
     sortie_planner_free(planner);
     return NULL;
 }
-
-SortiePlanner *sortie_policy_snapshot(const SortieLearner *learner, SortieError *error) {
-    SortiePlanner *planner = sortie_policy_follow(learner, error);
-    if (planner) {
-        Policy *policy = planner->shared;
-        policy->knowledge = &policy->own;
-        if (sortie_knowledge_copy(&policy->own, learner->knowledge, error)) {
-            return planner;
-        }
-    }
-    sortie_planner_free(planner);
-    return NULL;
-}

@@ -9,9 +9,6 @@ enum { SORTIE_POLICY_FORMAT = 1 };
 // Flies whatever the learner knows at the time. Free it before the learner.
 SortiePlanner *sortie_policy_follow(const SortieLearner *learner, SortieError *error);
 
-// Flies a copy of what the learner knows now, so training can go on in another thread.
-SortiePlanner *sortie_policy_snapshot(const SortieLearner *learner, SortieError *error);
-
 // Appends the file that `policy:file=F` flies.
 bool sortie_policy_write(const SortieLearner *learner, SortieText *text, SortieError *error);
 

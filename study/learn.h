@@ -62,7 +62,7 @@ const SortieLearned *sortie_training_result(const SortieTraining *training);
 SortieLearner *sortie_training_learner(const SortieTraining *training);
 
 // The greedy policy, which follows the training and is freed with it. Any threads may fly it, but
-// not while the run advances. For a copy that stands alone, or a file, see learners/policy.h.
+// not while the run advances. To save it, see learners/policy.h.
 const SortiePlanner *sortie_training_policy(const SortieTraining *training);
 
 // Opens, finishes and closes run `run`, on the calling thread.

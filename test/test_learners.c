@@ -206,7 +206,7 @@ START_TEST(adaptive_intervals_cover_the_true_chances) {
 }
 END_TEST
 
-// On worlds that mix every key: slicing and judging change nothing, and a snapshot stands alone.
+// On worlds that mix every key: slicing and judging change nothing.
 START_TEST(every_learner_repeats_itself) {
     const char *learner = every_learner[_i];
     SortieScenario scenario = load_file(reference_at(5 + _i % 24).path, NULL);
@@ -219,13 +219,9 @@ START_TEST(every_learner_repeats_itself) {
     ck_assert_mem_eq(sortie_training_result(whole), sortie_training_result(sliced),
                      offsetof(SortieLearned, point_count));
 
-    SortiePlanner *snapshot = sortie_policy_snapshot(sortie_training_learner(sliced), &error);
-    ck_assert_ptr_nonnull(snapshot);
-    ck_assert(sortie_training_advance(sliced, 500, &error));
-    sortie_training_close(sliced);
-    ck_assert_uint_eq(fly(&scenario, snapshot, 2),
+    ck_assert_uint_eq(fly(&scenario, sortie_training_policy(sliced), 2),
                       fly(&scenario, sortie_training_policy(whole), 1));
-    sortie_planner_free(snapshot);
+    sortie_training_close(sliced);
     sortie_training_close(whole);
     sortie_scenario_free(&scenario);
 }

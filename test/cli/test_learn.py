@@ -7,7 +7,7 @@ import pytest
 
 SEVEN = "scenarios/seven-targets.json"
 TWO = "scenarios/two-targets.json"
-SAMPLE = "test/reference/two-targets.policy.json"
+SAMPLE = "test/stored/policy-1.json"
 
 
 def learn(sortie, scenario, learner, *more, steps=2000):
