@@ -119,7 +119,7 @@ typedef struct Night {
 } Night;
 
 static void ask_for_work(Night *night, int worker) {
-    SortieTask task;
+    SortieSweepTask task;
     SortieTurn turn = sortie_schedule_next(night->schedule, worker, &task);
     night->ended[worker] = turn == SORTIE_TURN_END;
     if (turn != SORTIE_TURN_WORK) {

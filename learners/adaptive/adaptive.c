@@ -55,7 +55,7 @@ static void apply_estimates(SortieLearner *learner, double optimism) {
     const Settings *settings = learner->settings;
     SortieChances *chances = &((Adaptive *)learner->workspace)->chances;
     for (int32_t i = 0; i < chances->count; i++) {
-        const SortieParameter *parameter = &chances->parameters[i];
+        const SortieEstimatedChance *parameter = &chances->parameters[i];
         const SortieEvidence *evidence = &seen_by(learner)->evidence[i];
         double chance = sortie_evidence_likeliest(evidence, parameter->believed, settings->prior);
         if (parameter->attack && chance > 0) {
@@ -154,7 +154,7 @@ static int32_t estimate(SortieLearner *learner, const SortieEstimate **estimates
     Adaptive *adaptive = learner->workspace;
     int32_t count = 0;
     for (int32_t i = 0; i < adaptive->chances.count; i++) {
-        const SortieParameter *parameter = &adaptive->chances.parameters[i];
+        const SortieEstimatedChance *parameter = &adaptive->chances.parameters[i];
         const SortieEvidence *evidence = &seen_by(learner)->evidence[i];
         double samples = sortie_evidence_samples(evidence);
         if (samples > 0 && (parameter->believed > 0 || samples > evidence->failures)) {

@@ -23,7 +23,7 @@ static int32_t add(Listing *listing, double *place, const char *key, const char 
     sortie_text_clear(&listing->name);
     sortie_text_printf(&listing->name, "%s.%s.%s%s%s", listing->list, listing->id, key,
                        type ? "." : "", type ? type : "");
-    chances->parameters[chances->count] = (SortieParameter){
+    chances->parameters[chances->count] = (SortieEstimatedChance){
         .name = sortie_arena_string(listing->arena, sortie_text_string(&listing->name)),
         .place = place,
         .believed = *place,
@@ -74,11 +74,11 @@ bool sortie_chances_copy(SortieChances *chances, const SortieMission *believed,
     chances->targets = sortie_arena_alloc(arena, (size_t)targets, sizeof(Places));
     chances->sams = sortie_arena_alloc(arena, (size_t)mission->sam_count, sizeof(Places));
     chances->parameters =
-        sortie_arena_alloc(arena, count_parameters(mission), sizeof(SortieParameter));
+        sortie_arena_alloc(arena, count_parameters(mission), sizeof(SortieEstimatedChance));
     if (arena->failed) {
         return false;
     }
-    chances->parameters[SLIP] = (SortieParameter){"slip", &mission->slip, mission->slip, false};
+    chances->parameters[SLIP] = (SortieEstimatedChance){"slip", &mission->slip, mission->slip, false};
     chances->count = 1;
     Listing listing = {.chances = chances, .arena = arena, .list = "targets"};
     for (int32_t i = 0; i < targets; i++) {

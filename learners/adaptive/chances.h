@@ -5,16 +5,16 @@
 #include "agents/mission.h"
 #include "learners/adaptive/evidence.h"
 
-typedef struct SortieParameter {
+typedef struct SortieEstimatedChance {
     const char *name; // its path, as in --set
     double *place;    // in the copy
     double believed;
     bool attack; // a `success` or a `suppress`, which is only seen by trying
-} SortieParameter;
+} SortieEstimatedChance;
 
 typedef struct SortieChances {
     SortieMission mission;
-    SortieParameter *parameters;
+    SortieEstimatedChance *parameters;
     int32_t count;
     struct SortiePlaces *targets, *sams;
 } SortieChances;

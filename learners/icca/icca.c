@@ -126,7 +126,6 @@ static bool create(SortieLearner *learner, SortieError *error) {
                       : icca->published            ? 100
                                                    : 3,
         .penalty = settings->penalty,
-
         .scale = -1,
     };
     bool nominal = icca->published && !settings->planner && sortie_mission_of(model);

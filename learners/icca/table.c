@@ -1,6 +1,5 @@
-// iCCA on a table. The critic tells the learner what each
-// order might be worth, and keeps the planner's order in the policy until another is clearly
-// better.
+// iCCA on a table. The critic tells the learner what each order might be worth, and keeps the
+// planner's order in the policy until another is clearly better.
 #include "learners/icca/critic.h"
 #include "learners/icca/icca.h"
 

@@ -10,7 +10,7 @@
 bool sortie_crew_threads(SortieLedger *ledger);
 
 typedef struct SortieRanks {
-    const SortieLink *link; // NULL if this process is alone
+    const SortieMpiLink *link; // NULL if this process is alone
     int32_t rank, count;
     int32_t neighbours; // the ranks that share this machine's memory
 } SortieRanks;

@@ -180,7 +180,7 @@ static void write_cell(SortieLedger *ledger, int64_t index, int64_t scenario,
                        const SortieText *arguments) {
     const SortieGrid *grid = ledger->grid;
     SortieStore *store = ledger->store;
-    SortieCell cell = sortie_grid_cell(grid, index);
+    SortieGridCell cell = sortie_grid_cell(grid, index);
     int64_t *id = &ledger->standings[index].id;
     if (*id) {
         sortie_store_do(store,

@@ -30,7 +30,7 @@ static double time_planner(Timer *timer, int64_t cell, int64_t left) {
     double began = sortie_seconds();
     double rest = 0;
     for (int64_t probes = 0, done = 0, going = true; probes < 2 && done < left && going; probes++) {
-        SortieTask task = {cell, done, left - done, timer->slice / 2};
+        SortieSweepTask task = {cell, done, left - done, timer->slice / 2};
         SortieOutcome *outcome = sortie_worker_perform(&timer->worker, task);
         going = outcome && outcome->status == SORTIE_OK;
         if (outcome && outcome->done > 0) {

@@ -6,16 +6,16 @@
 #include <string.h>
 #include <xxhash.h>
 
-static void add_level(SortieCell *cell, SortieLevel level) {
+static void add_level(SortieGridCell *cell, SortieLevel level) {
     for (int32_t i = 0; i < level.count; i++) {
         cell->settings[cell->setting_count++] = level.settings[i];
     }
 }
 
-SortieCell sortie_grid_cell(const SortieGrid *grid, int64_t index) {
+SortieGridCell sortie_grid_cell(const SortieGrid *grid, int64_t index) {
     int64_t situation = index / grid->contender_count;
     int64_t stride = grid->situation_count / grid->scenario_count;
-    SortieCell cell = {.scenario = &grid->scenarios[situation / stride],
+    SortieGridCell cell = {.scenario = &grid->scenarios[situation / stride],
                        .contender = sortie_grid_contender(grid, index)};
     add_level(&cell, cell.scenario->level);
     for (int32_t i = 0; i < grid->dimension_count; i++) {
@@ -45,7 +45,7 @@ static uint64_t hash_string(uint64_t hash, const char *string) {
 }
 
 uint64_t sortie_grid_key(const SortieGrid *grid, int64_t index) {
-    SortieCell cell = sortie_grid_cell(grid, index);
+    SortieGridCell cell = sortie_grid_cell(grid, index);
     uint64_t key = hash_string(cell.scenario->seed, cell.scenario->name);
     for (int32_t i = 0; i < cell.setting_count; i++) {
         const SortieAxis *axis = &grid->axes[cell.settings[i].axis];
@@ -79,7 +79,7 @@ bool sortie_grid_scenario_text(const SortieGridScenario *scenario, SortieText *t
 }
 
 // Makes the cell's words for --set and --believe. The arena says if that failed.
-static SortieSource list_changes(const SortieGrid *grid, const SortieCell *cell,
+static SortieSource list_changes(const SortieGrid *grid, const SortieGridCell *cell,
                                  SortieArena *arena) {
     SortieSource source = {.path = cell->scenario->name};
     for (int32_t i = 0; i < cell->setting_count; i++) {
@@ -99,7 +99,7 @@ static SortieSource list_changes(const SortieGrid *grid, const SortieCell *cell,
 
 bool sortie_grid_load(const SortieGrid *grid, int64_t index, SortieScenario *scenario,
                       SortieError *error) {
-    SortieCell cell = sortie_grid_cell(grid, index);
+    SortieGridCell cell = sortie_grid_cell(grid, index);
     SortieArena arena = {0};
     SortieText text = {0};
     SortieSource source = list_changes(grid, &cell, &arena);
@@ -144,7 +144,7 @@ static void write_option(SortieText *text, const char *name, const char *value) 
 }
 
 void sortie_grid_arguments(const SortieGrid *grid, int64_t index, SortieText *text) {
-    SortieCell cell = sortie_grid_cell(grid, index);
+    SortieGridCell cell = sortie_grid_cell(grid, index);
     SortieArena arena = {0};
     SortieSource source = list_changes(grid, &cell, &arena);
     if (cell.contender->spec) {
@@ -163,7 +163,7 @@ void sortie_grid_arguments(const SortieGrid *grid, int64_t index, SortieText *te
 
 bool sortie_grid_blame(const SortieGrid *grid, int64_t index, const char *what,
                        SortieError *error) {
-    SortieCell cell = sortie_grid_cell(grid, index);
+    SortieGridCell cell = sortie_grid_cell(grid, index);
     SortieText command = {0};
     sortie_grid_pipe(cell.scenario, &command);
     sortie_text_printf(&command, "sortie %s ", cell.contender->learns ? "learn" : "run");

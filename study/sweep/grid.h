@@ -88,14 +88,14 @@ typedef struct SortieGrid {
 bool sortie_grid_read(SortieGrid *grid, const char *path, SortieError *error);
 void sortie_grid_free(SortieGrid *grid);
 
-typedef struct SortieCell {
+typedef struct SortieGridCell {
     const SortieGridScenario *scenario;
     const SortieContender *contender;
     SortieSetting settings[SORTIE_MAX_AXES];
     int32_t setting_count;
-} SortieCell;
+} SortieGridCell;
 
-SortieCell sortie_grid_cell(const SortieGrid *grid, int64_t index);
+SortieGridCell sortie_grid_cell(const SortieGrid *grid, int64_t index);
 
 static inline const SortieContender *sortie_grid_contender(const SortieGrid *grid, int64_t cell) {
     return &grid->contenders[cell % grid->contender_count];

@@ -26,7 +26,7 @@ static long count_launched(void) {
 }
 
 // Beside the program in a build, or in lib/sortie once installed.
-static const SortieLink *load_link(long launched, SortieError *error) {
+static const SortieMpiLink *load_link(long launched, SortieError *error) {
     static const char *const places[] = {"", "../lib/sortie/"};
     char program[PATH_MAX] = "";
     char *slash =
@@ -37,7 +37,7 @@ static const SortieLink *load_link(long launched, SortieError *error) {
                  places[i]);
         if (access(path, F_OK) == 0) {
             void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-            const SortieLink *link = module ? dlsym(module, "sortie_link_1") : NULL;
+            const SortieMpiLink *link = module ? dlsym(module, "sortie_link_1") : NULL;
             if (!link) {
                 sortie_fail(error, SORTIE_FAILED, "cannot load MPI: %s", dlerror());
             }
@@ -54,7 +54,7 @@ static const SortieLink *load_link(long launched, SortieError *error) {
 bool sortie_ranks_join(SortieRanks *ranks, SortieError *error) {
     *ranks = (SortieRanks){.count = 1};
     long launched = count_launched();
-    const SortieLink *link = launched > 1 ? load_link(launched, error) : NULL;
+    const SortieMpiLink *link = launched > 1 ? load_link(launched, error) : NULL;
     if (!link) {
         return launched <= 1;
     }
@@ -76,7 +76,7 @@ static void nap(useconds_t *length) {
     *length = *length < LONGEST_NAP_MICROSECONDS ? *length + *length / 4 : *length;
 }
 
-static size_t await_message(const SortieLink *link, int32_t *from) {
+static size_t await_message(const SortieMpiLink *link, int32_t *from) {
     size_t length = 0;
     for (useconds_t pause = SHORTEST_NAP_MICROSECONDS; !link->peek(from, &length);) {
         nap(&pause);
@@ -114,7 +114,7 @@ static bool greet(const SortieRanks *ranks, SortieLedger *ledger) {
 
 static void hand_out(Leader *leader) {
     for (int32_t rank = 1; rank < leader->ranks->count && !leader->stopping; rank++) {
-        SortieTask task;
+        SortieSweepTask task;
         if (leader->states[rank] == IDLE) {
             SortieTurn turn = sortie_schedule_next(leader->schedule, rank, &task);
             leader->states[rank] = turn == SORTIE_TURN_END ? DISMISSED : IDLE;
@@ -197,7 +197,7 @@ bool sortie_ranks_lead(const SortieRanks *ranks, SortieLedger *ledger) {
 }
 
 typedef struct Servant {
-    const SortieLink *link;
+    const SortieMpiLink *link;
     pthread_t thread;
     double looked_at;
     bool dismissed;
@@ -220,9 +220,9 @@ static bool goes_on(void *context, const char *unit, double done, double total) 
 }
 
 // False if out of memory. The rank then leaves without finishing MPI, which ends the job.
-static bool serve_tasks(const SortieLink *link, SortieWorker *worker) {
+static bool serve_tasks(const SortieMpiLink *link, SortieWorker *worker) {
     for (int32_t from = 0;;) {
-        SortieTask task;
+        SortieSweepTask task;
         size_t length = await_message(link, &from);
         link->receive(from, &task, length);
         SortieOutcome *outcome = length > 0 ? sortie_worker_perform(worker, task) : NULL;
@@ -236,7 +236,7 @@ static bool serve_tasks(const SortieLink *link, SortieWorker *worker) {
 
 void sortie_ranks_serve(const SortieRanks *ranks, const SortieLedger *ledger,
                         SortieControl control) {
-    const SortieLink *link = ranks->link;
+    const SortieMpiLink *link = ranks->link;
     Servant servant = {.link = link, .thread = pthread_self()};
     control = (SortieControl){1, control.memory / (size_t)ranks->neighbours, goes_on, &servant};
     SortieHangar hangar = sortie_hangar_open(ledger ? ledger->grid : NULL, control, 1);

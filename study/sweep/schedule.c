@@ -75,7 +75,7 @@ static int64_t due(const SortieSchedule *schedule, int64_t cell) {
     return pace->probing || target < pace->claimed ? 0 : target - pace->claimed;
 }
 
-static SortieTask claim(SortieSchedule *schedule, int64_t cell) {
+static SortieSweepTask claim(SortieSchedule *schedule, int64_t cell) {
     Pace *pace = &schedule->paces[cell];
     double count = (double)due(schedule, cell);
     if (pace->claimed < pace->summed) {
@@ -87,13 +87,13 @@ static SortieTask claim(SortieSchedule *schedule, int64_t cell) {
     if (needs_probe(schedule, cell)) {
         pace->probing = true;
         schedule->probes++;
-        return (SortieTask){cell, pace->claimed, (int64_t)count, PROBE_SECONDS};
+        return (SortieSweepTask){cell, pace->claimed, (int64_t)count, PROBE_SECONDS};
     }
     double fitting = fmin(schedule->task_seconds / pace->unit_seconds, GROWTH * pace->timed);
     if (sortie_grid_contender(schedule->grid, cell)->learns) {
         fitting = 1;
     }
-    SortieTask task = {cell, pace->claimed, (int64_t)ceil(count / ceil(count / ceil(fitting))), 0};
+    SortieSweepTask task = {cell, pace->claimed, (int64_t)ceil(count / ceil(count / ceil(fitting))), 0};
     pace->claimed += task.count;
     return task;
 }
@@ -153,7 +153,7 @@ static bool start_round(SortieSchedule *schedule) {
     return true;
 }
 
-SortieTurn sortie_schedule_next(SortieSchedule *schedule, int32_t worker, SortieTask *task) {
+SortieTurn sortie_schedule_next(SortieSchedule *schedule, int32_t worker, SortieSweepTask *task) {
     int64_t cell = schedule->current[worker];
     if (cell >= 0 && due(schedule, cell) == 0) {
         schedule->paces[cell].held = false;

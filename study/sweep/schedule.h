@@ -29,7 +29,7 @@ typedef enum SortieTurn {
 } SortieTurn;
 
 // A worker notes the outcome of its task before it asks for another.
-SortieTurn sortie_schedule_next(SortieSchedule *schedule, int32_t worker, SortieTask *task);
+SortieTurn sortie_schedule_next(SortieSchedule *schedule, int32_t worker, SortieSweepTask *task);
 void sortie_schedule_note(SortieSchedule *schedule, const SortieOutcome *outcome);
 
 #endif

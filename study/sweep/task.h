@@ -5,14 +5,14 @@
 #include "engine/error.h"
 
 // Some units of one cell: episodes, or a learner's runs.
-typedef struct SortieTask {
+typedef struct SortieSweepTask {
     int64_t cell;
     int64_t first, count;
     double seconds; // above 0 for a probe, which stops after this long
-} SortieTask;
+} SortieSweepTask;
 
 typedef struct SortieOutcome {
-    SortieTask task;
+    SortieSweepTask task;
     int64_t done;        // fewer than the task's for a probe, or if it stopped or failed
     SortieStatus status; // a failure is that of unit `first + done`
     double setup_seconds, seconds;

@@ -47,7 +47,7 @@ static void work(void *context, int32_t index) {
     SortieWorker worker = {.hangar = &crew->hangar};
     pthread_mutex_lock(&crew->lock);
     for (SortieTurn turn = SORTIE_TURN_WAIT; turn != SORTIE_TURN_END && !crew->stopping;) {
-        SortieTask task;
+        SortieSweepTask task;
         turn = crew->queued_bytes > MOST_QUEUED_BYTES
                    ? SORTIE_TURN_WAIT
                    : sortie_schedule_next(crew->schedule, index, &task);

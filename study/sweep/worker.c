@@ -72,7 +72,7 @@ static void pack_figures(SortieText *body, const SortieFlight *flight) {
 // False if an episode broke off, which leaves the tallies of no use.
 static bool fly_episodes(SortieWorker *worker, SortieOutcome *outcome) {
     const SortieGrid *grid = worker->hangar->grid;
-    const SortieTask *task = &outcome->task;
+    const SortieSweepTask *task = &outcome->task;
     SortieFlight *flight = worker->flight;
     double began = sortie_seconds();
     double glanced = began;
@@ -155,7 +155,7 @@ static void perform(SortieWorker *worker, SortieOutcome *outcome, SortieError *e
     worker->keeps = !last && outcome->reopening_seconds == 0;
 }
 
-SortieOutcome *sortie_worker_perform(SortieWorker *worker, SortieTask task) {
+SortieOutcome *sortie_worker_perform(SortieWorker *worker, SortieSweepTask task) {
     SortieOutcome head = {.task = task};
     SortieError error = {0};
     sortie_text_clear(&worker->body);

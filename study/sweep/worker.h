@@ -17,7 +17,7 @@ typedef struct SortieWorker {
 } SortieWorker;
 
 // The caller frees the outcome. NULL if there was no memory even to say so.
-SortieOutcome *sortie_worker_perform(SortieWorker *worker, SortieTask task);
+SortieOutcome *sortie_worker_perform(SortieWorker *worker, SortieSweepTask task);
 void sortie_worker_close(SortieWorker *worker);
 
 SortieLesson sortie_grid_lesson(const SortieGrid *grid, int64_t cell, const SortieModel *world,

@@ -41,4 +41,4 @@ static void finish(void) {
     MPI_Finalize();
 }
 
-const SortieLink sortie_link_1 = {start, send_bytes, peek, receive, finish};
+const SortieMpiLink sortie_link_1 = {start, send_bytes, peek, receive, finish};

@@ -5,7 +5,7 @@
 
 #include "engine/api.h"
 
-typedef struct SortieLink {
+typedef struct SortieMpiLink {
     // `neighbours` is the number of ranks on this machine.
     void (*start)(int32_t *rank, int32_t *count, int32_t *neighbours);
     void (*send)(int32_t to, const void *bytes, size_t length);
@@ -13,10 +13,10 @@ typedef struct SortieLink {
     bool (*peek)(int32_t *from, size_t *length);
     void (*receive)(int32_t from, void *bytes, size_t length);
     void (*finish)(void);
-} SortieLink;
+} SortieMpiLink;
 
 SORTIE_BEGIN_PUBLIC
-extern const SortieLink sortie_link_1;
+extern const SortieMpiLink sortie_link_1;
 SORTIE_END_PUBLIC
 
 #endif
