@@ -166,11 +166,17 @@ static void anchor_word(SortieGrid *grid, const SortieValue *place, const char *
     sortie_text_free(&content);
 }
 
+// Only an option's name ends at "=", so a file may be called "slip=0.1.json".
+static const char *word_end(const char *spec, const char *word) {
+    const char *marks = word == spec ? ":" : strchr(":,", word[-1]) ? ":,=[]" : ":,[]";
+    return word + strcspn(word, marks);
+}
+
 void sortie_grid_anchor(SortieGrid *grid, const SortieValue *place, SortieContender *contender) {
     SortieText spec = {0};
     const char *key = NULL;
     for (const char *at = contender->name; *at;) {
-        const char *end = at + strcspn(at, at == contender->name ? ":" : ":,=[]");
+        const char *end = word_end(contender->name, at);
         const char *word = trimmed(grid, at, end);
         if (word && *end == '=') {
             key = word;

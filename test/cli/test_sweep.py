@@ -73,6 +73,18 @@ def test_a_shipped_scenario_is_found_by_name(study, sortie):
     assert_equals_run(study.rows()[0], sortie.json("run", "ten-targets", "--episodes", 5))
 
 
+def test_a_policy_is_found_beside_the_sweep_and_watched_for_changes(study, sortie):
+    policy = study.folder / "slip=0.json"
+    study.write(planners=["policy:file=slip=0.json"], episodes=20)
+    for steps in (10, 2000):
+        sortie("learn", "two-targets", "--learner", "q", "--steps", steps, "--out", policy)
+        assert json.loads(study.sweep("--json").stdout)["episodes"] == 20
+        alone = sortie.json(
+            "run", "two-targets", "--planner", f"policy:file={policy}", "--episodes", 20
+        )
+        assert [row["fingerprint"] for row in study.rows()] == [alone["fingerprint"]]
+
+
 def test_ranges_cases_and_samples(study):
     drawn = {"slip": {"uniform": [0.1, 0.2]}, "fuel_cost": {"uniform": [3, 5]}}
     stepped = {"targets.far.success": {"from": 0.1, "to": 0.3, "step": 0.1}}
