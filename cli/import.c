@@ -5,15 +5,29 @@ static const SortiePart *const *importers(void) {
     return sortie_catalog()->importers;
 }
 
+// An importer checks a file's layout. Only the loader knows whether it makes a scenario.
+static bool check_imported(Cli *cli, const char *label) {
+    SortieText name = {0};
+    sortie_text_printf(&name, "%s, as imported", label);
+    SortieSource source = {
+        .path = name.data, .text = sortie_text_string(&cli->out), .length = cli->out.length};
+    bool loads = name.failed || cli->out.failed
+                     ? sortie_out_of_memory(&cli->error)
+                     : sortie_scenario_load(&cli->scenario, &source, &cli->error);
+    sortie_text_free(&name);
+    return loads;
+}
+
 static bool import(Cli *cli, const void *settings) {
     (void)settings;
     const SortieImporter *importer = (const SortieImporter *)cli->part;
     const char *path = cli->arguments.items[1];
+    const char *label = sortie_file_label(path);
     SortieWriter out = {.text = &cli->out};
     SortieText content = {0};
     bool done =
         sortie_file_read(path, SORTIE_MAX_FILE_BYTES, &content, &cli->error) &&
-        importer->import(cli->part_settings, sortie_file_label(path), &content, &out, &cli->error);
+        importer->import(cli->part_settings, label, &content, &out, &cli->error) && check_imported(cli, label);
     if (!done) {
         sortie_text_clear(&cli->out);
     }
