@@ -25,9 +25,9 @@ static bool import(Cli *cli, const void *settings) {
     const char *label = sortie_file_label(path);
     SortieWriter out = {.text = &cli->out};
     SortieText content = {0};
-    bool done =
-        sortie_file_read(path, SORTIE_MAX_FILE_BYTES, &content, &cli->error) &&
-        importer->import(cli->part_settings, label, &content, &out, &cli->error) && check_imported(cli, label);
+    bool done = sortie_file_read(path, SORTIE_MAX_FILE_BYTES, &content, &cli->error) &&
+                importer->import(cli->part_settings, label, &content, &out, &cli->error) &&
+                check_imported(cli, label);
     if (!done) {
         sortie_text_clear(&cli->out);
     }

@@ -8,7 +8,8 @@
 // NULL if out of memory.
 const char *sortie_scenario_locate(const char *path, SortieArena *arena);
 
-// Unlike sortie_scenario_setup it does not ask the system for its limits, which is as slow as a load.
+// Unlike sortie_scenario_setup it does not ask the system for its limits, which is as slow as a
+// load.
 SortieSetup sortie_scenario_setup_with(const SortieScenario *scenario, uint64_t seed,
                                        SortieControl control);
 

@@ -46,8 +46,8 @@ const char *sortie_scenario_locate(const char *path, SortieArena *arena) {
 
 static bool read_text(SortieScenario *scenario, const SortieSource *source, SortieError *error) {
     const char *path = source->path ? source->path : "<text>";
-    scenario->path =
-        source->text ? sortie_arena_string(&scenario->arena, path) : sortie_scenario_locate(path, &scenario->arena);
+    scenario->path = source->text ? sortie_arena_string(&scenario->arena, path)
+                                  : sortie_scenario_locate(path, &scenario->arena);
     if (!scenario->path) {
         return sortie_out_of_memory(error);
     }

@@ -78,7 +78,8 @@ bool sortie_chances_copy(SortieChances *chances, const SortieMission *believed,
     if (arena->failed) {
         return false;
     }
-    chances->parameters[SLIP] = (SortieEstimatedChance){"slip", &mission->slip, mission->slip, false};
+    chances->parameters[SLIP] =
+        (SortieEstimatedChance){"slip", &mission->slip, mission->slip, false};
     chances->count = 1;
     Listing listing = {.chances = chances, .arena = arena, .list = "targets"};
     for (int32_t i = 0; i < targets; i++) {

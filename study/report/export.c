@@ -89,7 +89,8 @@ bool sortie_report_csv(SortieReport *report, SortieOutput *output) {
 static void write_estimate(SortieWriter *json, const char *name, const char *ends,
                            SortieInterval interval) {
     sortie_write_number(json, name, interval.value);
-    sortie_write_interval(json, ends, interval.value - interval.margin, interval.value + interval.margin);
+    sortie_write_interval(json, ends, interval.value - interval.margin,
+                          interval.value + interval.margin);
 }
 
 static void write_ranking(const SortieReport *report, SortieWriter *json) {

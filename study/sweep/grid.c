@@ -16,7 +16,7 @@ SortieGridCell sortie_grid_cell(const SortieGrid *grid, int64_t index) {
     int64_t situation = index / grid->contender_count;
     int64_t stride = grid->situation_count / grid->scenario_count;
     SortieGridCell cell = {.scenario = &grid->scenarios[situation / stride],
-                       .contender = sortie_grid_contender(grid, index)};
+                           .contender = sortie_grid_contender(grid, index)};
     add_level(&cell, cell.scenario->level);
     for (int32_t i = 0; i < grid->dimension_count; i++) {
         const SortieDimension *dimension = &grid->dimensions[i];

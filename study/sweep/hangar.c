@@ -58,7 +58,8 @@ static SortieBay *open_bay(SortieHangar *hangar, int64_t cell, SortieError *erro
     }
     bool opened = sortie_grid_load(hangar->grid, cell, &bay->scenario, error);
     if (opened) {
-        bay->setup = sortie_scenario_setup_with(&bay->scenario, hangar->grid->seed, hangar->control);
+        bay->setup =
+            sortie_scenario_setup_with(&bay->scenario, hangar->grid->seed, hangar->control);
     }
     if (opened && !contender->learns) {
         bay->planner = sortie_planner_create(&bay->setup, contender->spec, error);

@@ -93,7 +93,8 @@ static SortieSweepTask claim(SortieSchedule *schedule, int64_t cell) {
     if (sortie_grid_contender(schedule->grid, cell)->learns) {
         fitting = 1;
     }
-    SortieSweepTask task = {cell, pace->claimed, (int64_t)ceil(count / ceil(count / ceil(fitting))), 0};
+    SortieSweepTask task = {cell, pace->claimed, (int64_t)ceil(count / ceil(count / ceil(fitting))),
+                            0};
     pace->claimed += task.count;
     return task;
 }
