@@ -46,13 +46,13 @@ static void lay_out(const SortieFleet *fleet, Survey *survey) {
 
 // A UAV that is not doomed either flies home, or gives itself up for what more it can get.
 static double least_cost(const SortieMission *mission, const SortieBreed *breed,
-                         const SortieOutlook *outlook, bool airborne, double rash) {
+                         const SortieUavOutlook *outlook, bool airborne, double rash) {
     double at_once = airborne ? mission->fuel_cost : 0;
     if (sortie_outlook_doomed(mission, breed, outlook)) {
         return at_once + breed->spec->loss;
     }
     int64_t landing = outlook->tick + breed->distances->home[outlook->node];
-    int64_t flown = airborne ? sortie_least(landing, mission->model.horizon) - outlook->now : 0;
+    int64_t flown = airborne ? sortie_least64(landing, mission->model.horizon) - outlook->now : 0;
     double gain = breed->doomed_gain < rash ? breed->doomed_gain : rash;
     double lost = at_once + breed->spec->loss - gain;
     double safe = mission->fuel_cost * (double)flown;
@@ -60,7 +60,7 @@ static double least_cost(const SortieMission *mission, const SortieBreed *breed,
 }
 
 static void write_part(const SortieFleet *fleet, Survey *survey, int32_t uav,
-                       const SortieOutlook *outlook, bool airborne, double *part) {
+                       const SortieUavOutlook *outlook, bool airborne, double *part) {
     const SortieMission *mission = fleet->mission;
     const SortieBreed *breed = fleet->breeds[uav];
     const SortieHope *hopes = sortie_outlook_hopes(mission, breed, outlook);
@@ -70,14 +70,14 @@ static void write_part(const SortieFleet *fleet, Survey *survey, int32_t uav,
         SortieHope hope =
             hopes ? hopes[index] : sortie_outlook_hope(mission, breed, outlook, index);
         part[1 + i] = hope.miss;
-        survey->firsts[i] = sortie_least(survey->firsts[i], hope.first);
+        survey->firsts[i] = sortie_least64(survey->firsts[i], hope.first);
         rash += hope.rash;
     }
     part[0] = least_cost(mission, breed, outlook, airborne, rash);
 }
 
-static SortieOutlook outlook_after(const SortieMission *mission, const SortieState *state,
-                                   int32_t uav, int32_t order) {
+static SortieUavOutlook outlook_after(const SortieMission *mission, const SortieState *state,
+                                      int32_t uav, int32_t order) {
     SortieUavState after = sortie_state_uavs(state)[uav];
     if (order > mission->nodes[after.node].degree) {
         after.task = SORTIE_ENGAGING;
@@ -91,7 +91,7 @@ static SortieOutlook outlook_after(const SortieMission *mission, const SortieSta
     } else if (after.task == SORTIE_IDLE) {
         after.left = 1;
     }
-    SortieOutlook outlook = sortie_outlook(&after, state->clock.tick);
+    SortieUavOutlook outlook = sortie_outlook(&after, state->clock.tick);
     outlook.fuel += after.phase == SORTIE_UAV_BASE && order == SORTIE_ORDER_WAIT;
     return outlook;
 }
@@ -113,7 +113,7 @@ static void write_parts(const SortieFleet *fleet, Survey *survey, const SortieSt
     }
     for (int32_t order = 0; order == 0 || order < choices; order++) {
         double *part = part_of(fleet, survey, uav, order);
-        SortieOutlook outlook = outlook_after(mission, state, uav, order);
+        SortieUavOutlook outlook = outlook_after(mission, state, uav, order);
         write_part(fleet, survey, uav, &outlook, order > 0 || sortie_uav_airborne(current), part);
         bool slips = mission->slip > 0 && order > 0 && outlook.engaging < 0;
         for (int32_t i = 0; slips && i <= survey->live_count; i++) {
@@ -144,7 +144,7 @@ static double worth(const SortieMission *mission, const SortieState *state, int3
         is_engaged(mission, state, index)) {
         return payout;
     }
-    int64_t chances = sortie_least(target->close, mission->model.horizon) - state->clock.tick;
+    int64_t chances = sortie_least64(target->close, mission->model.horizon) - state->clock.tick;
     return payout * (1 - sortie_power(1 - target->hiding.emerge, chances));
 }
 

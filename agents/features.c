@@ -112,9 +112,7 @@ static const void *prepare(const SortieModel *model, SortieArena *arena, int32_t
     if (!survey || !places || !ways || !paths) {
         return NULL;
     }
-    *survey = (Survey){.mission = mission,
-                       .speed = mission->uav_count > 0 ? mission->uavs[0].speed : 1,
-                       .places = places};
+    *survey = (Survey){.mission = mission, .speed = mission->uavs[0].speed, .places = places};
     find_neighbours(survey, paths, ways);
     double rewards = 0;
     for (int32_t target = 0; target < mission->target_count; target++) {
@@ -317,7 +315,7 @@ static void describe_state(const Survey *survey, const SortieState *state, doubl
         features[TEAM_ALL_AHEAD] += share * outlook.all;
         features[TEAM_SLACK] += share * slack(survey, &outlook);
     }
-    for (int32_t index = 0; index < mission->target_count && mission->uav_count > 0; index++) {
+    for (int32_t index = 0; index < mission->target_count; index++) {
         if (sortie_target_live(sortie_state_targets(mission, state)[index])) {
             features[REWARD_LEFT] +=
                 survey->per_reward * mission->targets[index].reward / mission->target_count;

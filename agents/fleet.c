@@ -108,7 +108,7 @@ static double doomed_gain(const SortieMission *mission, const SortieBreed *breed
     size_t nodes = (size_t)mission->node_count;
     int64_t longest = 1;
     for (size_t node = 0; node < nodes; node++) {
-        longest = sortie_most(longest, sortie_least(home[node], mission->model.horizon));
+        longest = sortie_most64(longest, sortie_least64(home[node], mission->model.horizon));
     }
     double *gains = (double)longest * count_edges(mission) <= MOST_DOOMED_WORK
                         ? calloc((size_t)longest * nodes, sizeof *gains)
@@ -125,7 +125,7 @@ static double doomed_gain(const SortieMission *mission, const SortieBreed *breed
     }
     double best = 0;
     for (size_t node = 0; node < nodes; node++) {
-        int64_t further = sortie_least(home[node], longest) - 1;
+        int64_t further = sortie_least64(home[node], longest) - 1;
         best = further < 0 ? best : fmax(best, gains[further * nodes + node]);
     }
     free(gains);
@@ -206,7 +206,7 @@ SortieFleet *sortie_fleet_create(const SortieMission *mission, bool plain, Sorti
     for (int32_t i = 0; i < mission->node_count; i++) {
         const SortieNode *node = &mission->nodes[i];
         int32_t orders = 1 + node->degree + (node->has_timed_target ? node->target_count : 0);
-        fleet->most_orders = (int32_t)sortie_most(fleet->most_orders, orders);
+        fleet->most_orders = sortie_most(fleet->most_orders, orders);
     }
     fleet->measured = !plain && worth_measuring(fleet, breeds);
     return !fleet->measured || describe_all(fleet, ranking, breeds, arena) ? fleet : NULL;

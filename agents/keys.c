@@ -1,5 +1,6 @@
 // Packs a mission's state into as few bits as its scenario allows. The layout never depends on a
 // chance, so keys made for a believed model also fit the states that it thinks impossible.
+#include "agents/arithmetic.h"
 #include "agents/hooks.h"
 #include "agents/map.h"
 
@@ -23,10 +24,6 @@ typedef struct Layout {
 static Field field_for(int32_t largest) {
     int32_t bits = largest > 0 ? 32 - __builtin_clz((uint32_t)largest) : 0;
     return (Field){bits, (1U << bits) - 1};
-}
-
-static int32_t larger(int32_t first, int32_t second) {
-    return first > second ? first : second;
 }
 
 // No edge is longer.
@@ -56,12 +53,12 @@ static const void *prepare(const SortieModel *model, bool history, SortieArena *
     int32_t shots = 0;
     for (int32_t i = 0; i < mission->uav_count; i++) {
         const SortieUav *uav = &mission->uavs[i];
-        ticks = larger(ticks, sortie_leg_ticks(longest, uav->speed));
-        fuel = larger(fuel, uav->fuel == SORTIE_UNLIMITED ? 0 : uav->fuel);
-        shots = larger(shots, uav->shots == SORTIE_UNLIMITED ? 0 : uav->shots);
+        ticks = sortie_most(ticks, sortie_leg_ticks(longest, uav->speed));
+        fuel = sortie_most(fuel, uav->fuel == SORTIE_UNLIMITED ? 0 : uav->fuel);
+        shots = sortie_most(shots, uav->shots == SORTIE_UNLIMITED ? 0 : uav->shots);
     }
     for (int32_t i = 0; i < mission->target_count; i++) {
-        ticks = larger(ticks, mission->targets[i].duration);
+        ticks = sortie_most(ticks, mission->targets[i].duration);
     }
     *layout = (Layout){
         .mission = mission,
@@ -71,7 +68,7 @@ static const void *prepare(const SortieModel *model, bool history, SortieArena *
         .entities = mission->target_count + mission->sam_count,
         .tick = field_for(model->horizon),
         .node = field_for(mission->node_count - 1),
-        .goal = field_for(larger(mission->node_count, mission->target_count) - 1),
+        .goal = field_for(sortie_most(mission->node_count, mission->target_count) - 1),
         .ticks = field_for(ticks),
         .fuel = field_for(fuel),
         .shots = field_for(shots),

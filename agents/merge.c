@@ -37,14 +37,6 @@ static void forget_the_dead(const SortieMission *mission, SortieState *state) {
     }
 }
 
-static void forget_endings(const SortieMission *mission, SortieState *state) {
-    uint8_t *targets = sortie_state_targets(mission, state);
-    for (int32_t index = 0, count = mission->target_count; index < count; index++) {
-        targets[index] =
-            sortie_target_live(targets[index]) ? targets[index] : SORTIE_TARGET_EXPIRED;
-    }
-}
-
 // The solver sees everything, so what is unknown is merely hidden, and harmless if it stays so.
 static void forget_sites(const SortieMission *mission, uint8_t *sams) {
     for (int32_t index = 0; index < mission->sam_count; index++) {
@@ -69,7 +61,7 @@ static bool can_suppress_any(const SortieMission *mission, const SortieUav *spec
 static void mark_reach(const SortieFleet *fleet, SortieState *state, int32_t uav) {
     const SortieMission *mission = fleet->mission;
     const SortieBreed *breed = fleet->breeds[uav];
-    SortieOutlook outlook = sortie_outlook(&sortie_state_uavs(state)[uav], state->clock.tick);
+    SortieUavOutlook outlook = sortie_outlook(&sortie_state_uavs(state)[uav], state->clock.tick);
     const SortieHope *hopes = sortie_outlook_hopes(mission, breed, &outlook);
     uint8_t *targets = sortie_state_targets(mission, state);
     int32_t count = mission->target_count;
@@ -117,7 +109,7 @@ static uint8_t forget_out_of_reach(const SortieFleet *fleet, SortieState *state)
 }
 
 static bool has_work(const SortieFleet *fleet, const SortieState *state, const SortieBreed *breed,
-                     const SortieOutlook *outlook, uint8_t reach) {
+                     const SortieUavOutlook *outlook, uint8_t reach) {
     const SortieMission *mission = fleet->mission;
     const SortieHope *hopes = sortie_outlook_hopes(mission, breed, outlook);
     const uint8_t *targets = sortie_state_targets(mission, state);
@@ -140,13 +132,13 @@ static double retire_the_idle(const SortieFleet *fleet, SortieState *state, uint
     for (int32_t index = 0; index < mission->uav_count; index++) {
         SortieUavState *uav = &sortie_state_uavs(state)[index];
         const SortieBreed *breed = fleet->breeds[index];
-        SortieOutlook outlook = sortie_outlook(uav, state->clock.tick);
+        SortieUavOutlook outlook = sortie_outlook(uav, state->clock.tick);
         bool safe = reach == SORTIE_IN_SAFE_REACH && uav->phase != SORTIE_UAV_DEAD &&
                     !sortie_outlook_doomed(mission, breed, &outlook);
         if ((safe || uav->phase == SORTIE_UAV_BASE) &&
             !has_work(fleet, state, breed, &outlook, reach)) {
             int64_t flight = (int64_t)uav->left + breed->distances->home[outlook.node];
-            cost += mission->fuel_cost * (double)sortie_least(flight, ticks_left);
+            cost += mission->fuel_cost * (double)sortie_least64(flight, ticks_left);
             *uav = gone;
             state->clock.over = --state->alive == 0;
         } else if (safe && mission->must_land && uav->fuel == ticks_left + 1) {
@@ -180,7 +172,7 @@ double sortie_mission_merge(const void *prepared, void *bytes) {
     if (fleet->measured && !state->clock.over) {
         cost = retire_the_idle(fleet, state, forget_out_of_reach(fleet, state));
     } else {
-        forget_endings(mission, state);
+        sortie_state_forget_endings(mission, state);
     }
     sort_alike(fleet, sortie_state_uavs(state));
     return 0 - cost;

@@ -3,19 +3,19 @@
 // The most engagements of a target that it can finish: in all, or with `safely` before it is
 // doomed. `first` gets the earliest tick at which one of them ends.
 static int64_t count_tries(const SortieMission *mission, const SortieBreed *breed,
-                           const SortieOutlook *outlook, int32_t index, bool safely,
+                           const SortieUavOutlook *outlook, int32_t index, bool safely,
                            int64_t *first) {
     const SortieTarget *target = &mission->targets[index];
     const SortieDistances *distances = breed->distances;
     int64_t horizon = mission->model.horizon;
     int64_t duration = target->duration;
     int64_t back = safely ? distances->home[target->node] : 0;
-    int64_t last = sortie_least(target->close + duration, horizon - mission->must_land * back);
-    int64_t reserve = sortie_most(1, sortie_least(back, horizon - last + 1));
+    int64_t last = sortie_least64(target->close + duration, horizon - mission->must_land * back);
+    int64_t reserve = sortie_most64(1, sortie_least64(back, horizon - last + 1));
     int64_t spare = outlook->fuel - reserve;
     int64_t way = distances->to[(size_t)outlook->node * mission->target_count + index];
-    int64_t earliest = sortie_most(outlook->tick + way, target->open) + duration;
-    earliest = sortie_most(earliest, outlook->now + 1);
+    int64_t earliest = sortie_most64(outlook->tick + way, target->open) + duration;
+    earliest = sortie_most64(earliest, outlook->now + 1);
     bool under_way = outlook->engaging == index && spare >= 0 && outlook->tick <= last;
     *first = under_way ? outlook->tick : earliest;
     if (breed->misses[index] < 0 || *first > last) {
@@ -27,33 +27,33 @@ static int64_t count_tries(const SortieMission *mission, const SortieBreed *bree
     bool restores = outlook->tick + refuel + sortie <= last && refuel <= outlook->fuel &&
                     sortie + reserve <= sortie_fuel_ticks(breed->spec->fuel);
     if (!restores && distances->home[outlook->node] + sortie > spare) {
-        last = sortie_least(last, outlook->tick + spare); // it cannot land to wait
+        last = sortie_least64(last, outlook->tick + spare); // it cannot land to wait
     }
     int64_t span =
-        restores ? last - earliest : sortie_least(last - earliest, spare - way - duration);
+        restores ? last - earliest : sortie_least64(last - earliest, spare - way - duration);
     int64_t tries = under_way + (span < 0 ? 0 : 1 + (duration > 1 ? span / duration : span));
-    return restores ? tries : sortie_least(tries, outlook->shots);
+    return restores ? tries : sortie_least64(tries, outlook->shots);
 }
 
 static double miss_of(const SortieMission *mission, const SortieBreed *breed, int32_t target,
                       int64_t tries) {
     return sortie_power(breed->misses[target],
-                        mission->targets[target].retry ? tries : sortie_least(tries, 1));
+                        mission->targets[target].retry ? tries : sortie_least64(tries, 1));
 }
 
 // At a target it cannot be doomed until its fuel, or the time, is too short for the way home.
 static int64_t count_rash_tries(const SortieMission *mission, const SortieBreed *breed,
-                                const SortieOutlook *outlook, int32_t index, int64_t first) {
+                                const SortieUavOutlook *outlook, int32_t index, int64_t first) {
     const SortieTarget *target = &mission->targets[index];
     int64_t horizon = mission->model.horizon;
-    int64_t spent = sortie_least(horizon, outlook->tick + outlook->fuel);
-    int64_t span = sortie_least((int64_t)target->close + target->duration, horizon) -
-                   sortie_most(first, spent - breed->distances->home[target->node] + 1);
-    return span < 0 ? 0 : 1 + span / sortie_most(target->duration, 1);
+    int64_t spent = sortie_least64(horizon, outlook->tick + outlook->fuel);
+    int64_t span = sortie_least64((int64_t)target->close + target->duration, horizon) -
+                   sortie_most64(first, spent - breed->distances->home[target->node] + 1);
+    return span < 0 ? 0 : 1 + span / sortie_most64(target->duration, 1);
 }
 
 SortieHope sortie_outlook_hope(const SortieMission *mission, const SortieBreed *breed,
-                               const SortieOutlook *outlook, int32_t target) {
+                               const SortieUavOutlook *outlook, int32_t target) {
     SortieHope hope = {.miss = 1, .first = SORTIE_NEVER};
     int64_t first;
     int64_t tries = count_tries(mission, breed, outlook, target, false, &first);
@@ -63,7 +63,7 @@ SortieHope sortie_outlook_hope(const SortieMission *mission, const SortieBreed *
     hope.reach = SORTIE_IN_REACH;
     if (!sortie_outlook_doomed(mission, breed, outlook)) {
         int64_t rash =
-            sortie_least(tries, count_rash_tries(mission, breed, outlook, target, first));
+            sortie_least64(tries, count_rash_tries(mission, breed, outlook, target, first));
         hope.rash = mission->targets[target].reward * (1 - miss_of(mission, breed, target, rash));
         tries = count_tries(mission, breed, outlook, target, true, &first);
     }
@@ -80,8 +80,8 @@ static int32_t count_levels(int32_t full) {
 }
 
 // The reverse of sortie_outlook_hopes.
-static SortieOutlook outlook_of_row(const SortieMission *mission, const SortieBreed *breed,
-                                    int32_t row) {
+static SortieUavOutlook outlook_of_row(const SortieMission *mission, const SortieBreed *breed,
+                                       int32_t row) {
     bool free_now = row % 2;
     row /= 2;
     int32_t shots = breed->shot_levels > 1 ? row % breed->shot_levels : breed->spec->shots;
@@ -89,12 +89,12 @@ static SortieOutlook outlook_of_row(const SortieMission *mission, const SortieBr
     int32_t fuel = breed->fuel_levels > 1 ? row % breed->fuel_levels : breed->spec->fuel;
     row /= breed->fuel_levels;
     int32_t tick = row / mission->node_count;
-    return (SortieOutlook){.now = tick - !free_now,
-                           .tick = tick,
-                           .fuel = sortie_fuel_ticks(fuel),
-                           .node = row % mission->node_count,
-                           .shots = shots,
-                           .engaging = -1};
+    return (SortieUavOutlook){.now = tick - !free_now,
+                              .tick = tick,
+                              .fuel = sortie_fuel_ticks(fuel),
+                              .node = row % mission->node_count,
+                              .shots = shots,
+                              .engaging = -1};
 }
 
 bool sortie_breed_tabulate(const SortieMission *mission, SortieBreed *breed, double most,
@@ -110,7 +110,7 @@ bool sortie_breed_tabulate(const SortieMission *mission, SortieBreed *breed, dou
         sortie_arena_alloc(arena, (size_t)rows * mission->target_count, sizeof *hope);
     breed->hopes = hope;
     for (int32_t row = 0; hope && row < rows; row++) {
-        SortieOutlook outlook = outlook_of_row(mission, breed, row);
+        SortieUavOutlook outlook = outlook_of_row(mission, breed, row);
         for (int32_t target = 0; target < mission->target_count; target++) {
             *hope++ = sortie_outlook_hope(mission, breed, &outlook, target);
         }

@@ -2,6 +2,7 @@
 #ifndef SORTIE_AGENTS_OUTLOOK_H
 #define SORTIE_AGENTS_OUTLOOK_H
 
+#include "agents/arithmetic.h"
 #include "agents/map.h"
 
 // Ticks along the shortest ways at one speed.
@@ -45,48 +46,40 @@ typedef struct SortieFleet {
 } SortieFleet;
 
 // Where and when a UAV will next be free, and the fuel that it then has, which may be below 0.
-typedef struct SortieOutlook {
+typedef struct SortieUavOutlook {
     int64_t now, tick, fuel;
     int32_t node, shots;
     int32_t engaging; // the target whose engagement ends then, or -1
-} SortieOutlook;
+} SortieUavOutlook;
 
 // fleet.c. NULL if out of memory.
 SortieFleet *sortie_fleet_create(const SortieMission *mission, bool plain, SortieArena *arena);
 
 // outlook.c. Tabulating is false if out of memory, and makes no table of more than `most` hopes.
 SortieHope sortie_outlook_hope(const SortieMission *mission, const SortieBreed *breed,
-                               const SortieOutlook *outlook, int32_t target);
+                               const SortieUavOutlook *outlook, int32_t target);
 bool sortie_breed_tabulate(const SortieMission *mission, SortieBreed *breed, double most,
                            SortieArena *arena);
 
 // merge.c
 double sortie_mission_merge(const void *prepared, void *bytes);
 
-static inline int64_t sortie_least(int64_t first, int64_t second) {
-    return first < second ? first : second;
-}
-
-static inline int64_t sortie_most(int64_t first, int64_t second) {
-    return first > second ? first : second;
-}
-
 static inline int64_t sortie_fuel_ticks(int32_t fuel) {
     return fuel == SORTIE_UNLIMITED ? INT64_MAX / 2 : fuel;
 }
 
-static inline SortieOutlook sortie_outlook(const SortieUavState *uav, int32_t now) {
-    return (SortieOutlook){.now = now,
-                           .tick = (int64_t)now + uav->left,
-                           .fuel = sortie_fuel_ticks(uav->fuel) - uav->left,
-                           .node = uav->task == SORTIE_FLYING ? uav->goal : uav->node,
-                           .shots = uav->shots,
-                           .engaging = uav->task == SORTIE_ENGAGING ? uav->goal : -1};
+static inline SortieUavOutlook sortie_outlook(const SortieUavState *uav, int32_t now) {
+    return (SortieUavOutlook){.now = now,
+                              .tick = (int64_t)now + uav->left,
+                              .fuel = sortie_fuel_ticks(uav->fuel) - uav->left,
+                              .node = uav->task == SORTIE_FLYING ? uav->goal : uav->node,
+                              .shots = uav->shots,
+                              .engaging = uav->task == SORTIE_ENGAGING ? uav->goal : -1};
 }
 
 // True if it will be lost whatever it does.
 static inline bool sortie_outlook_doomed(const SortieMission *mission, const SortieBreed *breed,
-                                         const SortieOutlook *outlook) {
+                                         const SortieUavOutlook *outlook) {
     int64_t home = breed->distances->home[outlook->node];
     int64_t ticks_left = mission->model.horizon - outlook->tick;
     return mission->must_land ? home > outlook->fuel || home > ticks_left
@@ -96,24 +89,15 @@ static inline bool sortie_outlook_doomed(const SortieMission *mission, const Sor
 // The hopes for every target, or NULL if they are not in the table.
 static inline const SortieHope *sortie_outlook_hopes(const SortieMission *mission,
                                                      const SortieBreed *breed,
-                                                     const SortieOutlook *outlook) {
+                                                     const SortieUavOutlook *outlook) {
     if (!breed->hopes || outlook->engaging >= 0 || outlook->fuel < 0 ||
         outlook->tick > mission->model.horizon) {
         return NULL;
     }
     int64_t row = outlook->tick * mission->node_count + outlook->node;
-    row = row * breed->fuel_levels + sortie_least(outlook->fuel, breed->fuel_levels - 1);
-    row = row * breed->shot_levels + sortie_least(outlook->shots, breed->shot_levels - 1);
+    row = row * breed->fuel_levels + sortie_least64(outlook->fuel, breed->fuel_levels - 1);
+    row = row * breed->shot_levels + sortie_least64(outlook->shots, breed->shot_levels - 1);
     return breed->hopes + (2 * row + (outlook->tick == outlook->now)) * mission->target_count;
-}
-
-static inline double sortie_power(double base, int64_t exponent) {
-    double result = 1;
-    for (; exponent > 0; exponent >>= 1) {
-        result *= exponent & 1 ? base : 1;
-        base *= base;
-    }
-    return result;
 }
 
 #endif

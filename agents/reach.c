@@ -1,5 +1,6 @@
 #include "agents/reach.h"
 
+#include "agents/arithmetic.h"
 #include "agents/paths.h"
 
 // Nodes, edges and targets to go through before the rest of the fleet is taken as one.
@@ -9,58 +10,55 @@ typedef struct Survey {
     const SortieMission *mission;
     SortiePaths *paths;
     SortieWay *out, *home, *from_refuel;
-    SortieReach *best;
+    SortieTargetReach *best;
     SortieUav last;  // whose ways are held
     int32_t blocked; // targets that still have an obstacle
     int64_t work;
 } Survey;
-
-static int64_t least(int64_t first, int64_t second) {
-    return first < second ? first : second;
-}
 
 static bool can_hurt(const SortieTarget *target, int32_t type) {
     return type == ANY_TYPE ? target->able.count > 0 || target->able.others > 0
                             : sortie_odds_for(&target->able, type) > 0;
 }
 
-static SortieReach try_target(const Survey *survey, const SortieUav *uav,
-                              const SortieTarget *target) {
+static SortieTargetReach try_target(const Survey *survey, const SortieUav *uav,
+                                    const SortieTarget *target) {
     const SortieMission *mission = survey->mission;
     int64_t horizon = mission->model.horizon;
     int64_t arrival = survey->out[target->node].ticks;
     int64_t home = survey->home[target->node].ticks;
-    int64_t end = (arrival > target->open ? arrival : target->open) + target->duration;
+    int64_t end = sortie_most64(arrival, target->open) + target->duration;
     // It can wait for the window on the ground, and may set out again from a base that refuels.
-    int64_t burnt = least(arrival, survey->from_refuel[target->node].ticks) + target->duration;
+    int64_t burnt =
+        sortie_least64(arrival, survey->from_refuel[target->node].ticks) + target->duration;
     int64_t fuel = uav->fuel == SORTIE_UNLIMITED ? INT64_MAX : uav->fuel;
-    int64_t last_end = least((int64_t)target->close + target->duration, horizon);
+    int64_t last_end = sortie_least64((int64_t)target->close + target->duration, horizon);
     if (!can_hurt(target, uav->type)) {
-        return (SortieReach){.obstacle = SORTIE_NO_STRIKER};
+        return (SortieTargetReach){.obstacle = SORTIE_NO_STRIKER};
     }
     if (arrival == SORTIE_NEVER) {
-        return (SortieReach){.obstacle = SORTIE_NO_WAY_THERE};
+        return (SortieTargetReach){.obstacle = SORTIE_NO_WAY_THERE};
     }
     if (end > horizon && (arrival <= target->close || target->close >= horizon)) {
-        return (SortieReach){SORTIE_PAST_HORIZON, end, horizon};
+        return (SortieTargetReach){SORTIE_PAST_HORIZON, end, horizon};
     }
     if (arrival > target->close) {
-        return (SortieReach){SORTIE_WINDOW_CLOSED, arrival, target->close};
+        return (SortieTargetReach){SORTIE_WINDOW_CLOSED, arrival, target->close};
     }
     if (burnt >= fuel) {
-        return (SortieReach){SORTIE_NO_FUEL_THERE, burnt + 1, fuel};
+        return (SortieTargetReach){SORTIE_NO_FUEL_THERE, burnt + 1, fuel};
     }
     if (!mission->must_land && burnt + horizon - last_end < fuel) {
-        return (SortieReach){.obstacle = SORTIE_NO_OBSTACLE};
+        return (SortieTargetReach){.obstacle = SORTIE_NO_OBSTACLE};
     }
     if (home == SORTIE_NEVER) {
-        return (SortieReach){.obstacle = SORTIE_NO_WAY_HOME};
+        return (SortieTargetReach){.obstacle = SORTIE_NO_WAY_HOME};
     }
     if (mission->must_land && end + home > horizon) {
-        return (SortieReach){SORTIE_NO_TIME_HOME, end + home, horizon};
+        return (SortieTargetReach){SORTIE_NO_TIME_HOME, end + home, horizon};
     }
-    return (SortieReach){burnt + home > fuel ? SORTIE_NO_FUEL_HOME : SORTIE_NO_OBSTACLE,
-                         burnt + home, fuel};
+    return (SortieTargetReach){burnt + home > fuel ? SORTIE_NO_FUEL_HOME : SORTIE_NO_OBSTACLE,
+                               burnt + home, fuel};
 }
 
 static void find_ways(Survey *survey, double speed, int32_t hub, bool outward, SortieWay *ways) {
@@ -81,11 +79,11 @@ static void try_uav(Survey *survey, const SortieUav *uav) {
     survey->last = *uav;
     survey->work += mission->target_count;
     for (int32_t target = 0; target < mission->target_count; target++) {
-        SortieReach *best = &survey->best[target];
+        SortieTargetReach *best = &survey->best[target];
         if (best->obstacle == SORTIE_NO_OBSTACLE) {
             continue;
         }
-        SortieReach reach = try_target(survey, uav, &mission->targets[target]);
+        SortieTargetReach reach = try_target(survey, uav, &mission->targets[target]);
         bool closer = reach.needed - reach.held < best->needed - best->held;
         if (reach.obstacle > best->obstacle || (reach.obstacle == best->obstacle && closer)) {
             *best = reach;
@@ -94,7 +92,7 @@ static void try_uav(Survey *survey, const SortieUav *uav) {
     }
 }
 
-const SortieReach *sortie_mission_reach(const SortieMission *mission, SortieArena *arena) {
+const SortieTargetReach *sortie_mission_reach(const SortieMission *mission, SortieArena *arena) {
     size_t nodes = (size_t)mission->node_count;
     Survey survey = {
         .mission = mission,
@@ -102,7 +100,7 @@ const SortieReach *sortie_mission_reach(const SortieMission *mission, SortieAren
         .out = sortie_arena_alloc(arena, nodes, sizeof(SortieWay)),
         .home = sortie_arena_alloc(arena, nodes, sizeof(SortieWay)),
         .from_refuel = sortie_arena_alloc(arena, nodes, sizeof(SortieWay)),
-        .best = sortie_arena_alloc(arena, (size_t)mission->target_count, sizeof(SortieReach)),
+        .best = sortie_arena_alloc(arena, (size_t)mission->target_count, sizeof(SortieTargetReach)),
         .blocked = mission->target_count};
     if (!survey.paths || arena->failed) {
         return NULL;

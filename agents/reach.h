@@ -17,13 +17,13 @@ typedef enum SortieObstacle {
     SORTIE_NO_OBSTACLE,
 } SortieObstacle;
 
-typedef struct SortieReach {
+typedef struct SortieTargetReach {
     SortieObstacle obstacle;
     int64_t needed, held;
-} SortieReach;
+} SortieTargetReach;
 
 // For each target, how far the best-placed UAV gets; NULL if out of memory. An obstacle is always
 // real, but one may be missed where bases refuel, or where the fleet is too varied to try each UAV.
-const SortieReach *sortie_mission_reach(const SortieMission *mission, SortieArena *arena);
+const SortieTargetReach *sortie_mission_reach(const SortieMission *mission, SortieArena *arena);
 
 #endif

@@ -19,7 +19,7 @@ static void note(SortieText *findings, const char *noun, const char *id, const c
 #define UNREACHABLE "is unreachable: "
 #define ONE_WAY_TRIP "can only be engaged by losing the UAV: "
 
-static void review_reach(SortieText *findings, const char *id, SortieReach reach) {
+static void review_reach(SortieText *findings, const char *id, SortieTargetReach reach) {
     long long needed = reach.needed;
     long long held = reach.held;
     switch (reach.obstacle) {
@@ -119,7 +119,8 @@ static bool review_uavs(const SortieMission *mission, SortieText *findings, Sort
     return true;
 }
 
-static void review_target(const SortieTarget *target, SortieReach reach, SortieText *findings) {
+static void review_target(const SortieTarget *target, SortieTargetReach reach,
+                          SortieText *findings) {
     review_reach(findings, target->id, reach);
     review_hiding(findings, "target", target->id, &target->hiding);
     if (target->reward == 0) {
@@ -141,7 +142,7 @@ static void review_sam(const SortieSam *sam, SortieText *findings) {
 bool sortie_mission_review(const SortieModel *model, SortieText *findings) {
     const SortieMission *mission = (const SortieMission *)model;
     SortieArena arena = {0};
-    const SortieReach *reach = sortie_mission_reach(mission, &arena);
+    const SortieTargetReach *reach = sortie_mission_reach(mission, &arena);
     if (mission->target_count == 0) {
         sortie_text_printf(findings, "there are no targets, so nothing can be earned\n");
     }

@@ -104,6 +104,15 @@ static inline bool sortie_target_live(uint8_t target) {
     return target <= SORTIE_TARGET_UNKNOWN;
 }
 
+// Makes every finished target EXPIRED: how one went has no bearing on what follows.
+static inline void sortie_state_forget_endings(const SortieMission *mission, SortieState *state) {
+    uint8_t *targets = sortie_state_targets(mission, state);
+    for (int32_t index = 0, count = mission->target_count; index < count; index++) {
+        targets[index] =
+            sortie_target_live(targets[index]) ? targets[index] : (uint8_t)SORTIE_TARGET_EXPIRED;
+    }
+}
+
 SORTIE_END_PUBLIC
 
 #endif

@@ -15,13 +15,13 @@ __attribute__((noinline)) static bool ask_source(SortiePilot *pilot, SortieDecis
     return pick_orders(pilot, decision, &decision->chance);
 }
 
-// With the source out of the way, sampling is a loop that calls nothing.
 static bool create(SortiePlanner *planner, SortieError *error) {
     (void)error;
     planner->ignores_history = true;
     return true;
 }
 
+// With the source out of the way, sampling is a loop that calls nothing.
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     if (decision->chance.source) {
         return ask_source(pilot, decision);

@@ -10,7 +10,7 @@ static const char *node_in_hand(const SortieWalk *walk) {
     return walk->stack + sortie_walk_frame(walk)->node;
 }
 
-SortieCell *sortie_walk_cell(SortieWalk *walk, double *offset) {
+SortieValueCell *sortie_walk_cell(SortieWalk *walk, double *offset) {
     SortieSolver *solver = walk->solver;
     size_t state_size = solver->model->state_size;
     *offset = solver->bounds ? solver->bounds->merge(solver->prepared, walk->next) : 0;
@@ -19,7 +19,7 @@ SortieCell *sortie_walk_cell(SortieWalk *walk, double *offset) {
         memcpy(walk->key + solver->keyer.size, walk->next + state_size,
                solver->node_size - state_size);
     }
-    SortieCell *cell = sortie_memo_cell(&solver->memo, walk->recent, walk->key);
+    SortieValueCell *cell = sortie_values_cell(&solver->values, walk->recent, walk->key);
     if (!cell) {
         sortie_walk_out_of_memory(walk);
     }
@@ -116,7 +116,7 @@ bool sortie_walk_list_candidates(SortieWalk *walk) {
 
 static bool push_branch(SortieWalk *walk, uint32_t candidate, double weight) {
     double offset;
-    SortieCell *cell = sortie_walk_cell(walk, &offset);
+    SortieValueCell *cell = sortie_walk_cell(walk, &offset);
     if (!cell) {
         return false;
     }

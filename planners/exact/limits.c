@@ -38,7 +38,7 @@ bool sortie_walk_out_of_memory(SortieWalk *walk) {
                        "solving exactly ran out of memory after %lld states (--memory allows "
                        "%.6g MB); raise --memory, or %s",
                        (long long)solver->states + walk->states,
-                       (double)(solver->memo.limit >> 10) / 1024, advice(solver));
+                       (double)(solver->values.limit >> 10) / 1024, advice(solver));
 }
 
 bool sortie_walk_too_wide(SortieWalk *walk, const char *what) {

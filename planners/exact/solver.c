@@ -40,7 +40,7 @@ SortieSolver *sortie_solver_create(const SortieModel *model, const SortieSolverO
     }
     bool history = planner && !planner->ignores_history;
     bool keyed = sortie_keyer_prepare(&solver->keyer, model, history, &solver->arena);
-    sortie_memo_open(&solver->memo, solver->keyer.size + memory_size, options->control.memory);
+    sortie_values_open(&solver->values, solver->keyer.size + memory_size, options->control.memory);
     if (!keyed || (solver->bounds && !solver->prepared)) {
         sortie_out_of_memory(error);
         sortie_solver_free(solver);
@@ -58,7 +58,7 @@ void sortie_solver_free(SortieSolver *solver) {
         solver->idle = walk->next_idle;
         sortie_walk_free(walk);
     }
-    sortie_memo_close(&solver->memo);
+    sortie_values_close(&solver->values);
     sortie_arena_free(&solver->arena);
     free(solver);
 }

@@ -23,7 +23,7 @@ SortieWalk *sortie_walk_create(SortieSolver *solver, SortieError *error) {
     walk->next = sortie_arena_alloc(arena, 1, solver->node_size);
     walk->decided = sortie_arena_alloc(arena, 1, solver->node_size);
     walk->seen = sortie_arena_alloc(arena, 1, solver->model->state_size);
-    walk->key = sortie_arena_alloc(arena, 1, solver->memo.key_size);
+    walk->key = sortie_arena_alloc(arena, 1, solver->values.key_size);
     walk->room = sortie_arena_alloc(arena, 1, solver->room);
     walk->choices = sortie_arena_alloc(arena, agents, sizeof(int32_t));
     walk->twins = sortie_arena_alloc(arena, agents, sizeof(int32_t));
@@ -50,7 +50,7 @@ void sortie_walk_free(SortieWalk *walk) {
 
 bool sortie_walk_grow(SortieWalk *walk, size_t bytes) {
     size_t capacity = walk->used + bytes + walk->capacity / 2 + FIRST_STACK_BYTES;
-    char *stack = sortie_memo_reserve(&walk->solver->memo, capacity - walk->capacity)
+    char *stack = sortie_values_reserve(&walk->solver->values, capacity - walk->capacity)
                       ? realloc(walk->stack, capacity)
                       : NULL;
     if (!stack) {
@@ -163,7 +163,7 @@ static void leave(SortieWalk *walk) {
     walk->top = frame->parent;
 }
 
-static bool enter(SortieWalk *walk, size_t node, SortieCell *cell) {
+static bool enter(SortieWalk *walk, size_t node, SortieValueCell *cell) {
     SortieFrame *frame = sortie_walk_push(walk, sizeof *frame);
     if (!frame) {
         return false;
@@ -232,7 +232,7 @@ bool sortie_walk_begin(SortieWalk *walk, const void *state, const int32_t *given
     } else {
         sortie_model_start(solver->model, walk->next);
     }
-    SortieCell *cell = given ? NULL : sortie_walk_cell(walk, &walk->offset);
+    SortieValueCell *cell = given ? NULL : sortie_walk_cell(walk, &walk->offset);
     char *node = given || cell ? sortie_walk_push(walk, solver->node_size) : NULL;
     if (!node) {
         return false;

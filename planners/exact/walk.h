@@ -6,8 +6,8 @@
 #ifndef SORTIE_PLANNERS_EXACT_WALK_H
 #define SORTIE_PLANNERS_EXACT_WALK_H
 
-#include "planners/exact/memo.h"
 #include "planners/exact/solver.h"
+#include "planners/exact/values.h"
 
 // The most joint orders of one state, and the most outcomes of one step.
 enum { SORTIE_MAX_BRANCHES = 1 << 24 };
@@ -26,7 +26,7 @@ struct SortieSolver {
     size_t node_size; // a state, and then any planner's memory
     int64_t work_scale;
     SortieArena arena;
-    SortieMemo memo;
+    SortieValueTable values;
     _Atomic int64_t states, work;
     atomic_bool gave_up;
     pthread_mutex_t lock;
@@ -42,7 +42,7 @@ typedef struct SortieCandidate {
 
 // An outcome of a candidate. The successor follows it, unless that was solved already.
 typedef struct SortieBranch {
-    SortieCell *cell;
+    SortieValueCell *cell;
     double weight;
     uint32_t candidate;
     uint32_t size;
@@ -52,7 +52,7 @@ typedef struct SortieBranch {
 // Places in the stack are offsets, since the stack moves as it grows.
 typedef struct SortieFrame {
     size_t parent, node, branches, cursor;
-    SortieCell *cell; // NULL for a question about orders
+    SortieValueCell *cell; // NULL for a question about orders
     double best;
     int64_t work;
     uint32_t count, chosen;
@@ -100,7 +100,7 @@ bool sortie_walk_list_candidates(SortieWalk *walk);
 bool sortie_walk_list_branches(SortieWalk *walk, uint32_t candidate);
 
 // The cell of the node in `next`, which this merges, and what to add to its value. NULL on failure.
-SortieCell *sortie_walk_cell(SortieWalk *walk, double *offset);
+SortieValueCell *sortie_walk_cell(SortieWalk *walk, double *offset);
 
 // limits.c. A check reports progress, and is false if the walk must end. The others always are.
 bool sortie_walk_check(SortieWalk *walk);

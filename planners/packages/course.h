@@ -35,20 +35,20 @@ typedef struct Course {
 
 typedef struct Atlas {
     const SortieMission *mission;
-    SortieTravel *calm;       // knows of no threat
-    SortieTravel *wary;       // knows the standing sites, once `observed` equals `threats`
-    SortieState *standing;    // a state in which those are active, and the rest destroyed
-    uint64_t threats;         // a hash of that set
-    uint64_t observed;        //
-    uint64_t *builds;         // per UAV: a hash of all that its courses depend on
-    int32_t *exposure_of;     // per site, while a course is charted: its exposure, plus 1
-    int32_t *slots;           // 0, or a course's index plus 1
-    double *dampings;         // per site: the chance that it outlasts the best weasel's shot
-    Course *courses;          //
-    Exposure *exposures;      //
-    int32_t capacity, count;  // of courses; there are twice as many slots
-    size_t exposure_capacity; //
-    size_t exposure_count;    //
+    SortieTravel *calm;    // knows of no threat
+    SortieTravel *wary;    // knows the standing sites, once `observed` equals `threats`
+    SortieState *standing; // a state in which those are active, and the rest destroyed
+    uint64_t threats;      // a hash of that set
+    uint64_t observed;     // the set that `wary` last saw
+    uint64_t *builds;      // per UAV: a hash of all that its courses depend on
+    int32_t *exposure_of;  // per site, while a course is charted: its exposure, plus 1
+    int32_t *slots;        // 0, or a course's index plus 1
+    double *dampings;      // per site: the chance that it outlasts the best weasel's shot
+    Course *courses;
+    Exposure *exposures;
+    int32_t capacity, count; // of courses; there are twice as many slots
+    size_t exposure_capacity;
+    size_t exposure_count;
 } Atlas;
 
 // How many courses may be asked for after sortie_atlas_make_room.

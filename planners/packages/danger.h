@@ -3,6 +3,7 @@
 #ifndef SORTIE_PLANNERS_PACKAGES_DANGER_H
 #define SORTIE_PLANNERS_PACKAGES_DANGER_H
 
+#include "agents/arithmetic.h"
 #include "planners/packages/course.h"
 
 enum { MOST_SALVOS = 32, LISTED_HOPS = 16, LISTED_SPARE = 16 };
@@ -70,15 +71,6 @@ double sortie_danger_overrun(const Danger *danger, int32_t hops, int32_t spare);
 Exit sortie_danger_exit(Danger *danger, int32_t uav, Position from, int32_t hub,
                         int32_t earlier_hops);
 
-static inline double sortie_power(double base, int32_t exponent) {
-    double power = exponent & 1 ? base : 1;
-    while ((exponent >>= 1) > 0) {
-        base *= base;
-        power *= exponent & 1 ? base : 1;
-    }
-    return power;
-}
-
 // The chance that something which hides and emerges is to be seen `ticks` from now.
 static inline double sortie_hiding_outlook(const SortieHiding *hiding, bool seen, int32_t ticks) {
     double rate = hiding->hide + hiding->emerge;
@@ -87,14 +79,6 @@ static inline double sortie_hiding_outlook(const SortieHiding *hiding, bool seen
     }
     double settled = hiding->emerge / rate;
     return settled + (seen - settled) * sortie_power(1 - rate, ticks);
-}
-
-static inline int32_t sortie_least(int32_t first, int32_t second) {
-    return first < second ? first : second;
-}
-
-static inline int32_t sortie_most(int32_t first, int32_t second) {
-    return first > second ? first : second;
 }
 
 #endif

@@ -17,10 +17,10 @@ typedef struct Approach {
 typedef struct Station {
     double misses;            // the chance that the first try fails, or is never made
     double all_miss, present; // that every shot of a try fails, and that the strikers are there
-    double retry_misses;
-    double first_cost; // of the first engagement
-    double tick_cost;  // of each further tick
-    double late_cost;  // and more, for each tick out of the reserve for slips
+    double retry_misses;      // that a later try fails
+    double first_cost;        // of the first engagement
+    double tick_cost;         // of each further tick
+    double late_cost;         // and more, for each tick out of the reserve for slips
     int32_t spare, latest, shots;
 } Station;
 
@@ -313,7 +313,13 @@ static void price_manner(const Package *package, Pricer *pricer, Manner manner, 
         !fly_all_in(package, pricer, SORTIE_STRIKER, approaches, quote)) {
         return;
     }
-    Station station = {1, 1, 1, 1, 0, 0, 0, SORTIE_NEVER, SORTIE_NEVER, SORTIE_UNLIMITED};
+    Station station = {.misses = 1,
+                       .all_miss = 1,
+                       .present = 1,
+                       .retry_misses = 1,
+                       .spare = SORTIE_NEVER,
+                       .latest = SORTIE_NEVER,
+                       .shots = SORTIE_UNLIMITED};
     quote->gain = 0;
     for (int32_t i = 0; i < package->flight_count; i++) {
         add_flight(package, pricer, i, &approaches[i], &station, quote);

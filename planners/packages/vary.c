@@ -31,7 +31,7 @@ static void describe(const SortieMission *mission, const Variant *variant, Twist
 
 bool sortie_packages_vary(SortiePilot *pilot, SortieDecision *decision, int32_t index,
                           SortieText *name) {
-    if (index >= (int32_t)(sizeof variants / sizeof *variants)) {
+    if (index >= SORTIE_COUNT(variants)) {
         return false;
     }
     const SortieMission *mission = ((const Muster *)pilot->workspace)->mission;

@@ -61,11 +61,7 @@ void sortie_rollout_forget(const Rollout *rollout, void *state) {
     if (!mission) {
         return;
     }
-    uint8_t *targets = sortie_state_targets(mission, state);
-    for (int32_t target = 0; target < mission->target_count; target++) {
-        targets[target] =
-            sortie_target_live(targets[target]) ? targets[target] : SORTIE_TARGET_EXPIRED;
-    }
+    sortie_state_forget_endings(mission, state);
     SortieUavState *uavs = sortie_state_uavs(state);
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {
         if (uavs[uav].phase == SORTIE_UAV_DEAD) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { LEGS_ANY, LEGS_DIRECT };
+enum { REPLANS };
 
 typedef struct Settings {
     const char *base;
@@ -145,7 +146,7 @@ static bool search_routes(SortiePilot *pilot, Header *memory, Budget budget, Sor
 static bool replan(SortiePilot *pilot, SortieDecision *decision) {
     const Settings *settings = pilot->planner->settings;
     int64_t effort = settings->replan < settings->budget ? settings->replan : settings->budget;
-    pilot->counters[0] += ((const Header *)decision->memory)->planned;
+    pilot->counters[REPLANS] += ((const Header *)decision->memory)->planned;
     return search_routes(pilot, decision->memory, (Budget){effort, NAN}, decision->error);
 }
 
@@ -299,7 +300,7 @@ static void destroy(SortiePlanner *planner) {
 const SortiePlannerType sortie_planner_search = {
     .part = {"search", "improves whole routes by ruin and recreate, starting from CBBA's",
              "mission", options, sizeof(Settings)},
-    .counters = {"replans"},
+    .counters = {[REPLANS] = "replans"},
     .create = create,
     .destroy = destroy,
     .open = open_pilot,

@@ -13,16 +13,16 @@ enum {
     SORTIE_TASK_DONE = -1,
 };
 
-typedef struct SortieTask {
+typedef struct SortieAllocationTask {
     double value;
     double miss[2]; // of one resource, in each stage
-} SortieTask;
+} SortieAllocationTask;
 
 typedef struct SortieAllocation {
     SortieModel model;
     int32_t count, resources;
     double cost;
-    SortieTask *tasks;
+    SortieAllocationTask *tasks;
     const char **names;
 } SortieAllocation;
 

@@ -30,7 +30,7 @@ static int32_t list_rungs(const SortieAllocation *problem, SortieRung *ladder) {
     const double negligible = 1e-13; // of a task's value
     int32_t count = 0;
     for (int32_t i = 0; i < problem->count; i++) {
-        const SortieTask *task = &problem->tasks[i];
+        const SortieAllocationTask *task = &problem->tasks[i];
         double gross = task->value * (1 - task->miss[1]);
         for (int32_t earlier = 0; earlier < problem->resources && count <= MAX_RUNGS &&
                                   gross - problem->cost > task->value * negligible;

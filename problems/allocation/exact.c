@@ -33,7 +33,7 @@ static bool advance(const SortieAllocator *solver, Level *levels, int32_t *trial
     double gap = solver->bound * (1 - 1e-12) - solver->value;
     int32_t most = problem->resources - level->given;
     // Of two like tasks, the second need never get more.
-    const SortieTask *own = &problem->tasks[task];
+    const SortieAllocationTask *own = &problem->tasks[task];
     if (task > 0 && own->value == own[-1].value && own->miss[0] == own[-1].miss[0] &&
         own->miss[1] == own[-1].miss[1] && trial[task - 1] < most) {
         most = trial[task - 1];

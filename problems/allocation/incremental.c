@@ -87,7 +87,7 @@ static int32_t choose_by_samples(const SortieAllocator *solver, int64_t samples,
     }
     int32_t chosen = -1;
     for (int32_t i = 0; i < problem->count; i++) {
-        const SortieTask *task = &problem->tasks[i];
+        const SortieAllocationTask *task = &problem->tasks[i];
         double at_stake = task->value - tallies[i].loss / fmax((double)tallies[i].opened, 1);
         double gain = solver->open[i] * (1 - task->miss[0]) * at_stake;
         chosen = gain > best ? i : chosen;

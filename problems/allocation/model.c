@@ -2,7 +2,7 @@
 
 enum { TASKS_DONE, RESOURCES_USED };
 
-static void read_task(SortieTask *task, const SortieValue *entry) {
+static void read_task(SortieAllocationTask *task, const SortieValue *entry) {
     task->value = sortie_read_number(entry, "value", SORTIE_NOT_NEGATIVE, SORTIE_REQUIRED);
     if (cJSON_IsNumber(sortie_member(entry, "success").json)) {
         task->miss[0] = task->miss[1] =
@@ -31,7 +31,8 @@ static SortieModel *load(SortieReader *reader, const cJSON *root, const SortieMo
     problem->cost = sortie_read_number(&top, "cost", SORTIE_NOT_NEGATIVE, 0);
     SortieValue list = sortie_read_list(&top, "tasks", 1, SORTIE_ALLOCATION_MAX_TASKS);
     problem->count = list.count;
-    problem->tasks = sortie_arena_alloc(&model->arena, (size_t)list.count, sizeof(SortieTask));
+    problem->tasks =
+        sortie_arena_alloc(&model->arena, (size_t)list.count, sizeof(SortieAllocationTask));
     SortieIds ids;
     if (sortie_ids_create(&ids, "task", list.count, &model->arena) && problem->tasks) {
         for (SortieValue entry = sortie_first(&list); entry.json; sortie_next(&entry)) {

@@ -19,15 +19,15 @@ static int32_t worthwhile(double gross, double miss, double charge, int32_t most
 }
 
 // What the second stage is worth to a task that is still open.
-static double second_worth(const SortieAllocation *problem, const SortieTask *task, double charge,
-                           int32_t *count) {
+static double second_worth(const SortieAllocation *problem, const SortieAllocationTask *task,
+                           double charge, int32_t *count) {
     *count =
         worthwhile(task->value * (1 - task->miss[1]), task->miss[1], charge, problem->resources);
     return task->value * (1 - pow(task->miss[1], *count)) - charge * *count;
 }
 
 static Purchase purchase(const SortieAllocation *problem, int32_t index, double price) {
-    const SortieTask *task = &problem->tasks[index];
+    const SortieAllocationTask *task = &problem->tasks[index];
     double charge = problem->cost + price;
     Purchase bought;
     double at_stake = task->value - second_worth(problem, task, charge, &bought.second);
@@ -38,7 +38,7 @@ static Purchase purchase(const SortieAllocation *problem, int32_t index, double 
 }
 
 double sortie_allocator_task_worth(const SortieAllocator *solver, int32_t task, int32_t first) {
-    const SortieTask *own = &solver->problem->tasks[task];
+    const SortieAllocationTask *own = &solver->problem->tasks[task];
     double charge = solver->problem->cost + solver->price;
     int32_t second = 0;
     double at_stake = own->value - second_worth(solver->problem, own, charge, &second);
