@@ -103,9 +103,12 @@ static bool review_uavs(const SortieMission *mission, SortieText *findings, Sort
         if (i > 0 && uav[-1].entry == uav->entry) {
             continue;
         }
-        if (uav->fuel == 0 || mission->nodes[uav->base].degree == 0) {
+        if (uav->fuel == 0) {
+            note(findings, "UAV", id, "can never launch: its `fuel` is 0");
+        } else if (mission->nodes[uav->base].degree == 0) {
             note(findings, "UAV", id, "can never launch: %s",
-                 uav->fuel == 0 ? "its `fuel` is 0" : "no edge leads from its base");
+                 mission->node_count == 1 ? "its base is the only node"
+                                          : "no edge leads from its base");
         } else if (uav->shots == 0) {
             note(findings, "UAV", id, "can never engage: its `shots` is 0");
         } else if (!has_work && uav->role == SORTIE_WEASEL) {

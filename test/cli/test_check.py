@@ -176,6 +176,8 @@ def test_a_bare_name_finds_a_shipped_scenario_unless_it_is_a_file(sortie, tmp_pa
         ("targets.far.success=0", "can never be engaged"),
         ("targets.far.known=false", "never shows"),
         ("uavs.u.fuel=0", "can never launch"),
+        ("edges=[]", "no edge leads from its base"),
+        ("edges=null targets=null nodes.a=null nodes.b=null", "its base is the only node"),
     ],
 )
 def test_warnings_start_exactly_where_a_target_is_ruled_out(sortie, changes, warning):
