@@ -124,9 +124,29 @@ START_TEST(it_replans_for_a_pop_up) {
 }
 END_TEST
 
+START_TEST(one_uav_of_many_may_take_every_target) {
+    enum { COUNT = 100 };
+    SortieText json = {0};
+    sortie_text_printf(&json,
+                       "{'horizon': 200, 'nodes': [{'id': 'b', 'x': 0, 'y': 0, 'base': true},"
+                       "{'id': 'n', 'x': 1, 'y': 0}], 'uavs': [{'id': 'u', 'base': 'b'},"
+                       "{'id': 'dry', 'base': 'b', 'count': 99, 'fuel': 0}], 'targets': [");
+    for (int i = 0; i < COUNT; i++) {
+        sortie_text_printf(&json, "%s{'id': 't%d', 'at': 'n', 'reward': 1, 'duration': 1}",
+                           i ? ", " : "", i);
+    }
+    sortie_text_printf(&json, "]}");
+    SortieScenario scenario = load_json(json.data);
+    ck_assert_double_eq(planned_score(&scenario, "search:budget=10000"), COUNT);
+    sortie_text_free(&json);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, it_finds_the_best_routes_of_small_problems);
     tcase_add_test(tests, its_plan_is_never_below_cbbas);
     tcase_add_test(tests, uavs_share_an_uncertain_target_while_that_pays);
+    tcase_add_test(tests, one_uav_of_many_may_take_every_target);
     tcase_add_test(tests, it_replans_for_a_pop_up);
 }

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
-enum { LEG_CACHE_BYTES = 48 << 20 };
+enum { LEG_CACHE_BYTES = 48 << 20, AFFORDABLE_STOPS = 1 << 20 };
 
+// One UAV may have to do all the work. Only a very large mission holds it to a few fair shares.
 static int32_t room_in_a_tour(const SortieMission *mission) {
-    int32_t fair_share = mission->target_count / sortie_most(mission->uav_count, 1);
-    return sortie_least(mission->target_count, 6 * fair_share + 64);
+    int32_t fair_share = mission->target_count / mission->uav_count;
+    return sortie_least(mission->target_count,
+                        sortie_most(AFFORDABLE_STOPS / mission->uav_count, 6 * fair_share + 64));
 }
 
 int32_t sortie_tours_most_visits(const SortieMission *mission) {
