@@ -65,23 +65,9 @@ static void fill_calendar(SortieMission *mission) {
     mission->calendar[mission->target_count] = (SortieExpiry){SORTIE_NEVER, 0};
 }
 
+// A believed model may be shown something hidden that it thinks could never hide.
 static bool can_change(const SortieHiding *hiding) {
-    return hiding->hide > 0 || (hiding->emerge > 0 && (hiding->hidden || !hiding->known));
-}
-
-void sortie_mission_index_hiding(SortieMission *mission) {
-    mission->hiding_target_count = 0;
-    mission->sams_hide = false;
-    for (int32_t index = 0; index < mission->target_count; index++) {
-        if (can_change(&mission->targets[index].hiding)) {
-            mission->hiding_targets[mission->hiding_target_count++] = index;
-        }
-        mission->model.conceals |= !mission->targets[index].hiding.known;
-    }
-    for (int32_t index = 0; index < mission->sam_count; index++) {
-        mission->sams_hide |= can_change(&mission->sams[index].hiding);
-        mission->model.conceals |= !mission->sams[index].hiding.known;
-    }
+    return hiding->hide > 0 || hiding->emerge > 0;
 }
 
 // Brisk: every order takes one tick, on listed edges, with no sites and nothing that hides.
@@ -97,6 +83,22 @@ static bool is_brisk(const SortieMission *mission) {
     }
     return !mission->complete && !mission->has_timed_target && mission->sam_count == 0 &&
            mission->hiding_target_count == 0 && !mission->model.conceals;
+}
+
+void sortie_mission_index_hiding(SortieMission *mission) {
+    mission->hiding_target_count = 0;
+    mission->sams_hide = false;
+    for (int32_t index = 0; index < mission->target_count; index++) {
+        if (can_change(&mission->targets[index].hiding)) {
+            mission->hiding_targets[mission->hiding_target_count++] = index;
+        }
+        mission->model.conceals |= !mission->targets[index].hiding.known;
+    }
+    for (int32_t index = 0; index < mission->sam_count; index++) {
+        mission->sams_hide |= can_change(&mission->sams[index].hiding);
+        mission->model.conceals |= !mission->sams[index].hiding.known;
+    }
+    mission->model.hurries = is_brisk(mission);
 }
 
 static void name_tallies(const SortieMission *mission, SortieTally *tallies) {
@@ -139,7 +141,6 @@ bool sortie_mission_index(SortieMission *mission) {
     fill_calendar(mission);
     sortie_mission_index_hiding(mission);
     name_tallies(mission, tallies);
-    model->hurries = is_brisk(mission);
 
     size_t state_bytes = sizeof(SortieState) + (size_t)mission->uav_count * sizeof(SortieUavState) +
                          targets + (size_t)mission->sam_count;

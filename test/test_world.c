@@ -1,4 +1,5 @@
 // The tick, against exact values and against itself by other routes.
+#include "agents/hooks.h"
 #include "agents/map.h"
 #include "engine/outcomes.h"
 #include "test/support/random_mission.h"
@@ -236,11 +237,29 @@ START_TEST(planners_see_a_pop_up_only_once_it_emerges) {
 }
 END_TEST
 
+// A learner changes the chances of a model that is already loaded.
+START_TEST(a_brisk_mission_that_is_made_to_hide_does_so) {
+    SortieScenario scenario = load_json(
+        "{'horizon': 2, 'nodes': [{'id': 'h', 'x': 0, 'y': 0, 'base': true},"
+        "{'id': 'a', 'x': 1, 'y': 0}], 'edges': [{'from': 'h', 'to': 'a'}], 'must_land': false,"
+        "'uavs': [{'id': 'u', 'base': 'h'}], 'targets': [{'id': 't', 'at': 'a', 'reward': 9}]}");
+    SortieMission *mission = (SortieMission *)scenario.world;
+    ck_assert(mission->model.hurries);
+    mission->targets[0].hiding.hide = 1;
+    sortie_mission_index_hiding(mission);
+    SortieSummary *summary = run_planner(&scenario, "random", 100);
+    ck_assert_double_eq(summary->best, 0);
+    free(summary);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, random_orders_earn_the_exact_value, 0, REFERENCE_COUNT);
     tcase_add_test(tests, sampling_agrees_with_enumeration);
     tcase_add_test(tests, skipping_idle_ticks_changes_nothing);
     tcase_add_loop_test(tests, the_brisk_path_equals_the_full_one, 0, SORTIE_COUNT(brisk_changes));
+    tcase_add_test(tests, a_brisk_mission_that_is_made_to_hide_does_so);
     tcase_add_test(tests, the_grid_finds_every_uav_in_range);
     tcase_add_test(tests, planners_see_a_pop_up_only_once_it_emerges);
 }

@@ -1,4 +1,5 @@
 import json
+import math
 import signal
 import subprocess
 import time
@@ -60,6 +61,31 @@ def test_a_surprised_planner_has_the_value_that_it_flies(sortie, change):
     flown = sortie.json("run", TWO, "--planner", "optimal", "--episodes", 100000, *change)
     assert abs(flown["mean"] - exact) <= 4 * flown["stderr"]
     assert exact < sortie.json("solve", TWO, *change)["value"] - 1e-3
+
+
+BLINKS = {"hide": 1, "emerge": 1}  # hidden at the odd ticks
+PRIZE = {"id": "t", "at": "a", "reward": 100, "decay": math.log(2)}  # so that it leaves at once
+GUARD = {"id": "s", "x": 1, "y": 0, "range": 0.1, "kill": 1}
+
+
+# It waits a tick for the target to come back, and does not trust the site to stay away.
+@pytest.mark.parametrize("planner", ["optimal", "rollout:base=random"])
+@pytest.mark.parametrize(
+    ("lists", "belief", "value"),
+    [
+        ({"targets": [PRIZE | BLINKS]}, "targets.t.hide=0", 100 / 4 - 3),
+        ({"targets": [PRIZE], "sams": [GUARD | BLINKS]}, "sams.s.hide=0", 0),
+    ],
+)
+def test_what_was_believed_never_to_hide_can_still_emerge(sortie, planner, lists, belief, value):
+    mission = {
+        "horizon": 4,
+        "fuel_cost": 1,
+        "nodes": [{"id": "h", "x": 0, "y": 0, "base": True}, {"id": "a", "x": 1, "y": 0}],
+        "uavs": [{"id": "u", "base": "h", "loss": 500}],
+    }
+    words = ["solve", "-", "--planner", planner, "--believe", belief]
+    assert sortie.json(*words, stdin=json.dumps(mission | lists))["value"] == pytest.approx(value)
 
 
 def test_seeing_the_unknown_is_called_an_upper_bound(sortie):
