@@ -1,9 +1,6 @@
 // Next-event time advance: how many ticks can be crossed in one step.
+#include "agents/arithmetic.h"
 #include "agents/tick.h"
-
-static int32_t earlier(int32_t first, int32_t second) {
-    return first < second ? first : second;
-}
 
 static bool may_change(const SortieHiding *hiding, uint8_t current) {
     return sortie_target_live(current) &&
@@ -21,7 +18,7 @@ static int32_t until_hiding(const Tick *tick, int32_t stride) {
         const SortieTarget *target = &mission->targets[index];
         if (may_change(&target->hiding, tick->targets[index])) {
             bool unknown = tick->targets[index] == SORTIE_TARGET_UNKNOWN;
-            stride = unknown ? earlier(stride, target->open - tick->now) : 1;
+            stride = unknown ? sortie_least(stride, target->open - tick->now) : 1;
         }
     }
     return stride;
@@ -36,7 +33,7 @@ static int32_t until_window(const Tick *tick, int32_t index, int32_t stride) {
         const SortieTarget *target = &mission->targets[at];
         if (target->duration == 0 && tick->targets[at] == SORTIE_TARGET_EXPOSED &&
             sortie_uav_can_strike(&mission->uavs[index], target)) {
-            stride = earlier(stride, target->open - tick->now);
+            stride = sortie_least(stride, target->open - tick->now);
         }
     }
     return stride;
@@ -53,7 +50,7 @@ static int32_t until_range(const Tick *tick, int32_t index, int32_t stride) {
         double leave = 0;
         if (sams[i] == SORTIE_SAM_ACTIVE &&
             sortie_sam_crossing(&mission->sams[i], from, to, &enter, &leave)) {
-            clear = earlier(clear, (int32_t)ceil(enter * stride) - 1);
+            clear = sortie_least(clear, (int32_t)ceil(enter * stride) - 1);
         }
     }
     return clear;
@@ -74,12 +71,12 @@ static int32_t until_expiry(const Tick *tick, int32_t stride) {
 int32_t sortie_tick_stride(const Tick *tick, int32_t stride) {
     const SortieMission *mission = tick->mission;
     const SortieUavState *uavs = sortie_state_uavs(tick->state);
-    stride = until_hiding(tick, earlier(stride, mission->model.horizon - tick->now));
+    stride = until_hiding(tick, sortie_least(stride, mission->model.horizon - tick->now));
     for (int32_t index = 0; index < mission->uav_count && stride > 1; index++) {
         if (!sortie_uav_airborne(&uavs[index])) {
             continue;
         }
-        stride = earlier(stride, uavs[index].fuel);
+        stride = sortie_least(stride, uavs[index].fuel);
         if (uavs[index].task == SORTIE_IDLE && uavs[index].shots > 0) {
             stride = until_window(tick, index, stride);
         }
