@@ -64,8 +64,8 @@ void sortie_tours_reset(Tours *tours);
 // Valid until the next call.
 const Legs *sortie_tours_legs(Tours *tours, int32_t uav, int32_t node);
 
-// Replaces `best` if this tour has a cheaper place for the target.
-void sortie_tours_find(Tours *tours, int32_t uav, int32_t target, Taste taste, Place *best);
+// Replaces `best` if this tour has a cheaper place for the target with this index.
+void sortie_tours_find(Tours *tours, int32_t uav, int32_t index, Taste taste, Place *best);
 
 void sortie_tours_insert(Tours *tours, int32_t uav, int32_t after, int32_t target);
 
