@@ -30,6 +30,7 @@ typedef struct Cli {
     SortieScenario scenario; // filled in by cli_load, and freed after the command
     SortieSetup setup;
 
+    bool stdout_taken; // by an output file, so that `out` goes to stderr
     SortieText out;    // goes to stdout after the command, even if it fails
     SortieError error; // goes to stderr, and gives the exit status
     SortieArena arena;

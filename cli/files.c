@@ -77,6 +77,7 @@ bool cli_claim_output(Cli *cli, const char *path) {
     if (!sortie_strings_add(&cli->outputs, sortie_arena_string(&cli->arena, path), &cli->arena)) {
         return sortie_out_of_memory(&cli->error);
     }
+    cli->stdout_taken |= strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
     // Opening a named pipe just to try it would end its reader.
     struct stat file;
     if (stat(path, &file) == 0 && S_ISFIFO(file.st_mode)) {
@@ -95,8 +96,9 @@ bool cli_flush(Cli *cli) {
         return sortie_out_of_memory(&cli->error);
     }
     size_t length = cli->out.length;
+    FILE *stream = cli->stdout_taken ? stderr : stdout;
     bool written =
-        fwrite(sortie_text_string(&cli->out), 1, length, stdout) == length && fflush(stdout) == 0;
+        fwrite(sortie_text_string(&cli->out), 1, length, stream) == length && fflush(stream) == 0;
     sortie_text_clear(&cli->out);
     return written ||
            sortie_fail(&cli->error, SORTIE_FAILED, "cannot write the results: %s", strerror(errno));

@@ -36,10 +36,6 @@ static bool write_page(Cli *cli, const SortieReport *report, const char *path) {
     return written;
 }
 
-static bool is_stdout(const char *path) {
-    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
-}
-
 static bool write_all(Cli *cli, const CliReport *settings, SortieReport *report) {
     cli_protect(cli, report->store.path);
     for (int32_t i = 0; i < report->inputs.count; i++) {
@@ -52,7 +48,7 @@ static bool write_all(Cli *cli, const CliReport *settings, SortieReport *report)
     }
     // A sweep that is going on cannot save until the file is let go.
     sortie_store_close(&report->store);
-    if (!cli->json && !settings->quiet && !is_stdout(settings->csv) && !is_stdout(settings->html)) {
+    if (!cli->json && !settings->quiet && !cli->stdout_taken) {
         sortie_report_text(report, &cli->out);
     }
     return !settings->html || write_page(cli, report, settings->html);

@@ -38,7 +38,7 @@ typedef struct Cell {
 
 typedef struct Theatre {
     Settings settings;
-    SortieDraft draft;
+    SortieOutline draft;
     int64_t width, cell_count, spot_count;
     Cell *cells;
     int32_t *spots; // the cells that are no base
@@ -129,7 +129,7 @@ static void write_flights(const Theatre *theatre, const char *role, int64_t tota
 }
 
 static void write_hiding(Theatre *theatre) {
-    SortieDraft *draft = &theatre->draft;
+    SortieOutline *draft = &theatre->draft;
     if (sortie_draft_chance(draft, theatre->settings.hiding)) {
         sortie_write_bool(draft->out, "hidden", sortie_draft_chance(draft, 0.4));
         sortie_write_number(draft->out, "hide", sortie_draft_real(draft, 0.05, 0.2, 2));
@@ -138,7 +138,7 @@ static void write_hiding(Theatre *theatre) {
 }
 
 static void write_targets(Theatre *theatre) {
-    SortieDraft *draft = &theatre->draft;
+    SortieOutline *draft = &theatre->draft;
     sortie_write_list(draft->out, "targets", SORTIE_BLOCK);
     for (int64_t i = 0; i < theatre->settings.targets; i++) {
         sortie_draft_entry(draft->out, "t", i);
@@ -155,7 +155,7 @@ static void write_targets(Theatre *theatre) {
 
 // Each site guards a target, and stands too far from every base to cover it.
 static void write_sams(Theatre *theatre) {
-    SortieDraft *draft = &theatre->draft;
+    SortieOutline *draft = &theatre->draft;
     SortieWriter *out = draft->out;
     sortie_write_list(out, "sams", SORTIE_BLOCK);
     for (int64_t i = 0; i < theatre->settings.sams; i++) {

@@ -3,15 +3,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-SortieDraft sortie_draft_begin(SortieWriter *out, const char *family, uint64_t seed, int64_t uavs,
-                               int64_t targets, const char *description) {
+SortieOutline sortie_draft_begin(SortieWriter *out, const char *family, uint64_t seed, int64_t uavs,
+                                 int64_t targets, const char *description) {
     char name[96];
     snprintf(name, sizeof name, "%s-%" PRId64 "x%" PRId64 "-%" PRIu64, family, uavs, targets, seed);
     sortie_write_object(out, NULL, SORTIE_BLOCK);
     sortie_write_integer(out, "format", SORTIE_FORMAT);
     sortie_write_string(out, "name", name);
     sortie_write_string(out, "description", description);
-    return (SortieDraft){out, {sortie_stream(seed, SORTIE_STREAM_GENERATOR, 0)}};
+    return (SortieOutline){out, {sortie_stream(seed, SORTIE_STREAM_GENERATOR, 0)}};
 }
 
 static double round_to(double number, int decimals) {
@@ -19,15 +19,15 @@ static double round_to(double number, int decimals) {
     return round(number * scale) / scale;
 }
 
-double sortie_draft_real(SortieDraft *draft, double low, double high, int decimals) {
+double sortie_draft_real(SortieOutline *draft, double low, double high, int decimals) {
     return round_to(low + (high - low) * sortie_random_unit(&draft->random), decimals);
 }
 
-int64_t sortie_draft_whole(SortieDraft *draft, int64_t low, int64_t high) {
+int64_t sortie_draft_whole(SortieOutline *draft, int64_t low, int64_t high) {
     return low + sortie_random_below(&draft->random, high > low ? (int32_t)(high - low + 1) : 1);
 }
 
-bool sortie_draft_chance(SortieDraft *draft, double chance) {
+bool sortie_draft_chance(SortieOutline *draft, double chance) {
     return sortie_random_unit(&draft->random) < chance;
 }
 

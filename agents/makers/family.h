@@ -5,19 +5,19 @@
 #include "agents/load.h"
 #include "engine/maker.h"
 
-typedef struct SortieDraft {
+typedef struct SortieOutline {
     SortieWriter *out;
     SortieRandom random;
-} SortieDraft;
+} SortieOutline;
 
 // Opens the file's object and names it "FAMILY-UAVSxTARGETS-SEED".
-SortieDraft sortie_draft_begin(SortieWriter *out, const char *family, uint64_t seed, int64_t uavs,
-                               int64_t targets, const char *description);
+SortieOutline sortie_draft_begin(SortieWriter *out, const char *family, uint64_t seed, int64_t uavs,
+                                 int64_t targets, const char *description);
 
 // Uniform between the ends, rounded to `decimals`.
-double sortie_draft_real(SortieDraft *draft, double low, double high, int decimals);
-int64_t sortie_draft_whole(SortieDraft *draft, int64_t low, int64_t high);
-bool sortie_draft_chance(SortieDraft *draft, double chance);
+double sortie_draft_real(SortieOutline *draft, double low, double high, int decimals);
+int64_t sortie_draft_whole(SortieOutline *draft, int64_t low, int64_t high);
+bool sortie_draft_chance(SortieOutline *draft, double chance);
 
 // Writes an id such as "n7".
 void sortie_draft_id(SortieWriter *out, const char *key, const char *prefix, int64_t number);

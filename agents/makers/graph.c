@@ -34,7 +34,7 @@ static Seat seat_of(int64_t node, int64_t last_node) {
     return (Seat){row, node - row_start(row) + (missing > 0 ? missing / 2 : 0)};
 }
 
-static void write_place(SortieDraft *draft, Seat seat, double spread) {
+static void write_place(SortieOutline *draft, Seat seat, double spread) {
     double x = (double)(2 * seat.column - seat.row) + sortie_draft_real(draft, -spread, spread, 1);
     double y = 1.5 * (double)seat.row + sortie_draft_real(draft, -spread, spread, 1);
     sortie_draft_place(draft->out, x, y);
@@ -48,7 +48,7 @@ static void write_node_id(SortieWriter *out, const char *key, int64_t node) {
     }
 }
 
-static void write_nodes(SortieDraft *draft, int64_t last_node) {
+static void write_nodes(SortieOutline *draft, int64_t last_node) {
     sortie_write_list(draft->out, "nodes", SORTIE_BLOCK);
     for (int64_t node = 0; node <= last_node; node++) {
         sortie_write_object(draft->out, NULL, SORTIE_INLINE);
@@ -70,7 +70,7 @@ static void write_edge(SortieWriter *out, int64_t from, int64_t to) {
 }
 
 // Each node joins one or both of its neighbours in the row before, and perhaps the one to its left.
-static void write_edges(SortieDraft *draft, int64_t last_node) {
+static void write_edges(SortieOutline *draft, int64_t last_node) {
     sortie_write_list(draft->out, "edges", SORTIE_BLOCK);
     for (int64_t node = 1; node <= last_node; node++) {
         Seat seat = seat_of(node, last_node);
@@ -90,7 +90,7 @@ static void write_edges(SortieDraft *draft, int64_t last_node) {
     sortie_write_end(draft->out);
 }
 
-static void write_targets(SortieDraft *draft, int64_t count, int64_t last_node, int64_t horizon) {
+static void write_targets(SortieOutline *draft, int64_t count, int64_t last_node, int64_t horizon) {
     static const int rewards[] = {100, 100, 100, 200, 300, 300};
     SortieWriter *out = draft->out;
     sortie_write_list(out, "targets", SORTIE_BLOCK);
@@ -113,7 +113,7 @@ static void write_targets(SortieDraft *draft, int64_t count, int64_t last_node, 
     sortie_write_end(out);
 }
 
-static void write_sams(SortieDraft *draft, int64_t count, int64_t last_node) {
+static void write_sams(SortieOutline *draft, int64_t count, int64_t last_node) {
     sortie_write_list(draft->out, "sams", SORTIE_BLOCK);
     for (int64_t i = 0; i < count; i++) {
         sortie_draft_entry(draft->out, "s", i + 1);
@@ -130,7 +130,7 @@ static bool generate(const void *given, uint64_t seed, SortieWriter *out, Sortie
     int64_t last_node = sortie_draft_spots(settings->targets, 1);
     int64_t fuel = settings->fuel > 0 ? settings->fuel : 2 * seat_of(last_node, last_node).row + 1;
     int64_t horizon = settings->horizon > 0 ? settings->horizon : fuel + 2;
-    SortieDraft draft = sortie_draft_begin(
+    SortieOutline draft = sortie_draft_begin(
         out, "graph", seed, settings->uavs, settings->targets,
         "Fuel-limited UAVs and uncertain targets with time windows, on a graph.");
     sortie_write_integer(out, "horizon", horizon);

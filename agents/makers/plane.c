@@ -28,13 +28,13 @@ static const SortieOption options[] = {
     {0},
 };
 
-static void write_place(SortieDraft *draft, double side) {
+static void write_place(SortieOutline *draft, double side) {
     double x = sortie_draft_real(draft, 0, side, 2);
     double y = sortie_draft_real(draft, 0, side, 2);
     sortie_draft_place(draft->out, x, y);
 }
 
-static void write_nodes(SortieDraft *draft, const Settings *settings, int64_t spots) {
+static void write_nodes(SortieOutline *draft, const Settings *settings, int64_t spots) {
     sortie_write_list(draft->out, "nodes", SORTIE_BLOCK);
     for (int64_t i = 0; i < settings->bases + spots; i++) {
         bool base = i < settings->bases;
@@ -70,7 +70,7 @@ static void write_uavs(SortieWriter *out, const Settings *settings) {
 }
 
 // The draws do not depend on the resolution, so that it changes nothing but the ticks.
-static void write_targets(SortieDraft *draft, const Settings *settings, int64_t spots) {
+static void write_targets(SortieOutline *draft, const Settings *settings, int64_t spots) {
     SortieWriter *out = draft->out;
     int64_t unit = settings->resolution;
     sortie_write_list(out, "targets", SORTIE_BLOCK);
@@ -90,7 +90,7 @@ static void write_targets(SortieDraft *draft, const Settings *settings, int64_t 
     sortie_write_end(out);
 }
 
-static void write_sams(SortieDraft *draft, const Settings *settings) {
+static void write_sams(SortieOutline *draft, const Settings *settings) {
     sortie_write_list(draft->out, "sams", SORTIE_BLOCK);
     for (int64_t i = 0; i < settings->sams; i++) {
         sortie_draft_entry(draft->out, "s", i);
@@ -107,8 +107,9 @@ static bool generate(const void *given, uint64_t seed, SortieWriter *out, Sortie
     Settings settings = *(const Settings *)given;
     settings.bases = settings.bases > 0 ? settings.bases : settings.uavs;
     int64_t spots = sortie_draft_spots(settings.targets, settings.bases);
-    SortieDraft draft = sortie_draft_begin(out, "plane", seed, settings.uavs, settings.targets,
-                                           "Targets scattered over a square, with fading rewards.");
+    SortieOutline draft =
+        sortie_draft_begin(out, "plane", seed, settings.uavs, settings.targets,
+                           "Targets scattered over a square, with fading rewards.");
     sortie_write_integer(out, "horizon", HORIZON * settings.resolution);
     sortie_write_bool(out, "must_land", settings.fuel > 0);
     write_nodes(&draft, &settings, spots);

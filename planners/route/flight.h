@@ -2,6 +2,7 @@
 #ifndef SORTIE_PLANNERS_ROUTE_FLIGHT_H
 #define SORTIE_PLANNERS_ROUTE_FLIGHT_H
 
+#include "agents/arithmetic.h"
 #include "planners/route/route.h"
 
 // The chances that a target is live and exposed, or live and hidden, at `tick` of one flight.
@@ -124,14 +125,6 @@ static inline void sortie_visit_reach(SortieVisit *visit, int32_t node) {
         visit->bases[0] = visit->bases[1];
         visit->bases[1] = -1;
     }
-}
-
-static inline int32_t sortie_least(int32_t first, int32_t second) {
-    return first < second ? first : second;
-}
-
-static inline int32_t sortie_most(int32_t first, int32_t second) {
-    return first > second ? first : second;
 }
 
 static inline int32_t sortie_flight_ticks_left(const Flight *flight) {

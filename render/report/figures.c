@@ -212,7 +212,7 @@ static void add_curves(SortiePage *page, bool losses) {
     for (const SortieEntrant *entrant = report->entrants;
          entrant < report->entrants + report->entrant_count; entrant++) {
         for (int32_t i = 0; i < entrant->point_count; i++) {
-            const SortieStage *stage = &entrant->curve[i];
+            const SortiePhase *stage = &entrant->curve[i];
             points[chart.series_count][i] = make_point(
                 (double)stage->step, sortie_blend_mean(losses ? &stage->losses : &stage->returns));
         }

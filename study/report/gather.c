@@ -63,7 +63,7 @@ static void add_to_curve(SortieReport *report, SortieEntrant *entrant, int64_t i
         add_run(&returns, sqlite3_column_double(row, 1));
         add_run(&losses, sqlite3_column_double(row, 2));
         if (sqlite3_column_int(row, 3)) {
-            SortieStage *stage = &entrant->curve[point++];
+            SortiePhase *stage = &entrant->curve[point++];
             stage->step = sqlite3_column_int64(row, 0);
             blend_runs(&stage->returns, &returns);
             blend_runs(&stage->losses, &losses);
@@ -117,7 +117,7 @@ void sortie_report_gather(SortieReport *report) {
     for (int32_t i = 0, curves = 0; i < report->entrant_count && curves < SORTIE_MAX_SERIES; i++) {
         if (report->entrants[i].learns && report->entrants[i].live) {
             report->entrants[i].curve =
-                sortie_report_room(report, SORTIE_MAX_CURVE_POINTS, sizeof(SortieStage));
+                sortie_report_room(report, SORTIE_MAX_CURVE_POINTS, sizeof(SortiePhase));
             curves++;
         }
     }

@@ -36,13 +36,13 @@ typedef struct SortieEntrant {
     bool live;    // some cell of it has results
     int64_t wins; // situations in which none did better
     int32_t point_count;
-    struct SortieStage *curve; // for the first few learners
+    struct SortiePhase *curve; // for the first few learners
 } SortieEntrant;
 
-typedef struct SortieStage {
+typedef struct SortiePhase {
     int64_t step;
     SortieBlend returns, losses;
-} SortieStage;
+} SortiePhase;
 
 typedef struct SortieRanking {
     const char *scenario; // NULL for all of them

@@ -53,6 +53,12 @@ def test_rows_match_the_summary_and_lone_episodes(sortie, tmp_path):
         assert alone["fuel_used"] == int(rows[episode]["fuel_used"])
 
 
+def test_rows_on_stdout_are_only_rows(sortie):
+    done = sortie(*RANDOM, "--episodes", 3, "--csv", "-")
+    assert [line.split(",")[0] for line in done.stdout.splitlines()] == ["episode", "0", "1", "2"]
+    assert "fingerprint" in done.stderr
+
+
 def test_seeds_differ(sortie):
     assert len({sortie.json(*RANDOM, "--seed", seed)["fingerprint"] for seed in range(4)}) == 4
 
