@@ -17,7 +17,7 @@ typedef struct SortieSum {
 void sortie_sum_add(SortieSum *sum, double value);
 
 // Within a rounding error, and 0 only if the sum is exactly 0.
-double sortie_sum_value(const SortieSum *sum);
+double sortie_sum_value(const SortieSum *exact);
 
 // The 97.5% point of Student's t.
 double sortie_student_point(int64_t freedom);

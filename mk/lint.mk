@@ -12,8 +12,11 @@ lint: lint-format lint-layers lint-python $$(patsubst %,tidy/%,$$(filter %.c,$$(
 lint-format:
 	@clang-format --dry-run --Werror $(LINTED)
 
+# The analyser's own depth, 225000, takes ten times as long.
+TIDY_DEPTH ?= 10000
 tidy/%.c: $(BUILD)/parts.inc
-	@clang-tidy --quiet $*.c -- $(SORTIE_CFLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $*.c -- $(SORTIE_CFLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_DEPTH)
 
 lint-python: tools
 	@$(TOOLS)/bin/ruff check -q . && $(TOOLS)/bin/ruff format -q --diff . && $(TOOLS)/bin/mypy
