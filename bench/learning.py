@@ -157,10 +157,12 @@ def classic_learners(bench: Bench) -> Iterator[Figure]:
     ):
         learned = learn(bench, TWO, learner, steps, "--episodes", 4000)
         needed[learner] = first_reaching(learned, 0.97 * optimum)
+        halfway = first_reaching(learned, optimum / 2)
         final = learned["final"]
         yield Figure(
             f"`learn {TWO} --learner {learner} --steps {steps}`",
-            f"{final['mean']:.1f} ± {final['stderr']:.1f}; 97% by step {needed[learner]:,.0f}",
+            f"{final['mean']:.1f} ± {final['stderr']:.1f}; half of it by step {halfway:,.0f}, "
+            f"97% by {needed[learner]:,.0f}",
             "the optimum" + (", sooner than q" if learner in ("dyna", "sweeping") else ""),
             abs(final["mean"] - optimum) < 4 * final["stderr"]
             and (learner in ("q", "histogram") or needed[learner] < needed["q"]),
@@ -182,7 +184,7 @@ def classic_learners(bench: Bench) -> Iterator[Figure]:
 def many_uavs(bench: Bench) -> Iterator[Figure]:
     graph = bench.save("team.json", "generate", "graph", "--uavs", 8, "--targets", 40)
     words = ("--planner", "cbba", "--learner", "icca:features=linear", "--steps", 150_000)
-    sizes = ("--runs", 6, "--episodes", 6000, "--optimum", "never")
+    sizes = ("--runs", RUNS, "--episodes", 6000, "--optimum", "never")
     cbba, icca = bench.sortie("compare", graph, *words, *sizes, "--json").json["rows"]
     low, high = icca["difference"]["ci95"]
     yield Figure(
