@@ -204,6 +204,17 @@ def test_a_batchs_observation_and_illegal_actions():
     assert first[0, 0] == 0  # what was returned earlier is left alone
 
 
+def test_a_batchs_lists_are_the_callers_to_change():
+    batch, untouched = Batch("two-targets", 3), Batch("two-targets", 3)
+    for names in (batch.fields, batch.uavs, batch.actions):
+        names.pop()
+    for each in (batch, untouched):
+        each.reset()
+    ours, right = (each.step(each.sample()) for each in (batch, untouched))
+    assert np.array_equal(ours[0], right[0])
+    assert np.array_equal(ours[4]["action_mask"], right[4]["action_mask"])
+
+
 def test_a_batch_refuses_misuse():
     batch = Batch("two-targets", 1, strict=True)
     with pytest.raises(package.Error, match="reset"):

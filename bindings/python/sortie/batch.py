@@ -36,6 +36,9 @@ class Batch:
         self.actions: list[str] = layout["actions"]
         self.fields: list[str] = layout["fields"]
         self.sizes: NDArray[np.int32] = np.array(layout["sizes"], np.int32)
+        # C fills arrays of these shapes, whatever a caller does to the lists above.
+        self._observations_shape = (self.worlds, len(self.fields))
+        self._masks_shape = (self.worlds, len(self.uavs), len(self.actions))
         self._last: tuple[NDArray[np.int32], NDArray[np.bool_]] | None = None
 
     def reset(self, seed: int = 1, first: int = 0) -> tuple[NDArray[np.int32], Info]:
@@ -53,7 +56,7 @@ class Batch:
     def sample(self) -> NDArray[np.int64]:
         """Legal actions at random: those that the `random` planner gives."""
         self._started()
-        actions = np.empty((self.worlds, len(self.uavs)), np.int64)
+        actions = np.empty(self._masks_shape[:2], np.int64)
         library.sortie_batch_sample(self._handle, actions.ctypes.data)
         return actions
 
@@ -67,7 +70,7 @@ class Batch:
                 "pictures need cairo and Pango; install them (Debian: apt install libcairo2-dev "
                 f"libpango1.0-dev fonts-dejavu-core) and install Sortie again ({error})"
             ) from error
-        world = whole("world", world, 0, self.worlds - 1)
+        world = whole("world", world, 0, self._masks_shape[0] - 1)
         width, height = whole("width", width, 200, 8192), whole("height", height, 200, 8192)
         pixels = np.empty((height, width), np.uint32)
         self._session.check(draw(self._handle, world, width, height, pixels.ctypes.data))
@@ -88,15 +91,15 @@ class Batch:
 
     def _checked(self, actions: ArrayLike) -> NDArray[np.int64]:
         observations, masks = self._started()
-        given = np.asarray(actions)
-        if given.shape != masks.shape[:2] or given.dtype.kind not in "iu":
+        given, shape = np.asarray(actions), self._masks_shape[:2]
+        if given.shape != shape or given.dtype.kind not in "iu":
             raise BadInput(
-                f"actions must be integers of shape {masks.shape[:2]}, one for each world and UAV, "
+                f"actions must be integers of shape {shape}, one for each world and UAV, "
                 f"not {given.dtype} of shape {given.shape}"
             )
         given = np.ascontiguousarray(given, np.int64)
-        if given.view(np.uint64).max() >= len(self.actions):  # a negative one looks huge
-            raise BadInput(f"actions must be from 0 to {len(self.actions) - 1}")
+        if given.view(np.uint64).max() >= self._masks_shape[2]:  # a negative one looks huge
+            raise BadInput(f"actions must be from 0 to {self._masks_shape[2] - 1}")
         if self.strict:
             legal = np.take_along_axis(masks, given[..., None], axis=2)[..., 0]
             if not legal.all():
@@ -109,14 +112,15 @@ class Batch:
         return given
 
     def _fill(self, function: Any, *arguments: int) -> Step:
-        observations = np.empty((self.worlds, len(self.fields)), np.int32)
-        flags = np.zeros(self.worlds * len(self.uavs) * len(self.actions) + _MASK_CHUNK, np.bool_)
-        masks = flags[:-_MASK_CHUNK].reshape(self.worlds, len(self.uavs), len(self.actions))
-        rewards, returns = np.zeros(self.worlds), np.empty(self.worlds)
-        ended, illegal = np.empty(self.worlds, np.bool_), np.zeros(self.worlds, np.int32)
+        worlds, uavs, actions = self._masks_shape
+        observations = np.empty(self._observations_shape, np.int32)
+        flags = np.zeros(worlds * uavs * actions + _MASK_CHUNK, np.bool_)
+        masks = flags[:-_MASK_CHUNK].reshape(self._masks_shape)
+        rewards, returns = np.zeros(worlds), np.empty(worlds)
+        ended, illegal = np.empty(worlds, np.bool_), np.zeros(worlds, np.int32)
         arrays = (observations, masks, rewards, returns, ended, illegal)  # a SortieBatchOutput
         output = (c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
         function(self._handle, *arguments, output)
         self._last = observations, masks
         info = {"action_mask": masks, "return": returns, "illegal": illegal}
-        return observations, rewards, ended, np.zeros(self.worlds, np.bool_), info
+        return observations, rewards, ended, np.zeros(worlds, np.bool_), info

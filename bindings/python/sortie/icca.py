@@ -95,7 +95,7 @@ class Safe(
         return observation, reward, ended, truncated, info
 
     def _advise(self) -> Action:
-        planned = np.empty(len(self._inner.uavs), np.int64)
+        planned = np.empty(self._inner.batch._masks_shape[1], np.int64)
         self._session.check(library.sortie_guard_advise(self._guard, planned.ctypes.data))
         self._advised = self._inner.batch._last
         return planned
