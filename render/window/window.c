@@ -2,6 +2,7 @@
 
 #include "render/window/input.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,9 +135,12 @@ static bool fit_canvas(SortieWindow *window, SortieError *error) {
 static void show_title(SortieWindow *window, const SortieScreen *screen) {
     sortie_text_clear(&window->title);
     screen->title(screen, &window->title);
-    if (strcmp(sortie_text_string(&window->title), SDL_GetWindowTitle(window->window)) != 0) {
-        SDL_SetWindowTitle(window->window, sortie_text_string(&window->title));
+    // A file's name may not be UTF-8, and SDL drops a title that is not.
+    char *title = g_utf8_make_valid(sortie_text_string(&window->title), -1);
+    if (strcmp(title, SDL_GetWindowTitle(window->window)) != 0) {
+        SDL_SetWindowTitle(window->window, title);
     }
+    g_free(title);
 }
 
 static double cpu_seconds(void) {

@@ -7,7 +7,7 @@ import signal
 import struct
 
 import pytest
-from desktop import display, open_window, wait_for  # noqa: F401
+from desktop import Window, display, open_window, wait_for  # noqa: F401
 
 # ruff: noqa: F811
 EVENT_KEYS = ("tick", "event", "id", "to")
@@ -87,6 +87,19 @@ def test_saving_reloads_and_a_broken_save_keeps_the_last_good_one(open_window, r
     draft.write_text(good.replace("two-targets", "再読込"))
     draft.replace(path)
     window.wait("^再読込 - random - episode 0, tick 2, paused - u-1 - Sortie")
+
+
+def test_the_title_keeps_up_in_any_locale_and_with_any_file_name(sortie, display, root, tmp_path):
+    nameless = json.loads((root / "scenarios" / "two-targets.json").read_text())
+    del nameless["name"]
+    path = tmp_path / os.fsdecode("再読込".encode() + b"\xe9.json")
+    path.write_text(json.dumps(nameless))
+    window = Window([sortie.path, "view", path, "--paused"], {**display, "LC_ALL": "C"})
+    try:
+        window.attach().key("Right")
+        window.wait("^再読込.*tick 1, paused")
+    finally:
+        window.kill()
 
 
 def test_a_manual_flight_saved_as_a_plan_flies_the_same(sortie, open_window, tmp_path):
