@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/watched.h"
 #include "render/needs.h"
 
 typedef struct Settings {
@@ -10,19 +10,30 @@ typedef struct Settings {
 static const SortieOption options[] = {
     {"planner", SORTIE_STRING, offsetof(Settings, planner),
      .help = "as in run: it plans the routes that are shown, and flies"},
-    {"width", SORTIE_INTEGER, offsetof(Settings, width), "1280", "of the window, in points",
-     .min = 640, .max = 8192},
-    {"height", SORTIE_INTEGER, offsetof(Settings, height), "800", "of the window, in points",
-     .min = 480, .max = 8192},
-    {"scale", SORTIE_NUMBER, offsetof(Settings, scale),
-     .help = "enlarge everything, as for a projector; by default the display decides", .min = 0.5,
-     .max = 4},
+    CLI_WINDOW_OPTIONS,
     {0},
 };
 
 #if SORTIE_SDL
 #include "render/edit/editor.h"
 #include "render/window/window.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static SortieEditor *open_editor;
+
+// When the display goes away, as it does when an ssh connection drops, Xlib calls exit.
+static void rescue_at_exit(void) {
+    SortieError error = {0};
+    if (open_editor) {
+        sortie_editor_rescue(open_editor, &error);
+    }
+    if (error.count > 0) {
+        cli_note("sortie: %s", sortie_error_text(&error));
+    }
+    sortie_error_clear(&error);
+}
 
 // The editor and its flights take turns in the window.
 static bool show(Cli *cli, SortieWindow *window, SortieEditor *editor) {
@@ -60,7 +71,11 @@ static bool run_command(Cli *cli, const void *given) {
     }
     SortieWindow *window = sortie_window_open((int32_t)settings->width, (int32_t)settings->height,
                                               settings->scale, &cli->error);
+    signal(SIGHUP, SIG_IGN); // closing the terminal must not take unsaved work with it
+    atexit(rescue_at_exit);
+    open_editor = editor;
     bool shown = window && show(cli, window, editor);
+    open_editor = NULL;
     sortie_window_close(window);
     sortie_editor_free(editor);
     return shown;

@@ -37,19 +37,19 @@ static double top_quarter(const SortieChart *chart) {
 // Keeps the lines that stay in the top quarter. The others are left empty, so that each keeps its
 // colour. False if that shows nothing new.
 static bool close_up(SortieChart *chart, SortieArena *arena) {
-    double floor = top_quarter(chart);
+    double least = top_quarter(chart);
     SortieSeries *series = sortie_arena_alloc(arena, (size_t)chart->series_count, sizeof *series);
     SortieReference *lines =
         sortie_arena_alloc(arena, (size_t)chart->reference_count, sizeof *lines);
     int32_t curves = 0, levels = 0;
     for (int32_t i = 0; series && i < chart->series_count; i++) {
-        if (lowest(&chart->series[i]) > floor) {
+        if (lowest(&chart->series[i]) > least) {
             series[i] = chart->series[i];
             curves++;
         }
     }
     for (int32_t i = 0; lines && i < chart->reference_count; i++) {
-        bool kept = chart->references[i].value > floor;
+        bool kept = chart->references[i].value > least;
         lines[i] = kept ? chart->references[i] : (SortieReference){NULL, NAN};
         levels += kept;
     }

@@ -22,13 +22,7 @@ static const SortieOption options[] = {
     {"paused", SORTIE_FLAG, offsetof(Settings, paused), .help = "start paused"},
     {"out", SORTIE_STRING, offsetof(Settings, out),
      .help = "where Ctrl+S saves a manual flight; by default flight-1.json and so on"},
-    {"width", SORTIE_INTEGER, offsetof(Settings, width), "1280", "of the window, in points",
-     .min = 640, .max = 8192},
-    {"height", SORTIE_INTEGER, offsetof(Settings, height), "800", "of the window, in points",
-     .min = 480, .max = 8192},
-    {"scale", SORTIE_NUMBER, offsetof(Settings, scale),
-     .help = "enlarge everything, as for a projector; by default the display decides", .min = 0.5,
-     .max = 4},
+    CLI_WINDOW_OPTIONS,
     {0},
 };
 

@@ -6,6 +6,8 @@
 #include "engine/text.h"
 #include "render/paint.h"
 
+#include <ctype.h>
+
 typedef enum SortieInputType {
     SORTIE_INPUT_KEY,  // a key below, or a letter or digit with `control` (lower case)
     SORTIE_INPUT_TEXT, // what was typed, whatever the keyboard's layout: "?", " ", "é"
@@ -32,7 +34,7 @@ enum {
     SORTIE_KEY_PAGE_DOWN,
 };
 
-enum { SORTIE_BUTTON_LEFT = 1, SORTIE_BUTTON_MIDDLE, SORTIE_BUTTON_RIGHT };
+enum { SORTIE_BUTTON_LEFT = 1 };
 
 typedef struct SortieInput {
     SortieInputType type;
@@ -40,9 +42,17 @@ typedef struct SortieInput {
     char text[32];
     bool shift, control;
     SortiePixel at; // the pointer, for every type
-    int32_t button, clicks;
+    int32_t button;
     double wheel; // notches away from the user
 } SortieInput;
+
+// The key, or the one ASCII character that was typed, in lower case; 0 for other text.
+static inline int32_t sortie_input_key(const SortieInput *input) {
+    if (input->type != SORTIE_INPUT_TEXT) {
+        return input->key;
+    }
+    return input->text[1] ? 0 : tolower((unsigned char)input->text[0]);
+}
 
 // The first member of the struct that holds a screen's own data.
 typedef struct SortieScreen SortieScreen;

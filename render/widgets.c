@@ -76,6 +76,11 @@ void sortie_banner(cairo_t *cr, SortieBox *box, SortieColour colour, const char 
     cairo_restore(cr);
 }
 
+void sortie_help_line(cairo_t *cr, SortiePixel at, const char *keys, const char *meaning) {
+    sortie_label(cr, (SortieFont){.size = 14, .bold = true, .align = SORTIE_ALIGN_RIGHT}, at, keys);
+    sortie_label(cr, (SortieFont){.size = 14}, (SortiePixel){at.x + 18, at.y}, meaning);
+}
+
 SortieBox sortie_dialog(cairo_t *cr, SortieBox page, double width, double height) {
     const double padding = 20;
     sortie_path_box(cr, page, 0);

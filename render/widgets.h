@@ -46,6 +46,9 @@ void sortie_heading(cairo_t *cr, SortieBox *box, const char *text);
 // Cuts a strip with a message, of up to six lines, off the top of `box`.
 void sortie_banner(cairo_t *cr, SortieBox *box, SortieColour colour, const char *text);
 
+// One line of a list of keys: the keys end just before `at`, and their meaning follows.
+void sortie_help_line(cairo_t *cr, SortiePixel at, const char *keys, const char *meaning);
+
 // Dims the page, and returns the inside of a card in the middle of it.
 SortieBox sortie_dialog(cairo_t *cr, SortieBox page, double width, double height);
 

@@ -1,12 +1,13 @@
 // The editing logic, with no window.
 #include "engine/json.h"
 #include "planners/plan.h"
-#include "render/edit/advice.h"
 #include "render/edit/change.h"
 #include "render/edit/editor.h"
 #include "render/edit/line.h"
+#include "render/edit/preview.h"
 #include "test/support/support.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -229,22 +230,22 @@ START_TEST(every_key_of_the_schema_has_a_field) {
 }
 END_TEST
 
-START_TEST(advice_is_never_of_an_earlier_version) {
+START_TEST(preview_is_never_of_an_earlier_version) {
     open_draft(NULL);
     sortie_edit_add_target(begin(), -1, (SortiePoint){3, 4});
     end();
-    SortieAdvice advice = {.seed = 1, .control = sortie_control_defaults()};
+    SortiePreview preview = {.seed = 1, .control = sortie_control_defaults()};
     const double scores[] = {100 - 10, 0};
     for (int32_t round = 0; round < SORTIE_COUNT(scores); round++) {
         do {
-            sortie_advice_update(&advice, draft.loaded);
+            sortie_preview_update(&preview, draft.loaded);
             usleep(1000);
-        } while (!advice.plan && !advice.failure);
-        ck_assert(advice.plan && advice.plan->score == scores[round]);
-        ck_assert_int_eq(strstr(advice.findings, "unreachable") != NULL, round);
+        } while (!preview.plan && !preview.failure);
+        ck_assert(preview.plan && preview.plan->score == scores[round]);
+        ck_assert_int_eq(strstr(preview.findings, "unreachable") != NULL, round);
         set(whole, "horizon", "3");
     }
-    sortie_advice_close(&advice);
+    sortie_preview_close(&preview);
 }
 END_TEST
 
@@ -317,7 +318,24 @@ START_TEST(work_done_at_random_is_asked_about_on_closing) {
 }
 END_TEST
 
+START_TEST(a_value_still_being_typed_is_rescued) {
+    char folder[] = "/tmp/sortie-XXXXXX";
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+    SortieEditor *editor = sortie_editor_create(&(SortieEditOptions){0}, &error);
+    SortieScreen *screen = sortie_editor_screen(editor);
+    screen->input(screen, &(SortieInput){SORTIE_INPUT_KEY, .key = SORTIE_KEY_ENTER});
+    screen->input(screen, &(SortieInput){SORTIE_INPUT_TEXT, .text = "raid"});
+    sortie_editor_rescue(editor, &error);
+    sortie_editor_free(editor);
+    sortie_error_clear(&error);
+    open_draft("unsaved-1.json");
+    assert_has("\"name\": \"raid\"");
+    ck_assert(unlink("unsaved-1.json") == 0 && rmdir(folder) == 0);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_value_still_being_typed_is_rescued);
     tcase_add_test(tests, work_done_at_random_is_asked_about_on_closing);
     tcase_add_test(tests, a_new_key_takes_its_usual_place);
     tcase_add_test(tests, references_follow_renaming_and_deleting);
@@ -328,6 +346,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_missing_file_is_new_even_if_one_of_its_name_is_shipped);
     tcase_add_loop_test(tests, every_key_of_the_schema_has_a_field, 0,
                         SORTIE_COUNT(sortie_item_types));
-    tcase_add_test(tests, advice_is_never_of_an_earlier_version);
+    tcase_add_test(tests, preview_is_never_of_an_earlier_version);
     tcase_add_test(tests, a_line_is_edited_by_characters);
 }

@@ -42,7 +42,7 @@ static const char *const help[][2] = {
     {"V", "then click to select"},
     {"drag", "move a node, target or site, or a UAV to another base"},
     {"Shift+drag", "move a target to another node"},
-    {"Tab, Shift+Tab", "select go to the next or previous thing, or value"},
+    {"Tab, Shift+Tab", "go to the next or previous thing, or value"},
     {"Enter", "change its values; an empty one is the default"},
     {"Delete", "delete what is selected"},
     {"Esc", "select the mission itself, for its horizon and costs"},
@@ -74,9 +74,7 @@ static void draw_help(cairo_t *cr, SortieBox box) {
     double line = box.height / count;
     for (int32_t i = 0; i < count; i++) {
         SortiePixel pen = {box.x + 125, box.y + (i + 0.5) * line};
-        sortie_label(cr, (SortieFont){.size = 14, .bold = true, .align = SORTIE_ALIGN_RIGHT}, pen,
-                     help[i][0]);
-        sortie_label(cr, (SortieFont){.size = 14}, (SortiePixel){pen.x + 18, pen.y}, help[i][1]);
+        sortie_help_line(cr, pen, help[i][0], help[i][1]);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/file.h"
 #include "engine/writer.h"
+#include "render/files.h"
 
 #include <errno.h>
 #include <string.h>
@@ -10,11 +11,6 @@
 static const char blank[] = "{\"format\": 1, \"horizon\": 40, \"fuel_cost\": 1,"
                             " \"nodes\": [{\"id\": \"home\", \"x\": 0, \"y\": 0, \"base\": true}],"
                             " \"uavs\": [{\"id\": \"u1\", \"base\": \"home\"}]}";
-
-static bool same_text(const SortieText *a, const SortieText *b) {
-    return a->length == b->length &&
-           memcmp(sortie_text_string(a), sortie_text_string(b), a->length) == 0;
-}
 
 // `bytes` may lie in `text`.
 static bool keep(SortieText *text, const char *bytes, SortieError *error) {
@@ -29,20 +25,13 @@ static bool keep(SortieText *text, const char *bytes, SortieError *error) {
 }
 
 static SortieLoaded *load(SortieSource source, SortieError *error) {
-    SortieLoaded *loaded = sortie_alloc(1, sizeof *loaded, error);
-    if (!loaded) {
-        return NULL;
+    SortieLoaded *loaded = sortie_loaded_open(&source, error);
+    if (!loaded || sortie_mission_of(loaded->scenario.world)) {
+        return loaded;
     }
-    loaded->users = 1;
-    if (sortie_scenario_load(&loaded->scenario, &source, error)) {
-        const SortieModel *world = loaded->scenario.world;
-        if (sortie_mission_of(world)) {
-            return loaded;
-        }
-        sortie_fail(error, SORTIE_BAD_INPUT,
-                    "%s: only a mission can be edited here, and this is %s; use a text editor",
-                    source.path, world->kind->name);
-    }
+    sortie_fail(error, SORTIE_BAD_INPUT,
+                "%s: only a mission can be edited here, and this is %s; use a text editor",
+                source.path, loaded->scenario.world->kind->name);
     sortie_loaded_release(loaded);
     return NULL;
 }
@@ -90,7 +79,7 @@ bool sortie_draft_commit(SortieDraft *draft, const struct cJSON *tree, bool amen
     SortieText text = {0};
     sortie_write_tree(&(SortieWriter){.text = &text}, NULL, tree, SORTIE_BLOCK);
     bool good = !text.failed || sortie_out_of_memory(error);
-    bool same = draft->count > 0 && same_text(&text, sortie_draft_text(draft));
+    bool same = draft->count > 0 && sortie_same_contents(&text, sortie_draft_text(draft));
     if (!good || same || !show(draft, &text, error)) {
         sortie_text_free(&text);
         return good && same;
@@ -116,7 +105,7 @@ bool sortie_draft_travel(SortieDraft *draft, int32_t step, SortieError *error) {
 }
 
 bool sortie_draft_unsaved(const SortieDraft *draft) {
-    return !same_text(sortie_draft_text(draft), &draft->saved);
+    return !sortie_same_contents(sortie_draft_text(draft), &draft->saved);
 }
 
 static bool adopt(SortieDraft *draft, SortieSource source, SortieError *error) {
@@ -128,6 +117,17 @@ static bool adopt(SortieDraft *draft, SortieSource source, SortieError *error) {
     return adopted;
 }
 
+// For a path that leads to no file. With ".json" it names a new one, even if its like is shipped.
+static bool is_shipped(const char *path) {
+    SortieError unknown = {0};
+    SortieLoaded *loaded =
+        strpbrk(path, "./") ? NULL : sortie_loaded_open(&(SortieSource){.path = path}, &unknown);
+    bool found = loaded != NULL;
+    sortie_loaded_release(loaded);
+    sortie_error_clear(&unknown);
+    return found;
+}
+
 bool sortie_draft_open(SortieDraft *draft, const char *path, SortieError *error) {
     SortieSource nothing = {.text = blank, .length = sizeof blank - 1};
     if (!path) {
@@ -135,18 +135,7 @@ bool sortie_draft_open(SortieDraft *draft, const char *path, SortieError *error)
     }
     struct stat file = {0};
     bool missing = stat(path, &file) != 0 && errno == ENOENT;
-    if (missing && !strpbrk(path, "./")) {
-        SortieError unknown = {0};
-        bool copied = adopt(draft, (SortieSource){.path = path}, &unknown);
-        // The loader fails alike on a name that is not shipped, which is a new file's.
-        bool is_new = !copied && strstr(sortie_error_text(&unknown), "cannot read");
-        if (!is_new) {
-            sortie_error_move(error, &unknown);
-            return copied;
-        }
-        sortie_error_clear(&unknown);
-    }
-    bool is_file = missing || S_ISREG(file.st_mode);
+    bool is_file = strcmp(path, "-") != 0 && (missing ? !is_shipped(path) : S_ISREG(file.st_mode));
     return adopt(draft, is_file && file.st_size == 0 ? nothing : (SortieSource){.path = path},
                  error) &&
            (!is_file || keep(&draft->path, path, error));
@@ -162,7 +151,7 @@ static bool is_as_left(const SortieDraft *draft, const char *path) {
     SortieError unread = {0};
     bool same = draft->path.length > 0 && sortie_file_same(path, draft->path.data) &&
                 sortie_file_read(path, SORTIE_MAX_FILE_BYTES, &now, &unread) &&
-                same_text(&now, &draft->disk);
+                sortie_same_contents(&now, &draft->disk);
     sortie_text_free(&now);
     sortie_error_clear(&unread);
     return same;

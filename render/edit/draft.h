@@ -4,7 +4,7 @@
 #define SORTIE_RENDER_EDIT_DRAFT_H
 
 #include "agents/mission.h"
-#include "render/view/errand.h"
+#include "render/loaded.h"
 
 enum { SORTIE_DRAFT_VERSIONS = 1000, SORTIE_DRAFT_HISTORY_BYTES = 256 << 20 };
 

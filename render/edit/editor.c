@@ -1,6 +1,8 @@
 // The editor's life, and its commands.
 #include "render/edit/inside.h"
 
+#include "render/files.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,9 +23,7 @@ void edit_select(SortieEditor *editor, SortieItem item) {
 }
 
 const char *edit_file_name(const SortieEditor *editor) {
-    const char *path = editor->draft.path.length > 0 ? editor->draft.path.data : "untitled";
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return editor->draft.path.length > 0 ? sortie_base_name(editor->draft.path.data) : "untitled";
 }
 
 SortieScene edit_scene(const SortieEditor *editor) {
@@ -198,8 +198,8 @@ static double update(SortieScreen *screen, double now) {
     (void)now;
     SortieEditor *editor = (SortieEditor *)screen;
     edit_follow_pointer(editor);
-    screen->changed |= sortie_advice_update(&editor->advice, editor->draft.loaded);
-    return editor->advice.plan || editor->advice.failure ? INFINITY : 0;
+    screen->changed |= sortie_preview_update(&editor->preview, editor->draft.loaded);
+    return editor->preview.plan || editor->preview.failure ? INFINITY : 0;
 }
 
 static void title(const SortieScreen *screen, SortieText *text) {
@@ -215,26 +215,18 @@ static void title(const SortieScreen *screen, SortieText *text) {
     sortie_text_printf(text, " - Sortie");
 }
 
-// A mistyped name or option is refused before the window opens.
-static bool knows_planner(const char *spec, SortieError *error) {
-    SortieArena arena = {0};
-    void *settings;
-    bool known = !spec || sortie_part_resolve(sortie_catalog()->planners, "planner", spec,
-                                              &sortie_kind_mission, &settings, &arena, error);
-    sortie_arena_free(&arena);
-    return known;
-}
-
 SortieEditor *sortie_editor_create(const SortieEditOptions *options, SortieError *error) {
     SortieEditor *editor = sortie_alloc(1, sizeof *editor, error);
-    if (!editor || !knows_planner(options->planner, error) ||
+    if (!editor ||
+        (options->planner &&
+         !sortie_errand_check_spec(options->planner, false, &sortie_kind_mission, error)) ||
         !sortie_draft_open(&editor->draft, options->path, error)) {
         sortie_editor_free(editor);
         return NULL;
     }
     editor->screen = (SortieScreen){update, take_input, edit_draw, title, .changed = true};
     editor->options = *options;
-    editor->advice = (SortieAdvice){options->planner, options->seed, .control = options->control};
+    editor->preview = (SortiePreview){options->planner, options->seed, .control = options->control};
     editor->field = -1;
     if (sortie_draft_mission(&editor->draft)->node_count == 1) {
         sortie_text_printf(&editor->note, "Here is a base with one UAV. Choose Target on the left, "
@@ -248,7 +240,7 @@ void sortie_editor_free(SortieEditor *editor) {
         return;
     }
     sortie_viewer_free(editor->flight);
-    sortie_advice_close(&editor->advice);
+    sortie_preview_close(&editor->preview);
     sortie_draft_free(&editor->draft);
     sortie_text_free(&editor->line.text);
     sortie_text_free(&editor->name.text);

@@ -2,9 +2,9 @@
 #include "render/edit/inside.h"
 
 #include "engine/file.h"
+#include "render/files.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static void ask_name(SortieEditor *editor) {
     SortieText *name = &editor->name.text;
@@ -47,7 +47,7 @@ static void save_named(SortieEditor *editor) {
 static void take_name(SortieEditor *editor) {
     SortieText *name = &editor->name.text;
     if (name->length > 0) {
-        sortie_text_printf(name, "%s", strchr(name->data, '.') ? "" : ".json");
+        sortie_text_printf(name, "%s", strchr(sortie_base_name(name->data), '.') ? "" : ".json");
         save_named(editor);
     }
 }
@@ -92,16 +92,12 @@ void edit_file_act(SortieEditor *editor, EditCommand command) {
 }
 
 void sortie_editor_rescue(SortieEditor *editor, SortieError *error) {
+    edit_leave_field(editor); // what is being typed is work too
     if (!sortie_draft_unsaved(&editor->draft)) {
         return;
     }
-    char name[32];
-    struct stat file;
-    int32_t number = 0;
-    do {
-        snprintf(name, sizeof name, "unsaved-%d.json", ++number);
-    } while (lstat(name, &file) == 0);
-    if (sortie_file_write(name, sortie_draft_text(&editor->draft), error)) {
-        sortie_fail(error, SORTIE_FAILED, "your unsaved work is in %s", name);
+    SortieFileName name = sortie_unused_name("unsaved", "json");
+    if (sortie_file_write(name.text, sortie_draft_text(&editor->draft), error)) {
+        sortie_fail(error, SORTIE_FAILED, "your unsaved work is in %s", name.text);
     }
 }

@@ -2,10 +2,10 @@
 #ifndef SORTIE_RENDER_EDIT_INSIDE_H
 #define SORTIE_RENDER_EDIT_INSIDE_H
 
-#include "render/edit/advice.h"
 #include "render/edit/change.h"
 #include "render/edit/editor.h"
 #include "render/edit/line.h"
+#include "render/edit/preview.h"
 #include "render/scene/symbols.h"
 #include "render/widgets.h"
 
@@ -85,7 +85,7 @@ struct SortieEditor {
     SortieScreen screen;
     SortieEditOptions options;
     SortieDraft draft;
-    SortieAdvice advice;
+    SortiePreview preview;
     SortieViewer *flight;
 
     EditTool tool;

@@ -63,8 +63,7 @@ static void key_in_field(SortieEditor *editor, int32_t key, const SortieInput *i
 }
 
 void edit_key(SortieEditor *editor, const SortieInput *input) {
-    bool typed = input->type == SORTIE_INPUT_TEXT;
-    int32_t key = !typed ? input->key : input->text[1] ? 0 : tolower((unsigned char)input->text[0]);
+    int32_t key = sortie_input_key(input);
     if (editor->dialog) {
         if (editor->dialog != EDIT_NAME_DIALOG || !sortie_line_input(&editor->name, input)) {
             edit_act(editor, (SortieAction){edit_dialog_answer(editor->dialog, key), 0});

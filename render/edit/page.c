@@ -119,7 +119,7 @@ static void aim(SortieEditor *editor, SortieBox box) {
 
 static bool draw_map(SortieEditor *editor, cairo_t *cr, SortieBox box) {
     SortieScene scene = edit_scene(editor);
-    scene.plan = editor->advice.plan;
+    scene.plan = editor->preview.plan;
     if (box.width >= LEGEND_WIDTH) {
         sortie_scene_legend(cr, scene.model, &box);
     }
@@ -144,7 +144,7 @@ static bool draw_map(SortieEditor *editor, cairo_t *cr, SortieBox box) {
 bool edit_draw(SortieScreen *screen, cairo_t *cr, SortieBox page) {
     SortieEditor *editor = (SortieEditor *)screen;
     // The routes must be those of the version that is drawn.
-    sortie_advice_update(&editor->advice, editor->draft.loaded);
+    sortie_preview_update(&editor->preview, editor->draft.loaded);
     editor->hotspots.count = 0;
     SortieBox rest = page;
     SortieBox bar = sortie_box_cut(&rest, SORTIE_TOP, BAR_HEIGHT);

@@ -105,15 +105,15 @@ static void draw_buttons(SortieEditor *editor, cairo_t *cr, SortieBox *box) {
 }
 
 static void draw_plan(const SortieEditor *editor, cairo_t *cr, SortieBox *box) {
-    const SortieAdvice *advice = &editor->advice;
+    const SortiePreview *preview = &editor->preview;
     const SortieMission *mission = sortie_draft_mission(&editor->draft);
-    const char *planner = advice->planner ? advice->planner : mission->model.default_planner;
-    const SortiePlan *plan = advice->plan;
+    const char *planner = preview->planner ? preview->planner : mission->model.default_planner;
+    const SortiePlan *plan = preview->plan;
     SortieFont font = {.lines = 6};
     sortie_heading(cr, box, "Plan");
     double end = box->y + 2 * sortie_line_height(font);
-    if (advice->failure) {
-        sortie_label_flow(cr, font, box, "No plan: %s", advice->failure);
+    if (preview->failure) {
+        sortie_label_flow(cr, font, box, "No plan: %s", preview->failure);
     } else if (!plan) {
         sortie_label_flow(cr, font, box, "The planner %s is at work…", planner);
     } else {
@@ -180,7 +180,7 @@ void edit_draw_panel(SortieEditor *editor, cairo_t *cr) {
     draw_fields(editor, cr, &box);
     draw_buttons(editor, cr, &box);
     draw_plan(editor, cr, &box);
-    draw_findings(editor->advice.findings, cr, &box);
+    draw_findings(editor->preview.findings, cr, &box);
     settle_scroll(editor, cr, box.y + margin - top);
     cairo_restore(cr);
 }

@@ -59,7 +59,7 @@ SortiePixel sortie_placement_node(const SortiePlacement *placement, int32_t node
     return sortie_camera_pixel(placement->camera, node_point(placement->mission, node));
 }
 
-SortieSymbol sortie_target_symbol(const SortieMission *mission, const SortieState *state,
+static SortieSymbol target_symbol(const SortieMission *mission, const SortieState *state,
                                   int32_t target) {
     static const SortieSymbol symbols[] = {
         [SORTIE_TARGET_EXPOSED] = SORTIE_SYMBOL_OPEN,
@@ -90,7 +90,7 @@ static void place_ground(SortiePlacement *placement, const Spots *spots) {
     for (int32_t i = 0; i < mission->target_count; i++) {
         placement->targets[i] =
             place_fixed(placement, spots, node_point(mission, mission->targets[i].node),
-                        sortie_target_symbol(mission, placement->state, i));
+                        target_symbol(mission, placement->state, i));
     }
     for (int32_t i = 0; i < mission->sam_count; i++) {
         uint8_t phase = sortie_state_sams(mission, placement->state)[i];

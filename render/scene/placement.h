@@ -36,9 +36,6 @@ static inline bool sortie_placement_shows(const SortiePlacement *placement, Sort
                             at);
 }
 
-SortieSymbol sortie_target_symbol(const SortieMission *mission, const SortieState *state,
-                                  int32_t target);
-
 // The same entity in the terms of the map and of the engine.
 SortieThing sortie_thing_of(SortieEntity entity);
 SortieEntity sortie_entity_of(SortieThing thing);

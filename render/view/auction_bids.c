@@ -97,7 +97,7 @@ static int32_t entry_for(const SortieCbbaRound *round, int32_t uav, int32_t targ
 static void stack_chips(const SortieViewer *viewer, cairo_t *cr, int32_t target, bool held,
                         SortieBox *chip, int32_t *room) {
     const SortieCbbaRound *round = &viewer->auction->slide->round;
-    for (int32_t uav = 0; uav<viewer->model->agents && * room> 0; uav++) {
+    for (int32_t uav = 0; *room > 0 && uav < viewer->model->agents; uav++) {
         int32_t entry = entry_for(round, uav, target);
         if (entry < 0 || (entry < round->bidders[uav].route.count) != held) {
             continue;

@@ -4,8 +4,8 @@
 #define SORTIE_RENDER_VIEW_CREW_H
 
 #include "render/chart.h"
+#include "render/errand.h"
 #include "render/recording/recording.h"
-#include "render/view/errand.h"
 
 // The points of the learning curve, and the episodes that each is judged on.
 enum { SORTIE_CREW_POINTS = 61, SORTIE_CREW_JUDGED = 500 };

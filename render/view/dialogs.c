@@ -29,10 +29,7 @@ static void draw_help(SortieViewer *viewer, cairo_t *cr, SortieBox page) {
         if (binding->help) {
             SortieBox row = sortie_box_cut(&box, SORTIE_TOP, line);
             SortiePixel pen = {row.x + 150, row.y + line / 2};
-            sortie_label(cr, (SortieFont){.size = 14, .bold = true, .align = SORTIE_ALIGN_RIGHT},
-                         pen, binding->keys);
-            sortie_label(cr, (SortieFont){.size = 14}, (SortiePixel){pen.x + 18, pen.y},
-                         binding->help);
+            sortie_help_line(cr, pen, binding->keys, binding->help);
         }
     }
 }

@@ -1,11 +1,8 @@
 // Turns keys and the mouse into commands.
 #include "render/view/auction.h"
 
-#include <ctype.h>
-
 static void press_key(SortieViewer *viewer, const SortieInput *input) {
-    bool typed = input->type == SORTIE_INPUT_TEXT;
-    int32_t key = !typed ? input->key : input->text[1] ? 0 : tolower((unsigned char)input->text[0]);
+    int32_t key = sortie_input_key(input);
     if (viewer->dialog == VIEW_PLANNER_DIALOG && key >= '1' && key <= '9' &&
         key - '1' < viewer->choice_count) {
         view_act(viewer, (SortieAction){VIEW_CHOOSE, key - '1'});

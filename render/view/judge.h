@@ -3,8 +3,8 @@
 #ifndef SORTIE_RENDER_VIEW_JUDGE_H
 #define SORTIE_RENDER_VIEW_JUDGE_H
 
+#include "render/errand.h"
 #include "render/recording/recording.h"
-#include "render/view/errand.h"
 
 typedef struct SortieVerdict {
     bool busy;

@@ -1,4 +1,4 @@
-// The events so far, newest first: in the panel, and as JSON.
+// The panel's list of the events so far, newest first.
 #include "render/scene/words.h"
 #include "render/view/inside.h"
 
@@ -63,29 +63,4 @@ void view_draw_log(SortieViewer *viewer, cairo_t *cr, SortieBox box) {
         sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 3}, &box,
                           "Nothing yet. Click a UAV, a target or a site to see inside it.");
     }
-}
-
-void sortie_viewer_json(const SortieViewer *viewer, SortieWriter *out) {
-    const SortieModel *model = viewer->model;
-    sortie_write_string(out, "planner", viewer->flier.spec);
-    sortie_write_integer(out, "episode", viewer->news.episode);
-    sortie_write_integer(out, "tick", view_tick(viewer));
-    sortie_write_number(out, "return", sortie_recording_total(&viewer->flight, view_tick(viewer)));
-    if (viewer->flier.mode == VIEW_MANUAL) {
-        sortie_write_number(out, "given_away", view_given_away(viewer));
-    }
-    sortie_write_list(out, "events", SORTIE_BLOCK);
-    int32_t count = sortie_recording_events_by(&viewer->flight, view_tick(viewer));
-    for (int32_t i = 0; i < count; i++) {
-        const SortieEvent *event = &viewer->flight.events[i];
-        const SortieAutomaton *automaton = event->entity.automaton;
-        sortie_write_object(out, NULL, SORTIE_INLINE);
-        sortie_write_integer(out, "tick", event->tick);
-        sortie_write_string(out, "event", automaton->events[event->event]);
-        sortie_write_string(out, "id", model->kind->entity_name(model, event->entity));
-        sortie_write_string(out, "to", automaton->states[event->to]);
-        sortie_write_number(out, "reward", event->reward);
-        sortie_write_end(out);
-    }
-    sortie_write_end(out);
 }

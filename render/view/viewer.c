@@ -2,6 +2,7 @@
 #include "render/view/auction.h"
 
 #include "engine/file.h"
+#include "render/files.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -237,8 +238,7 @@ static double update(SortieScreen *screen, double now) {
 
 const char *view_name(const SortieViewer *viewer) {
     const char *path = sortie_file_label(viewer->loaded->scenario.path);
-    const char *slash = strrchr(path, '/');
-    return viewer->model->name[0] ? viewer->model->name : slash ? slash + 1 : path;
+    return viewer->model->name[0] ? viewer->model->name : sortie_base_name(path);
 }
 
 static void title(const SortieScreen *screen, SortieText *text) {

@@ -51,7 +51,6 @@ bool sortie_input_from_sdl(const SDL_Event *event, double scale, SortieInput *in
             event->type == SDL_MOUSEBUTTONDOWN ? SORTIE_INPUT_PRESS : SORTIE_INPUT_RELEASE;
         input->at = (SortiePixel){event->button.x / scale, event->button.y / scale};
         input->button = event->button.button;
-        input->clicks = event->button.clicks;
         return true;
     case SDL_MOUSEMOTION:
         input->type = SORTIE_INPUT_MOVE;

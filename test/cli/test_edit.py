@@ -5,7 +5,7 @@ import shutil
 import signal
 
 import pytest
-from desktop import display, open_window  # noqa: F401
+from desktop import Window, display, open_window, virtual_display  # noqa: F401
 
 # ruff: noqa: F811
 HOME = (214, 418)  # where a new mission's base is drawn
@@ -108,6 +108,26 @@ def test_a_failed_save_and_an_interrupt_lose_nothing(open_window, tmp_path):
     assert json.loads((tmp_path / "unsaved-1.json").read_text())["horizon"] == 12
 
 
+@pytest.mark.usefixtures("display")
+def test_losing_the_terminal_and_then_the_display_loses_nothing(sortie, tmp_path):
+    with virtual_display() as environment:
+        window = Window([sortie.path, "edit"], environment, tmp_path).attach()
+        window.process.send_signal(signal.SIGHUP)
+        change(window, 2, "12")
+        window.wait("unsaved")
+    assert "unsaved-1.json" in window.finish(1)[1]
+    assert json.loads((tmp_path / "unsaved-1.json").read_text())["horizon"] == 12
+
+
+def test_a_name_gets_its_ending_whatever_its_folder(open_window, tmp_path):
+    window = open_window("edit")
+    window.key("ctrl+s")
+    window.type("./raid")
+    window.key("Return")
+    window.wait("^raid.json - editing")
+    assert (tmp_path / "raid.json").exists()
+
+
 def test_a_shipped_scenario_is_edited_as_a_copy_while_a_slow_planner_works(open_window, mine):
     before = mine.read_text()
     window = open_window("edit", "air-campaign", "--planner", "optimal", "--memory", "200M")
@@ -128,7 +148,9 @@ def test_a_broken_file_gets_its_errors_and_is_left_alone(sortie, mine):
     mine.write_text(broken)
     assert "targets[0].at" in sortie("edit", mine, status=2).stderr
     assert mine.read_text() == broken
-    assert "only a mission" in sortie("edit", "scenarios/stopping.json", status=2).stderr
+    assert "targets[0].at" in sortie("edit", "-", stdin=broken, status=2).stderr
+    for name in ("scenarios/stopping.json", "stopping"):
+        assert "only a mission" in sortie("edit", name, status=2).stderr
 
 
 def test_saving_without_a_change_leaves_every_byte(open_window, mine):

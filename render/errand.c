@@ -1,15 +1,8 @@
-#include "render/view/errand.h"
+#include "render/errand.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-void sortie_loaded_release(SortieLoaded *loaded) {
-    if (loaded && --loaded->users == 0) {
-        sortie_scenario_free(&loaded->scenario);
-        free(loaded);
-    }
-}
 
 static bool note_progress(void *context, const char *unit, double done, double total) {
     SortieErrand *errand = context;
@@ -56,6 +49,18 @@ bool sortie_errand_start(SortieErrand *errand, SortieLoaded *loaded, uint64_t se
         return sortie_fail(error, SORTIE_FAILED, "cannot start a thread: %s", strerror(failure));
     }
     return true;
+}
+
+bool sortie_errand_check_spec(const char *spec, bool learner, const SortieKind *kind,
+                              SortieError *error) {
+    const SortieCatalog *catalog = sortie_catalog();
+    SortieArena arena = {0};
+    void *settings;
+    bool known =
+        sortie_part_resolve(learner ? catalog->learners : catalog->planners,
+                            learner ? "learner" : "planner", spec, kind, &settings, &arena, error);
+    sortie_arena_free(&arena);
+    return known;
 }
 
 void sortie_errand_sleep(SortieErrand *errand) {

@@ -1,27 +1,27 @@
 // `check`'s findings and the planned routes for a draft, worked out on another thread.
-#ifndef SORTIE_RENDER_EDIT_ADVICE_H
-#define SORTIE_RENDER_EDIT_ADVICE_H
+#ifndef SORTIE_RENDER_EDIT_PREVIEW_H
+#define SORTIE_RENDER_EDIT_PREVIEW_H
 
-#include "render/view/errand.h"
+#include "render/errand.h"
 
 // The first three are the caller's to fill in, and the rest starts zeroed.
-typedef struct SortieAdvice {
+typedef struct SortiePreview {
     const char *planner; // NULL for the mission's default
     uint64_t seed;
     SortieControl control;
 
-    // Of the version last given to sortie_advice_update; each is NULL until it is known.
+    // Of the version last given to sortie_preview_update; each is NULL until it is known.
     const char *findings; // a line each
     const struct SortiePlan *plan;
     const char *failure; // why there is no plan
 
     SortieErrand *errand, *retired;
-} SortieAdvice;
+} SortiePreview;
 
 // Never waits. Returns true if any of the three has changed.
-bool sortie_advice_update(SortieAdvice *advice, SortieLoaded *loaded);
+bool sortie_preview_update(SortiePreview *preview, SortieLoaded *loaded);
 
 // Stops the work and waits for it.
-void sortie_advice_close(SortieAdvice *advice);
+void sortie_preview_close(SortiePreview *preview);
 
 #endif

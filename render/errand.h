@@ -1,21 +1,12 @@
 // Work on a thread of its own, which the window never waits for. The window looks in on it between
 // frames, and one that is no longer wanted is left to stop in its own time.
-#ifndef SORTIE_RENDER_VIEW_ERRAND_H
-#define SORTIE_RENDER_VIEW_ERRAND_H
+#ifndef SORTIE_RENDER_ERRAND_H
+#define SORTIE_RENDER_ERRAND_H
 
-#include "study/scenario.h"
+#include "render/loaded.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-
-// A scenario that lives as long as anything uses it. Only the window's thread counts users.
-typedef struct SortieLoaded {
-    SortieScenario scenario;
-    int32_t users;
-} SortieLoaded;
-
-// Accepts NULL.
-void sortie_loaded_release(SortieLoaded *loaded);
 
 typedef struct SortieProgress {
     char unit[48]; // "" if the job has said nothing
@@ -44,6 +35,11 @@ struct SortieErrand {
 // On failure the errand is freed.
 bool sortie_errand_start(SortieErrand *errand, SortieLoaded *loaded, uint64_t seed,
                          SortieControl control, SortieError *error);
+
+// Making a planner or learner may take long, and is an errand's work. This refuses a mistyped name
+// or option at once.
+bool sortie_errand_check_spec(const char *spec, bool learner, const SortieKind *kind,
+                              SortieError *error);
 
 // With the lock held: the thread sleeps, and the window wakes it.
 void sortie_errand_sleep(SortieErrand *errand);
