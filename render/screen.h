@@ -41,9 +41,9 @@ typedef struct SortieInput {
     int32_t key;
     char text[32];
     bool shift, control;
-    SortiePixel at; // the pointer, for every type
     int32_t button;
-    double wheel; // notches away from the user
+    SortiePixel at; // the pointer, for every type
+    double wheel;   // notches away from the user
 } SortieInput;
 
 // The key, or the one ASCII character that was typed, in lower case; 0 for other text.
