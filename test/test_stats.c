@@ -62,7 +62,7 @@ END_TEST
 // Neighbouring keys, in each of their five parts and across streams, fill a 16 by 16 table evenly.
 START_TEST(neighbouring_draws_are_independent) {
     enum { SIDE = 16, DRAWS = 256000 };
-    int counts[SIDE][SIDE] = {0};
+    int counts[SIDE * SIDE] = {0};
     for (int i = 0; i < DRAWS; i++) {
         int key[] = {i / 64, i % 4, i / 4 % 4, i / 16 % 4, 0, 0};
         int cells[2];
@@ -72,11 +72,11 @@ START_TEST(neighbouring_draws_are_independent) {
             cells[side] = sortie_chance_below(&chance, key[1], key[2], key[3], SIDE);
             key[_i] += _i == 0 ? DRAWS : _i < 4 ? 4 : 1;
         }
-        counts[cells[0]][cells[1]]++;
+        counts[cells[0] * SIDE + cells[1]]++;
     }
     double chi_square = 0;
     for (int i = 0; i < SIDE * SIDE; i++) {
-        chi_square += pow(counts[i / SIDE][i % SIDE] - 1000, 2) / 1000;
+        chi_square += pow(counts[i] - 1000, 2) / 1000;
     }
     ck_assert_double_eq_tol(chi_square, 255, 4 * sqrt(2 * 255));
 }
