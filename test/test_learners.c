@@ -156,6 +156,24 @@ START_TEST(icca_is_its_planner_until_it_knows_better) {
 }
 END_TEST
 
+// With no confidence asked for, the weights alone fly well below the planner in some runs.
+START_TEST(auditions_keep_bad_weights_out_of_the_policy) {
+    SortieScenario scenario = load_file(SEVEN_TARGETS, NULL);
+    SortiePlanner *planner = make_planner(&scenario, "cbba");
+    double floor = 0.98 * exact_value(&scenario, planner);
+    int unguarded_below = 0;
+    for (int64_t run = 0; run < 6; run++) {
+        ck_assert_double_gt(
+            learned_value(&scenario, "icca:features=linear,confidence=0", run, 10000), floor);
+        unguarded_below += learned_value(&scenario, "icca:features=linear,confidence=0,futures=0",
+                                         run, 10000) < floor;
+    }
+    ck_assert_int_gt(unguarded_below, 0);
+    sortie_planner_free(planner);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 START_TEST(td_finds_the_value_of_a_planner) {
     SortieScenario scenario = load_file(TWO_TARGETS, NULL);
     SortiePlanner *planner = make_planner(&scenario, _i ? "cbba" : "random");
@@ -272,6 +290,7 @@ START_TEST(a_policy_gives_its_reasons) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, auditions_keep_bad_weights_out_of_the_policy);
     tcase_add_test(tests, a_small_problem_is_learned_exactly);
     tcase_add_loop_test(tests, the_classic_learners_near_the_optimum, 0, 4);
     tcase_add_test(tests, icca_nears_the_optimum_and_loses_nothing_at_any_scale);

@@ -28,7 +28,8 @@ static const SortieOption options[] = {
     {"penalty", SORTIE_NUMBER, offsetof(Settings, penalty), "100",
      "how far below 0 the preference for a rejected order is set", .max = 1e6},
     {"futures", SORTIE_INTEGER, offsetof(Settings, futures), "24",
-     "believed futures that start the critic's value of each order; 0 for none", .max = 1e6},
+     "believed futures that start the critic's value of each order; 0 also ends auditions",
+     .max = 1e6},
     {"bonus", SORTIE_NUMBER, offsetof(Settings, bonus), "0.3",
      "the hope placed in rarely tried orders, as a share of an episode's rewards", .max = 1e6},
     {"confidence", SORTIE_NUMBER, offsetof(Settings, confidence), .max = 1e6,
@@ -153,6 +154,9 @@ static bool create(SortieLearner *learner, SortieError *error) {
 static void destroy(SortieLearner *learner) {
     SortieIcca *icca = learner->workspace;
     if (icca) {
+        if (icca->settings && icca->settings->features == SORTIE_LINEAR) {
+            sortie_icca_linear_close(icca);
+        }
         sortie_risk_close(icca->risk);
         sortie_survey_close(&icca->survey);
         sortie_learner_free(icca->inner);

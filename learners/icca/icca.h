@@ -41,6 +41,9 @@ bool sortie_icca_guard(SortieLearner *learner, SortieDecision *decision, const i
 // Has the learner propose orders, and checks that they are legal.
 bool sortie_icca_propose(SortieIcca *icca, SortieDecision *decision);
 
+// Frees what the form on features holds.
+void sortie_icca_linear_close(SortieIcca *icca);
+
 extern const SortieLearnerForm sortie_icca_table, sortie_icca_linear;
 
 #endif

@@ -26,8 +26,8 @@ static SortiePixel place(const Plot *plot, double x, double y) {
 static bool include_data(Plot *plot) {
     const SortieChart *chart = plot->chart;
     bool whole = true;
-    for (const SortieSeries *series = chart->series; series != chart->series + chart->series_count;
-         series++) {
+    for (int32_t line = 0; line < chart->series_count; line++) {
+        const SortieSeries *series = &chart->series[line];
         for (int32_t i = 0; i < series->count; i++) {
             const SortieChartPoint *point = &series->points[i];
             if (shown(plot, point)) {
