@@ -29,9 +29,9 @@ def write_sweep(bench: Bench, name: str, scenario: Path, **keys: Any) -> list[ob
     return ["sweep", file, "--out", out]
 
 
-def write_grid(bench: Bench) -> list[object]:
+def write_grid(bench: Bench, episodes: int = EPISODES) -> list[object]:
     return write_sweep(
-        bench, "grid", SEVEN, planners=PLANNERS, set={"slip": SLIPS}, episodes=EPISODES
+        bench, "grid", SEVEN, planners=PLANNERS, set={"slip": SLIPS}, episodes=episodes
     )
 
 
@@ -76,6 +76,16 @@ def run_alone(bench: Bench) -> Timed:
     return replace(runs[0], seconds=sum(run.seconds for run in runs))
 
 
+def measure_ranks(bench: Bench) -> Figure:
+    """On a longer sweep, since MPI takes about half a second to start."""
+
+    def sweep(ranks: int) -> Timed:
+        return bench.time(*MPIRUN, "-n", ranks, bench.program, *write_grid(bench, 4 * EPISODES))
+
+    what = "Four times the episodes on two working ranks (`mpirun -n 3`, start-up included)"
+    return speedup(what, *bench.race(partial(sweep, 2), partial(sweep, 3), rounds=2))
+
+
 def measure_grid(bench: Bench) -> Iterator[Figure]:
     reports = []
 
@@ -96,8 +106,8 @@ def measure_grid(bench: Bench) -> Iterator[Figure]:
     yield speedup("The same, `--threads 2`", one, two)
     ways = "1 and 2 threads"
     if shutil.which("mpirun") and (bench.program.parent / "sortie-mpi.so").exists():
-        ranks = bench.race(*(partial(sweep, *MPIRUN, "-n", count) for count in (2, 3)))
-        yield speedup("The same, two working ranks (`mpirun -n 3`, start-up included)", *ranks)
+        yield measure_ranks(bench)
+        sweep(*MPIRUN, "-n", 3)
         ways += ", 3 ranks"
     unsaved = kill_often(bench)
     same = len({*reports, report(bench)}) == 1
