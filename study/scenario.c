@@ -41,7 +41,7 @@ const char *sortie_scenario_locate(const char *path, SortieArena *arena) {
         found = found ? found : shipped_in(SORTIE_DATA_DIR, "scenarios", path, arena);
 #endif
     }
-    return found ? found : sortie_arena_string(arena, path);
+    return arena->failed ? NULL : found ? found : sortie_arena_string(arena, path);
 }
 
 static bool read_text(SortieScenario *scenario, const SortieSource *source, SortieError *error) {
