@@ -3,6 +3,7 @@
 #include "engine/file.h"
 #include "engine/writer.h"
 #include "render/files.h"
+#include "study/loading.h"
 
 #include <errno.h>
 #include <string.h>
@@ -119,12 +120,10 @@ static bool adopt(SortieDraft *draft, SortieSource source, SortieError *error) {
 
 // For a path that leads to no file. With ".json" it names a new one, even if its like is shipped.
 static bool is_shipped(const char *path) {
-    SortieError unknown = {0};
-    SortieLoaded *loaded =
-        strpbrk(path, "./") ? NULL : sortie_loaded_open(&(SortieSource){.path = path}, &unknown);
-    bool found = loaded != NULL;
-    sortie_loaded_release(loaded);
-    sortie_error_clear(&unknown);
+    SortieArena arena = {0};
+    const char *located = strpbrk(path, "./") ? NULL : sortie_scenario_locate(path, &arena);
+    bool found = located && strcmp(located, path) != 0;
+    sortie_arena_free(&arena);
     return found;
 }
 

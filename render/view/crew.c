@@ -2,6 +2,7 @@
 
 #include "render/recording/recorder.h"
 #include "study/learn.h"
+#include "study/results.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -134,7 +135,7 @@ static void train(Crew *crew, int32_t index) {
         crew->news.point_count = 0;
         ground(crew);
     } else if (crew->trained == goal) {
-        double margin = 1.96 * point.standard_error;
+        double margin = SORTIE_NORMAL_POINT * point.standard_error;
         crew->news.curve[crew->news.point_count++] =
             (SortieChartPoint){(double)goal, point.mean, point.mean - margin, point.mean + margin};
     }
