@@ -1,7 +1,6 @@
+#include "study/sweep/sweep.h"
 #include "cli/report.h"
 #include "engine/writer.h"
-#include "study/sweep/crew.h"
-#include "study/sweep/preview.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -32,7 +31,7 @@ typedef struct Sweep {
     SortieRanks ranks;
     SortieGrid grid;
     SortieStore store;
-    SortieLedger ledger;
+    SortieSweepWriter writer;
     double began;
 } Sweep;
 
@@ -42,12 +41,12 @@ typedef struct Work {
     double episodes, runs;
 } Work;
 
-static Work count_work(const SortieLedger *ledger) {
+static Work count_work(const SortieSweepWriter *writer) {
     Work work = {0};
-    for (int64_t cell = 0; cell < ledger->grid->cell_count; cell++) {
-        int64_t left = sortie_ledger_left(ledger, cell);
+    for (int64_t cell = 0; cell < writer->grid->cell_count; cell++) {
+        int64_t left = sortie_sweep_writer_left(writer, cell);
         work.cells += left > 0;
-        *(sortie_grid_contender(ledger->grid, cell)->learns ? &work.runs : &work.episodes) +=
+        *(sortie_grid_contender(writer->grid, cell)->learns ? &work.runs : &work.episodes) +=
             (double)left;
     }
     return work;
@@ -84,22 +83,22 @@ static void write_work(const Sweep *sweep, SortieText *out, const char *verb, Wo
     sortie_text_printf(out, ", in %" PRId64 " cells\n", work.cells);
 }
 
-static bool print_forecast(Sweep *sweep) {
+static bool print_estimate(Sweep *sweep) {
     Cli *cli = sweep->cli;
-    SortieForecast forecast;
-    if (!sortie_sweep_forecast(&sweep->ledger, cli->control, &forecast, &cli->error)) {
+    SortieSweepEstimate estimate;
+    if (!sortie_sweep_estimate(&sweep->writer, cli->control, &estimate, &cli->error)) {
         return false;
     }
-    double seconds = forecast.seconds / count_workers(sweep);
+    double seconds = estimate.seconds / count_workers(sweep);
     if (cli->json) {
         SortieWriter out = {.text = &cli->out};
-        open_json(sweep, &out, count_work(&sweep->ledger));
+        open_json(sweep, &out, count_work(&sweep->writer));
         sortie_write_number(&out, "estimated_seconds", seconds);
-        sortie_write_bool(&out, "at_least", forecast.at_least);
+        sortie_write_bool(&out, "at_least", estimate.at_least);
         sortie_write_end(&out);
     } else {
-        write_work(sweep, &cli->out, "to run", count_work(&sweep->ledger));
-        sortie_text_printf(&cli->out, "estimate  %s ", forecast.at_least ? "at least" : "about");
+        write_work(sweep, &cli->out, "to run", count_work(&sweep->writer));
+        sortie_text_printf(&cli->out, "estimate  %s ", estimate.at_least ? "at least" : "about");
         write_time(sweep, &cli->out, seconds);
     }
     return true;
@@ -147,8 +146,8 @@ static bool read_grid(Sweep *sweep, SortieError *error) {
 // Rank 0 speaks for all, so this one says nothing.
 static void serve(Sweep *sweep) {
     SortieError unheard = {0};
-    bool read = read_grid(sweep, &unheard) && sortie_ledger_open(&sweep->ledger, &unheard);
-    sortie_ranks_serve(&sweep->ranks, read ? &sweep->ledger : NULL, sweep->cli->control);
+    bool read = read_grid(sweep, &unheard) && sortie_sweep_writer_open(&sweep->writer, &unheard);
+    sortie_ranks_serve(&sweep->ranks, read ? &sweep->writer : NULL, sweep->cli->control);
     sortie_error_clear(&unheard);
 }
 
@@ -186,24 +185,24 @@ static bool prepare(Sweep *sweep) {
         return false;
     }
     if (settings->out && (!settings->dry_run || access(settings->out, F_OK) == 0)) {
-        sweep->ledger.store = &sweep->store;
+        sweep->writer.store = &sweep->store;
         if (!sortie_store_open(&sweep->store, settings->out, !settings->dry_run, cli->control,
                                &cli->error)) {
             return false;
         }
     }
-    if (!sortie_ledger_open(&sweep->ledger, &cli->error)) {
+    if (!sortie_sweep_writer_open(&sweep->writer, &cli->error)) {
         return false;
     }
     if (settings->dry_run) {
         sortie_store_close(&sweep->store);
     }
-    if (sweep->ledger.set_aside > 0) {
+    if (sweep->writer.set_aside > 0) {
         cli_note("sortie: %s has %" PRId64 " cells that are not in this sweep, or whose plug-in, "
                  "plan or policy has changed; they are kept, but left out of reports",
-                 settings->out, sweep->ledger.set_aside);
+                 settings->out, sweep->writer.set_aside);
     }
-    return sortie_sweep_check(&sweep->ledger, cli->control, &cli->error);
+    return sortie_sweep_check(&sweep->writer, cli->control, &cli->error);
 }
 
 static bool write_report(Sweep *sweep) {
@@ -214,17 +213,17 @@ static bool write_report(Sweep *sweep) {
 }
 
 static bool lead(Sweep *sweep) {
-    SortieLedger *ledger = &sweep->ledger;
+    SortieSweepWriter *writer = &sweep->writer;
     bool ready = prepare(sweep);
-    if (!ready || sweep->settings->dry_run || !sortie_ledger_enrol(ledger)) {
+    if (!ready || sweep->settings->dry_run || !sortie_sweep_writer_start(writer)) {
         if (sweep->ranks.link) {
             sortie_ranks_lead(&sweep->ranks, NULL);
         }
-        return ready && sweep->settings->dry_run && print_forecast(sweep);
+        return ready && sweep->settings->dry_run && print_estimate(sweep);
     }
-    Work work = count_work(ledger);
-    bool done =
-        sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, ledger) : sortie_crew_threads(ledger);
+    Work work = count_work(writer);
+    bool done = sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, writer)
+                                  : sortie_sweep_on_threads(writer);
     if (sortie_store_commit(&sweep->store, true) && done) {
         done = print_results(sweep, work);
         return write_report(sweep) && done;
@@ -235,7 +234,7 @@ static bool lead(Sweep *sweep) {
 }
 
 static bool run_sweep(Cli *cli, const void *settings) {
-    Sweep sweep = {cli, settings, .store.lock = -1, .ledger.grid = &sweep.grid,
+    Sweep sweep = {cli, settings, .store.lock = -1, .writer.grid = &sweep.grid,
                    .began = sortie_seconds()};
     bool done = sweep.settings->alone || sortie_ranks_join(&sweep.ranks, &cli->error);
     if (done && sweep.ranks.rank > 0) {
@@ -243,7 +242,7 @@ static bool run_sweep(Cli *cli, const void *settings) {
     } else if (done) {
         done = lead(&sweep);
     }
-    sortie_ledger_close(&sweep.ledger);
+    sortie_sweep_writer_close(&sweep.writer);
     sortie_store_close(&sweep.store);
     sortie_grid_free(&sweep.grid);
     return done;

@@ -113,7 +113,7 @@ typedef struct Night {
     double now, worked;
     double unit_seconds[CELLS];
     int64_t ends[CELLS];
-    SortieOutcome *outcomes[MOST_WORKERS];
+    SortieTaskResult *results[MOST_WORKERS];
     double due[MOST_WORKERS]; // when each worker's task ends; INFINITY if it has none
     bool ended[MOST_WORKERS];
 } Night;
@@ -131,7 +131,7 @@ static void ask_for_work(Night *night, int worker) {
     ck_assert(task.first == night->ends[task.cell] && done > 0);
     ck_assert_msg(done == 1 || (double)done * unit < 1, "a kill would lose too much");
     night->ends[task.cell] += done;
-    *night->outcomes[worker] = (SortieOutcome){task, done, .seconds = (double)done * unit};
+    *night->results[worker] = (SortieTaskResult){task, done, .seconds = (double)done * unit};
     night->due[worker] = night->now + (double)done * unit;
     night->worked += (double)done * unit;
 }
@@ -156,14 +156,14 @@ START_TEST(cells_advance_together_and_workers_stay_busy) {
                             .contender_count = CONTENDERS,
                             .situation_count = CELLS / CONTENDERS,
                             .cell_count = CELLS}};
-    SortieStanding standings[CELLS] = {0};
+    SortieCellProgress progress[CELLS] = {0};
     SortieError error = {0};
-    night.schedule = sortie_schedule_create(&night.grid, standings, workers, &error);
+    night.schedule = sortie_schedule_create(&night.grid, progress, workers, &error);
     for (int cell = 0; cell < CELLS; cell++) {
         night.unit_seconds[cell] = (double[]){1e-6, 1e-3, 0.3}[cell % CONTENDERS] * (1 + cell);
     }
     for (int worker = 0; worker < workers; worker++) {
-        night.outcomes[worker] = calloc(1, sizeof(SortieOutcome));
+        night.results[worker] = calloc(1, sizeof(SortieTaskResult));
         night.due[worker] = INFINITY;
     }
     for (;;) {
@@ -180,7 +180,7 @@ START_TEST(cells_advance_together_and_workers_stay_busy) {
         assert_fair(&night);
         night.now = night.due[next];
         night.due[next] = INFINITY;
-        sortie_schedule_note(night.schedule, night.outcomes[next]);
+        sortie_schedule_note(night.schedule, night.results[next]);
     }
     for (int cell = 0; cell < CELLS; cell++) {
         ck_assert_int_eq(night.ends[cell], sortie_grid_wanted(&night.grid, cell));
@@ -188,7 +188,7 @@ START_TEST(cells_advance_together_and_workers_stay_busy) {
     ck_assert_double_ge(night.worked / night.now, 0.97 * workers);
     for (int worker = 0; worker < workers; worker++) {
         ck_assert(night.ended[worker]);
-        free(night.outcomes[worker]);
+        free(night.results[worker]);
     }
     free(night.schedule);
 }
@@ -201,20 +201,20 @@ START_TEST(an_endless_sweep_is_fair_within_seconds) {
                        .contender_count = 1,
                        .situation_count = CELLS,
                        .cell_count = CELLS};
-    SortieStanding standings[CELLS] = {0};
+    SortieCellProgress progress[CELLS] = {0};
     SortieError error = {0};
-    SortieSchedule *schedule = sortie_schedule_create(&grid, standings, 1, &error);
-    SortieOutcome outcome = {0};
+    SortieSchedule *schedule = sortie_schedule_create(&grid, progress, 1, &error);
+    SortieTaskResult result = {0};
     for (double now = 0; now < 3;) {
-        ck_assert(sortie_schedule_next(schedule, 0, &outcome.task) == SORTIE_TURN_WORK);
-        outcome.done = outcome.task.seconds > 0 ? 2000 : outcome.task.count;
-        outcome.seconds = (double)outcome.done * 1e-6;
-        standings[outcome.task.cell].next += outcome.done;
-        sortie_schedule_note(schedule, &outcome);
-        now += outcome.seconds;
+        ck_assert(sortie_schedule_next(schedule, 0, &result.task) == SORTIE_TURN_WORK);
+        result.done = result.task.seconds > 0 ? 2000 : result.task.count;
+        result.seconds = (double)result.done * 1e-6;
+        progress[result.task.cell].next += result.done;
+        sortie_schedule_note(schedule, &result);
+        now += result.seconds;
     }
     for (int cell = 0; cell < CELLS; cell++) {
-        ck_assert_int_ge(standings[cell].next, 3000000 / CELLS / 2);
+        ck_assert_int_ge(progress[cell].next, 3000000 / CELLS / 2);
     }
     free(schedule);
 }

@@ -74,11 +74,12 @@ void sortie_page_ranking(SortiePage *page, const SortieRanking *ranking) {
     SortieChart chart = {SORTIE_CHART_RANKING, .rows = rows,
                          .x_label = "gap to the best mean return (paired 95% interval)"};
     for (; chart.row_count < ranking->count && chart.row_count < MOST_RANKED; chart.row_count++) {
-        int32_t entrant = ranking->order[chart.row_count];
-        SortieInterval gap =
-            sortie_blend_difference(&ranking->blends[entrant], &ranking->blends[ranking->order[0]]);
-        rows[chart.row_count] = (SortieChartRow){page->report->entrants[entrant].name, gap.value,
-                                                 gap.value - gap.margin, gap.value + gap.margin};
+        int32_t contender = ranking->order[chart.row_count];
+        SortieInterval gap = sortie_average_difference(&ranking->averages[contender],
+                                                       &ranking->averages[ranking->order[0]]);
+        rows[chart.row_count] =
+            (SortieChartRow){page->report->contenders[contender].name, gap.value,
+                             gap.value - gap.margin, gap.value + gap.margin};
     }
     add_chart(page, &chart);
 }
@@ -87,25 +88,26 @@ static SortieChartPoint make_point(double x, SortieInterval y) {
     return (SortieChartPoint){x, y.value, y.value - y.margin, y.value + y.margin};
 }
 
-static SortieChartPoint measure(double x, const SortieBlend *blend, bool losses) {
-    double percent = blend->loss_cells > 0 ? 100 / (double)blend->loss_cells : NAN;
-    return losses ? (SortieChartPoint){x, blend->loss * percent, blend->loss_low * percent,
-                                       blend->loss_high * percent}
-                  : make_point(x, sortie_blend_mean(blend));
+static SortieChartPoint measure(double x, const SortieAverage *average, bool losses) {
+    double percent = average->loss_cells > 0 ? 100 / (double)average->loss_cells : NAN;
+    return losses ? (SortieChartPoint){x, average->loss * percent, average->loss_low * percent,
+                                       average->loss_high * percent}
+                  : make_point(x, sortie_average_mean(average));
 }
 
-// The best of the entrants that have no line of their own: in no series of `panel`, or with no
+// The best of the contenders that have no line of their own: in no series of `panel`, or with no
 // panel, the planners.
 static int32_t find_references(const SortieReport *report, const SortiePanel *panel, bool losses,
                                SortieReference *references) {
     const SortieRanking *ranking = &report->rankings[0];
     int32_t count = 0;
     for (int32_t i = 0; i < ranking->count && count < MOST_REFERENCES; i++) {
-        int32_t entrant = ranking->order[i];
-        if (panel ? panel->x->of_contender && panel->series_of[entrant] < 0
-                  : !report->entrants[entrant].learns) {
-            references[count++] = (SortieReference){
-                report->entrants[entrant].name, measure(0, &ranking->blends[entrant], losses).y};
+        int32_t contender = ranking->order[i];
+        if (panel ? panel->x->of_contender && panel->series_of[contender] < 0
+                  : !report->contenders[contender].learns) {
+            references[count++] =
+                (SortieReference){report->contenders[contender].name,
+                                  measure(0, &ranking->averages[contender], losses).y};
         }
     }
     return count;
@@ -121,7 +123,7 @@ static void add_lines(SortiePage *page, const SortiePanel *panel, bool losses) {
         bool filled = false;
         for (int32_t level = 0; level < x->count; level++) {
             points[i][level] = measure(x->numeric ? x->values[level] : level,
-                                       sortie_panel_blend(panel, i, 0, level), losses);
+                                       sortie_panel_average(panel, i, 0, level), losses);
             filled |= isfinite(points[i][level].y);
         }
         series[i] = (SortieSeries){filled ? panel->series[i] : NULL, points[i], x->count};
@@ -159,9 +161,9 @@ void sortie_page_losses(SortiePage *page) {
     const SortieRanking *ranking = &page->report->rankings[0];
     bool counted = false;
     bool lost = false;
-    for (int32_t i = 0; i < page->report->entrant_count; i++) {
-        counted |= ranking->blends[i].loss_cells > 0;
-        lost |= ranking->blends[i].loss > 0;
+    for (int32_t i = 0; i < page->report->contender_count; i++) {
+        counted |= ranking->averages[i].loss_cells > 0;
+        lost |= ranking->averages[i].loss > 0;
     }
     if (lost) {
         add_each_axis(page, true);
@@ -177,7 +179,8 @@ static void add_heat_map(SortiePage *page, const SortiePanel *panel, int32_t ser
     int32_t height = panel->y->count;
     int32_t filled = 0;
     for (int32_t i = 0; i < width * height; i++) {
-        cells[i] = sortie_blend_mean(sortie_panel_blend(panel, series, i / width, i % width)).value;
+        cells[i] =
+            sortie_average_mean(sortie_panel_average(panel, series, i / width, i % width)).value;
         filled += isfinite(cells[i]);
     }
     if (filled > (width > height ? width : height)) {
@@ -209,16 +212,16 @@ static void add_curves(SortiePage *page, bool losses) {
                          .references = references,
                          .reference_count =
                              losses ? 0 : find_references(report, NULL, false, references)};
-    for (const SortieEntrant *entrant = report->entrants;
-         entrant < report->entrants + report->entrant_count; entrant++) {
-        for (int32_t i = 0; i < entrant->point_count; i++) {
-            const SortiePhase *stage = &entrant->curve[i];
+    for (const SortieReportContender *contender = report->contenders;
+         contender < report->contenders + report->contender_count; contender++) {
+        for (int32_t i = 0; i < contender->point_count; i++) {
+            const SortieReportPoint *at = &contender->curve[i];
             points[chart.series_count][i] = make_point(
-                (double)stage->step, sortie_blend_mean(losses ? &stage->losses : &stage->returns));
+                (double)at->step, sortie_average_mean(losses ? &at->losses : &at->returns));
         }
-        if (entrant->point_count > 0) {
+        if (contender->point_count > 0) {
             series[chart.series_count] =
-                (SortieSeries){entrant->name, points[chart.series_count], entrant->point_count};
+                (SortieSeries){contender->name, points[chart.series_count], contender->point_count};
             chart.series_count++;
         }
     }

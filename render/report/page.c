@@ -52,20 +52,20 @@ static void write_element(SortieText *html, const char *tag, const char *text) {
     }
 }
 
-static void write_sheet(SortieText *html, const SortieSheet *sheet) {
-    if (sheet->columns == 0) {
+static void write_table(SortieText *html, const SortieReportTable *table) {
+    if (table->columns == 0) {
         return;
     }
-    write_element(html, "h2", sheet->title);
-    write_element(html, "p class=\"note\"", sheet->note);
+    write_element(html, "h2", table->title);
+    write_element(html, "p class=\"note\"", table->note);
     sortie_text_printf(html, "<div class=\"sheet\"><table>\n");
-    for (int32_t i = 0; i < sheet->cells.count; i++) {
-        int32_t column = i % sheet->columns;
-        char tag = i < sheet->columns ? 'h' : 'd';
+    for (int32_t i = 0; i < table->cells.count; i++) {
+        int32_t column = i % table->columns;
+        char tag = i < table->columns ? 'h' : 'd';
         sortie_text_printf(html, "%s<t%c class=\"%c\">", column == 0 ? "<tr>" : "", tag,
-                           sheet->align[column]);
-        sortie_page_text(html, sheet->cells.items[i]);
-        sortie_text_printf(html, "</t%c>%s", tag, column == sheet->columns - 1 ? "</tr>\n" : "");
+                           table->align[column]);
+        sortie_page_text(html, table->cells.items[i]);
+        sortie_text_printf(html, "</t%c>%s", tag, column == table->columns - 1 ? "</tr>\n" : "");
     }
     sortie_text_printf(html, "</table></div>\n");
 }
@@ -87,8 +87,8 @@ static void write_section(SortiePage *page, const char *title, const char *note,
 
 static void write_rankings(SortiePage *page, int32_t first, int32_t end) {
     for (int32_t i = first; i < end; i++) {
-        if (page->report->ranking_sheets[i].columns > 0) {
-            write_sheet(page->html, &page->report->ranking_sheets[i]);
+        if (page->report->ranking_tables[i].columns > 0) {
+            write_table(page->html, &page->report->ranking_tables[i]);
             sortie_page_ranking(page, &page->report->rankings[i]);
         }
     }
@@ -118,7 +118,7 @@ static void write_findings(SortiePage *page) {
     write_element(page->html, "p", sortie_error_text(&lack));
     sortie_error_clear(&lack);
     for (int32_t i = 0; i < page->report->ranking_count; i++) {
-        write_sheet(page->html, &page->report->ranking_sheets[i]);
+        write_table(page->html, &page->report->ranking_tables[i]);
     }
 }
 
@@ -136,9 +136,9 @@ bool sortie_report_page(const SortieReport *report, SortieText *html, SortieErro
     html->failed |= status.failed;
     sortie_text_free(&status);
 
-    write_sheet(html, &report->failures);
+    write_table(html, &report->failures);
     write_findings(&(SortiePage){report, html, error});
-    write_sheet(html, &report->cells);
+    write_table(html, &report->cells);
     sortie_text_printf(html, "</html>\n");
     return error->count == earlier && (!html->failed || sortie_out_of_memory(error));
 }

@@ -98,13 +98,13 @@ static void write_ranking(const SortieReport *report, SortieWriter *json) {
     sortie_write_integer(json, "situations_ranked", ranking->situations);
     sortie_write_list(json, "ranking", SORTIE_BLOCK);
     for (int32_t i = 0; i < ranking->count; i++) {
-        const SortieBlend *blend = &ranking->blends[ranking->order[i]];
+        const SortieAverage *average = &ranking->averages[ranking->order[i]];
         sortie_write_object(json, NULL, SORTIE_INLINE);
-        sortie_write_string(json, "name", report->entrants[ranking->order[i]].name);
-        write_estimate(json, "mean", "ci95", sortie_blend_mean(blend));
+        sortie_write_string(json, "name", report->contenders[ranking->order[i]].name);
+        write_estimate(json, "mean", "ci95", sortie_average_mean(average));
         write_estimate(json, "gap", "gap_ci95",
-                       sortie_blend_difference(blend, &ranking->blends[ranking->order[0]]));
-        sortie_write_integer(json, "best_in", report->entrants[ranking->order[i]].wins);
+                       sortie_average_difference(average, &ranking->averages[ranking->order[0]]));
+        sortie_write_integer(json, "best_in", report->contenders[ranking->order[i]].wins);
         sortie_write_end(json);
     }
     sortie_write_end(json);

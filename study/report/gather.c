@@ -4,29 +4,29 @@
 #include <math.h>
 #include <stdlib.h>
 
-// With more entrants than this, there is no ranking for each scenario.
+// With more contenders than this, there is no ranking for each scenario.
 enum { MOST_RANKED_BY_SCENARIO = 100 };
 
 static void add_to_ranking(SortieReport *report, SortieRanking *ranking,
                            const SortieScore *scores) {
     ranking->situations++;
-    for (int32_t i = 0; i < report->entrant_count; i++) {
-        if (scores[i].blend.cells > 0) {
-            sortie_blend_add(&ranking->blends[i], &scores[i].blend);
+    for (int32_t i = 0; i < report->contender_count; i++) {
+        if (scores[i].average.cells > 0) {
+            sortie_average_add(&ranking->averages[i], &scores[i].average);
         }
     }
 }
 
-static void add_to_panel(const SortieReport *report, SortiePanel *panel, int32_t entrant,
+static void add_to_panel(const SortieReport *report, SortiePanel *panel, int32_t contender,
                          const SortieScore *score) {
-    int32_t series = panel->series_of[entrant];
+    int32_t series = panel->series_of[contender];
     if (series >= 0 && panel->split) {
         series = score->levels[panel->split - report->factors];
     }
     int32_t x = score->levels[panel->x - report->factors];
     int32_t y = panel->y ? score->levels[panel->y - report->factors] : 0;
     if (series >= 0 && x >= 0 && y >= 0) {
-        sortie_blend_add(sortie_panel_blend(panel, series, y, x), &score->blend);
+        sortie_average_add(sortie_panel_average(panel, series, y, x), &score->average);
     }
 }
 
@@ -41,16 +41,16 @@ static void add_run(Runs *runs, double value) {
     sortie_moments_add(&runs->moments, isfinite(value) ? value : 0);
 }
 
-static void blend_runs(SortieBlend *total, Runs *runs) {
-    SortieBlend blend;
+static void average_runs(SortieAverage *total, Runs *runs) {
+    SortieAverage average;
     SortieInterval mean = {sortie_moments_mean(&runs->moments),
                            sortie_moments_margin(&runs->moments)};
-    sortie_blend_start(&blend, mean, runs->moments.count, runs->sums);
-    sortie_blend_add(total, &blend);
+    sortie_average_start(&average, mean, runs->moments.count, runs->sums);
+    sortie_average_add(total, &average);
     *runs = (Runs){0};
 }
 
-static void add_to_curve(SortieReport *report, SortieEntrant *entrant, int64_t id) {
+static void add_to_curve(SortieReport *report, SortieReportContender *contender, int64_t id) {
     SortieStore *store = &report->store;
     Runs returns = {0};
     Runs losses = {0};
@@ -63,19 +63,19 @@ static void add_to_curve(SortieReport *report, SortieEntrant *entrant, int64_t i
         add_run(&returns, sqlite3_column_double(row, 1));
         add_run(&losses, sqlite3_column_double(row, 2));
         if (sqlite3_column_int(row, 3)) {
-            SortiePhase *stage = &entrant->curve[point++];
-            stage->step = sqlite3_column_int64(row, 0);
-            blend_runs(&stage->returns, &returns);
-            blend_runs(&stage->losses, &losses);
-            entrant->point_count = point;
+            SortieReportPoint *at = &contender->curve[point++];
+            at->step = sqlite3_column_int64(row, 0);
+            average_runs(&at->returns, &returns);
+            average_runs(&at->losses, &losses);
+            contender->point_count = point;
         }
     }
 }
 
 static bool add_situation(void *context, const SortieScore *scores) {
     SortieReport *report = context;
-    for (int32_t i = 0; i < report->entrant_count; i++) {
-        if (report->entrants[i].live && scores[i].blend.cells == 0) {
+    for (int32_t i = 0; i < report->contender_count; i++) {
+        if (report->contenders[i].live && scores[i].average.cells == 0) {
             return true;
         }
     }
@@ -83,41 +83,42 @@ static bool add_situation(void *context, const SortieScore *scores) {
     if (report->ranking_count > 1 && scores[0].levels[0] >= 0) {
         add_to_ranking(report, &report->rankings[1 + scores[0].levels[0]], scores);
     }
-    for (int32_t i = 0; i < report->entrant_count; i++) {
-        SortieEntrant *entrant = &report->entrants[i];
-        entrant->wins += scores[i].rank == 1;
+    for (int32_t i = 0; i < report->contender_count; i++) {
+        SortieReportContender *contender = &report->contenders[i];
+        contender->wins += scores[i].rank == 1;
         for (int32_t panel = 0; panel < report->panel_count; panel++) {
             add_to_panel(report, &report->panels[panel], i, &scores[i]);
         }
-        if (entrant->curve) {
-            add_to_curve(report, entrant, scores[i].id);
+        if (contender->curve) {
+            add_to_curve(report, contender, scores[i].id);
         }
     }
     return true;
 }
 
-static int best_first(const void *first, const void *second, void *blends) {
+static int best_first(const void *first, const void *second, void *averages) {
     int32_t one = *(const int32_t *)first;
     int32_t other = *(const int32_t *)second;
-    double lead = ((SortieBlend *)blends)[other].mean - ((SortieBlend *)blends)[one].mean;
+    double lead = ((SortieAverage *)averages)[other].mean - ((SortieAverage *)averages)[one].mean;
     return lead != 0 ? (lead > 0) - (lead < 0) : one - other;
 }
 
 void sortie_report_gather(SortieReport *report) {
     const SortieFactor *scenarios = &report->factors[0];
     bool each = scenarios->count > 1 && scenarios->count < SORTIE_MAX_RANKINGS &&
-                report->entrant_count <= MOST_RANKED_BY_SCENARIO;
+                report->contender_count <= MOST_RANKED_BY_SCENARIO;
     report->ranking_count = each ? 1 + scenarios->count : 1;
     for (int32_t i = 0; i < report->ranking_count; i++) {
         report->rankings[i] = (SortieRanking){
             .scenario = i > 0 ? scenarios->names[i - 1] : NULL,
-            .blends = sortie_report_room(report, report->entrant_count, sizeof(SortieBlend)),
-            .order = sortie_report_room(report, report->entrant_count, sizeof(int32_t))};
+            .averages = sortie_report_room(report, report->contender_count, sizeof(SortieAverage)),
+            .order = sortie_report_room(report, report->contender_count, sizeof(int32_t))};
     }
-    for (int32_t i = 0, curves = 0; i < report->entrant_count && curves < SORTIE_MAX_SERIES; i++) {
-        if (report->entrants[i].learns && report->entrants[i].live) {
-            report->entrants[i].curve =
-                sortie_report_room(report, SORTIE_MAX_CURVE_POINTS, sizeof(SortiePhase));
+    for (int32_t i = 0, curves = 0; i < report->contender_count && curves < SORTIE_MAX_SERIES;
+         i++) {
+        if (report->contenders[i].learns && report->contenders[i].live) {
+            report->contenders[i].curve =
+                sortie_report_room(report, SORTIE_MAX_CURVE_POINTS, sizeof(SortieReportPoint));
             curves++;
         }
     }
@@ -126,12 +127,12 @@ void sortie_report_gather(SortieReport *report) {
     }
     for (SortieRanking *ranking = report->rankings;
          ranking < report->rankings + report->ranking_count; ranking++) {
-        for (int32_t i = 0; i < report->entrant_count; i++) {
-            if (ranking->blends[i].cells > 0) {
+        for (int32_t i = 0; i < report->contender_count; i++) {
+            if (ranking->averages[i].cells > 0) {
                 ranking->order[ranking->count++] = i;
             }
         }
         qsort_r(ranking->order, (size_t)ranking->count, sizeof(int32_t), best_first,
-                ranking->blends);
+                ranking->averages);
     }
 }

@@ -7,13 +7,13 @@
 // A cell among the others of its situation.
 typedef struct SortieScore {
     int64_t id;
-    SortieBlend blend;                   // has no cells if there are no results
+    SortieAverage average;               // has no cells if there are no results
     int32_t rank;                        // from 1; 0 if there are no results
     SortieInterval gap;                  // to the best, on the same episodes
     int16_t levels[SORTIE_MAX_AXES + 1]; // of each factor, or -1
 } SortieScore;
 
-// Gets a score for each entrant, one situation after another, until it returns false.
+// Gets a score for each contender, one situation after another, until it returns false.
 typedef bool SortieSituationVisitor(void *context, const SortieScore *scores);
 bool sortie_report_situations(SortieReport *report, bool with_levels, SortieSituationVisitor *visit,
                               void *context);
@@ -34,6 +34,6 @@ void sortie_report_find_factors(SortieReport *report);
 int32_t sortie_factor_level(const SortieFactor *factor, sqlite3_stmt *row, int column);
 void sortie_report_plan_panels(SortieReport *report);
 void sortie_report_gather(SortieReport *report);
-void sortie_report_write_sheets(SortieReport *report, int64_t most_rows);
+void sortie_report_write_tables(SortieReport *report, int64_t most_rows);
 
 #endif

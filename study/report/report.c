@@ -62,12 +62,12 @@ static void read_study(SortieReport *report) {
     report->description = copy_column(report, row, 1);
     report->version = copy_column(report, row, 2);
     report->seed = sqlite3_column_int64(row, 3);
-    report->entrant_count = sqlite3_column_int(row, 4);
+    report->contender_count = sqlite3_column_int(row, 4);
     report->cell_count = sqlite3_column_int64(row, 5);
     report->set_aside = sqlite3_column_int64(row, 8);
     if (report->cell_count != sqlite3_column_int64(row, 7) || report->cell_count < 1 ||
-        report->entrant_count < 1 || report->entrant_count > SORTIE_MAX_CONTENDERS ||
-        report->cell_count % report->entrant_count != 0) {
+        report->contender_count < 1 || report->contender_count > SORTIE_MAX_CONTENDERS ||
+        report->cell_count % report->contender_count != 0) {
         sortie_store_damaged(store);
     }
     sqlite3_reset(row);
@@ -98,9 +98,10 @@ static void read_inputs(SortieReport *report) {
     }
 }
 
-static void read_entrants(SortieReport *report) {
+static void read_contenders(SortieReport *report) {
     SortieStore *store = &report->store;
-    report->entrants = sortie_report_room(report, report->entrant_count, sizeof *report->entrants);
+    report->contenders =
+        sortie_report_room(report, report->contender_count, sizeof *report->contenders);
     sqlite3_stmt *row = sortie_store_ask(
         store,
         "SELECT planner, steps NOT NULL, done, failure NOT NULL, iif(steps IS NULL, "
@@ -108,23 +109,23 @@ static void read_entrants(SortieReport *report) {
         "position",
         "");
     for (int64_t cell = 0; sortie_store_next(store, row); cell++) {
-        SortieEntrant *entrant = &report->entrants[cell % report->entrant_count];
-        if (!entrant->name) {
-            entrant->name = copy_column(report, row, 0);
-        } else if (strcmp(entrant->name, sortie_store_text(row, 0)) != 0) {
-            entrant->name = "default"; // each scenario has its own
+        SortieReportContender *contender = &report->contenders[cell % report->contender_count];
+        if (!contender->name) {
+            contender->name = copy_column(report, row, 0);
+        } else if (strcmp(contender->name, sortie_store_text(row, 0)) != 0) {
+            contender->name = "default"; // each scenario has its own
         }
         double share = sqlite3_column_double(row, 2) / sqlite3_column_double(row, 4);
         bool failed = sqlite3_column_int(row, 3);
-        entrant->learns = sqlite3_column_int(row, 1);
-        entrant->live |= !failed && share > 0;
+        contender->learns = sqlite3_column_int(row, 1);
+        contender->live |= !failed && share > 0;
         report->failed += failed;
         report->finished += !failed && share >= 1;
         report->share += (failed || share > 1 ? 1 : share) / (double)report->cell_count;
     }
 }
 
-bool sortie_report_open(SortieReport *report, const char *path, int64_t sheet_rows,
+bool sortie_report_open(SortieReport *report, const char *path, int64_t table_rows,
                         SortieControl control, SortieError *error) {
     *report = (SortieReport){0};
     if (!sortie_store_open(&report->store, path, false, control, error)) {
@@ -139,7 +140,7 @@ bool sortie_report_open(SortieReport *report, const char *path, int64_t sheet_ro
     free(here);
     static void (*const steps[])(SortieReport *) = {read_study,
                                                     read_inputs,
-                                                    read_entrants,
+                                                    read_contenders,
                                                     sortie_report_find_factors,
                                                     sortie_report_plan_panels,
                                                     sortie_report_gather};
@@ -147,7 +148,7 @@ bool sortie_report_open(SortieReport *report, const char *path, int64_t sheet_ro
         steps[i](report);
     }
     if (!report->store.failed) {
-        sortie_report_write_sheets(report, sheet_rows);
+        sortie_report_write_tables(report, table_rows);
     }
     return !report->store.failed;
 }

@@ -4,7 +4,7 @@
 
 #include "engine/file.h"
 #include "study/learn.h"
-#include "study/report/blend.h"
+#include "study/report/average.h"
 #include "study/sweep/grid.h"
 #include "study/sweep/store.h"
 
@@ -30,45 +30,45 @@ typedef struct SortieFactor {
 } SortieFactor;
 
 // A planner or a learner, in every situation.
-typedef struct SortieEntrant {
+typedef struct SortieReportContender {
     const char *name;
     bool learns;
     bool live;    // some cell of it has results
     int64_t wins; // situations in which none did better
     int32_t point_count;
-    struct SortiePhase *curve; // for the first few learners
-} SortieEntrant;
+    struct SortieReportPoint *curve; // for the first few learners
+} SortieReportContender;
 
-typedef struct SortiePhase {
+typedef struct SortieReportPoint {
     int64_t step;
-    SortieBlend returns, losses;
-} SortiePhase;
+    SortieAverage returns, losses;
+} SortieReportPoint;
 
 typedef struct SortieRanking {
     const char *scenario; // NULL for all of them
     int64_t situations;
-    SortieBlend *blends; // one for each entrant
-    int32_t *order;      // the best first
+    SortieAverage *averages; // one for each contender
+    int32_t *order;          // the best first
     int32_t count;
 } SortieRanking;
 
 // The data of a chart along `x`, or of heat maps if it has a `y`.
 typedef struct SortiePanel {
     const SortieFactor *x, *y;
-    const SortieFactor *split; // gives the series when the entrants make only one
-    int32_t *series_of;        // for each entrant; -1 for none
+    const SortieFactor *split; // gives the series when the contenders make only one
+    int32_t *series_of;        // for each contender; -1 for none
     const char *series[SORTIE_MAX_SERIES];
     int32_t series_count;
-    SortieBlend *blends; // by series, then y, then x
+    SortieAverage *averages; // by series, then y, then x
 } SortiePanel;
 
 // A table in words: the headings, and then each row.
-typedef struct SortieSheet {
+typedef struct SortieReportTable {
     const char *title, *note;
     SortieStrings cells;
     int32_t columns;
     char align[SORTIE_MAX_AXES + 16]; // l, r, or c for a command
-} SortieSheet;
+} SortieReportTable;
 
 typedef struct SortieReportMap {
     const char *name;
@@ -85,22 +85,22 @@ typedef struct SortieReport {
     SortieStrings inputs;                // the sweep's files
 
     SortieFactor factors[SORTIE_MAX_AXES + 1]; // the scenario, then each axis
-    SortieEntrant *entrants;
-    int32_t factor_count, entrant_count;
+    SortieReportContender *contenders;
+    int32_t factor_count, contender_count;
 
-    // These cover the situations in which every live entrant has results, so none gains by a gap.
+    // These cover the situations in which every live contender has results, so none gains by a gap.
     SortieRanking rankings[SORTIE_MAX_RANKINGS];
     SortiePanel panels[SORTIE_MAX_PANELS];
     SortieReportMap maps[SORTIE_MAX_MAPS];
     int32_t ranking_count, panel_count, map_count;
 
-    SortieSheet ranking_sheets[SORTIE_MAX_RANKINGS], cells, failures;
+    SortieReportTable ranking_tables[SORTIE_MAX_RANKINGS], cells, failures;
     SortieArena arena;
 } SortieReport;
 
-// It sees the file as it is at this moment, even while a sweep goes on. `sheet_rows` is the most
+// It sees the file as it is at this moment, even while a sweep goes on. `table_rows` is the most
 // cells to put in words. Closing is safe after a failed open.
-bool sortie_report_open(SortieReport *report, const char *path, int64_t sheet_rows,
+bool sortie_report_open(SortieReport *report, const char *path, int64_t table_rows,
                         SortieControl control, SortieError *error);
 void sortie_report_close(SortieReport *report);
 
@@ -112,9 +112,9 @@ bool sortie_report_json(SortieReport *report, SortieOutput *output);
 void sortie_report_status(const SortieReport *report, SortieText *out);
 void sortie_report_text(const SortieReport *report, SortieText *out);
 
-static inline SortieBlend *sortie_panel_blend(const SortiePanel *panel, int32_t series, int32_t y,
-                                              int32_t x) {
-    return &panel->blends[(series * (panel->y ? panel->y->count : 1) + y) * panel->x->count + x];
+static inline SortieAverage *sortie_panel_average(const SortiePanel *panel, int32_t series,
+                                                  int32_t y, int32_t x) {
+    return &panel->averages[(series * (panel->y ? panel->y->count : 1) + y) * panel->x->count + x];
 }
 
 #endif

@@ -23,21 +23,21 @@ void sortie_report_status(const SortieReport *report, SortieText *out) {
     }
 }
 
-static void write_sheet(const SortieSheet *sheet, SortieText *out) {
-    if (sheet->columns == 0) {
+static void write_table(const SortieReportTable *table, SortieText *out) {
+    if (table->columns == 0) {
         return;
     }
     sortie_text_printf(out, "\n");
-    sortie_text_printable(out, sheet->title);
-    sortie_text_printf(out, "%s%s\n", sheet->note ? ". " : "", sheet->note ? sheet->note : "");
-    SortieTable table = {.align = sheet->align};
-    for (int32_t i = 0; i < sheet->cells.count; i++) {
-        sortie_table_cell(&table, "%s", sheet->cells.items[i]);
-        if ((i + 1) % sheet->columns == 0) {
-            sortie_table_end_row(&table);
+    sortie_text_printable(out, table->title);
+    sortie_text_printf(out, "%s%s\n", table->note ? ". " : "", table->note ? table->note : "");
+    SortieTable aligned = {.align = table->align};
+    for (int32_t i = 0; i < table->cells.count; i++) {
+        sortie_table_cell(&aligned, "%s", table->cells.items[i]);
+        if ((i + 1) % table->columns == 0) {
+            sortie_table_end_row(&aligned);
         }
     }
-    sortie_table_finish(&table, out);
+    sortie_table_finish(&aligned, out);
 }
 
 void sortie_report_text(const SortieReport *report, SortieText *out) {
@@ -45,9 +45,9 @@ void sortie_report_text(const SortieReport *report, SortieText *out) {
     sortie_text_printf(out, ": ");
     sortie_report_status(report, out);
     sortie_text_printf(out, "\n");
-    write_sheet(&report->cells, out);
+    write_table(&report->cells, out);
     for (int32_t i = report->ranking_count - 1; i >= 0; i--) {
-        write_sheet(&report->ranking_sheets[i], out);
+        write_table(&report->ranking_tables[i], out);
     }
-    write_sheet(&report->failures, out);
+    write_table(&report->failures, out);
 }

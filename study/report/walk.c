@@ -1,13 +1,12 @@
 // Goes through the cells in order, a situation at a time.
 #include "study/report/parts.h"
-#include "study/sweep/schema.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static void read_score(SortieStore *store, sqlite3_stmt *row, SortieScore *score) {
     score->id = sqlite3_column_int64(row, 0);
-    score->blend.cells = 0;
+    score->average.cells = 0;
     int64_t done = sqlite3_column_int64(row, 1);
     if (done == 0) {
         return;
@@ -20,9 +19,9 @@ static void read_score(SortieStore *store, sqlite3_stmt *row, SortieScore *score
         sortie_store_damaged(store);
         return;
     }
-    sortie_blend_start(&score->blend, mean, done, sums);
+    sortie_average_start(&score->average, mean, done, sums);
     if (sqlite3_column_type(row, 5) != SQLITE_NULL) {
-        sortie_blend_losses(&score->blend, sqlite3_column_double(row, 5), (double)done);
+        sortie_average_losses(&score->average, sqlite3_column_double(row, 5), (double)done);
     }
 }
 
@@ -44,7 +43,8 @@ static void read_levels(SortieReport *report, sqlite3_stmt *cell, SortieScore *s
 static int best_first(const void *first, const void *second) {
     const SortieScore *one = *(const SortieScore *const *)first;
     const SortieScore *other = *(const SortieScore *const *)second;
-    int order = (one->blend.mean < other->blend.mean) - (one->blend.mean > other->blend.mean);
+    int order =
+        (one->average.mean < other->average.mean) - (one->average.mean > other->average.mean);
     return order ? order : (one > other) - (one < other);
 }
 
@@ -53,22 +53,22 @@ static void rank(SortieScore *scores, int32_t count, SortieScore **order) {
     for (SortieScore *score = scores; score < scores + count; score++) {
         score->rank = 0;
         score->gap = (SortieInterval){NAN, NAN};
-        if (score->blend.cells > 0) {
+        if (score->average.cells > 0) {
             order[ranked++] = score;
         }
     }
     qsort(order, (size_t)ranked, sizeof(SortieScore *), best_first);
     for (int32_t i = 0; i < ranked; i++) {
-        bool tied = i > 0 && order[i]->blend.mean == order[i - 1]->blend.mean;
+        bool tied = i > 0 && order[i]->average.mean == order[i - 1]->average.mean;
         order[i]->rank = tied ? order[i - 1]->rank : i + 1;
-        order[i]->gap = sortie_blend_difference(&order[i]->blend, &order[0]->blend);
+        order[i]->gap = sortie_average_difference(&order[i]->average, &order[0]->average);
     }
 }
 
 bool sortie_report_situations(SortieReport *report, bool with_levels, SortieSituationVisitor *visit,
                               void *context) {
     SortieStore *store = &report->store;
-    int32_t count = report->entrant_count;
+    int32_t count = report->contender_count;
     SortieScore *scores = calloc((size_t)count, sizeof *scores);
     SortieScore **order = calloc((size_t)count, sizeof(SortieScore *));
     bool going = (scores && order) || sortie_store_out_of_memory(store);
@@ -107,7 +107,7 @@ typedef struct Rows {
 static bool visit_rows(void *context, const SortieScore *scores) {
     const Rows *rows = context;
     bool going = true;
-    for (int32_t i = 0; i < rows->report->entrant_count && going; i++) {
+    for (int32_t i = 0; i < rows->report->contender_count && going; i++) {
         going = sortie_store_next(&rows->report->store, rows->row) &&
                 rows->visit(rows->context, rows->row, &scores[i]);
     }

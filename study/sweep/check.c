@@ -1,10 +1,10 @@
-#include "study/sweep/preview.h"
+#include "study/sweep/sweep.h"
 #include "study/sweep/worker.h"
 
 enum { MOST_BLAMED = 5 };
 
 typedef struct Check {
-    const SortieLedger *ledger;
+    const SortieSweepWriter *writer;
     SortieControl control;
     pthread_mutex_t lock;
     int64_t claimed;
@@ -38,13 +38,13 @@ static bool check_contender(const SortieGrid *grid, int64_t cell, const SortieMo
 }
 
 static void check_situation(const Check *check, int64_t situation, SortieError *error) {
-    const SortieGrid *grid = check->ledger->grid;
+    const SortieGrid *grid = check->writer->grid;
     SortieScenario scenario = {0};
     SortieSetup setup = {0};
     int32_t blamed = 0;
     for (int32_t i = 0; i < grid->contender_count && blamed < MOST_BLAMED; i++) {
         int64_t cell = situation * grid->contender_count + i;
-        if (check->ledger->standings[cell].summed > 0) {
+        if (check->writer->progress[cell].summed > 0) {
             continue;
         }
         if (!scenario.world) {
@@ -64,7 +64,7 @@ static void check_situation(const Check *check, int64_t situation, SortieError *
 static void work(void *context, int32_t worker) {
     (void)worker;
     Check *check = context;
-    double total = (double)check->ledger->grid->situation_count;
+    double total = (double)check->writer->grid->situation_count;
     pthread_mutex_lock(&check->lock);
     while (check->claimed < check->first_bad) {
         int64_t situation = check->claimed++;
@@ -84,9 +84,10 @@ static void work(void *context, int32_t worker) {
     pthread_mutex_unlock(&check->lock);
 }
 
-bool sortie_sweep_check(const SortieLedger *ledger, SortieControl control, SortieError *error) {
-    Check check = {ledger, control, PTHREAD_MUTEX_INITIALIZER,
-                   .first_bad = ledger->grid->situation_count};
+bool sortie_sweep_check(const SortieSweepWriter *writer, SortieControl control,
+                        SortieError *error) {
+    Check check = {writer, control, PTHREAD_MUTEX_INITIALIZER,
+                   .first_bad = writer->grid->situation_count};
     sortie_parallel(control.threads, work, &check);
     return check.error.count == 0 || sortie_error_move(error, &check.error);
 }

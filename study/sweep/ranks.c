@@ -1,6 +1,6 @@
 // A sweep on MPI ranks. Rank 0 schedules and writes. Each other rank sends the fingerprint of the
-// sweep as it read it, and then answers each task with an outcome until it gets an empty message.
-#include "study/sweep/crew.h"
+// sweep as it read it, and then answers each task with a result until it gets an empty message.
+#include "study/sweep/sweep.h"
 #include "study/sweep/worker.h"
 
 #include <dlfcn.h>
@@ -88,22 +88,22 @@ typedef enum RankState { IDLE, BUSY, DISMISSED } RankState;
 
 typedef struct Leader {
     const SortieRanks *ranks;
-    SortieLedger *ledger;
+    SortieSweepWriter *writer;
     SortieSchedule *schedule;
     RankState *states;
     int32_t busy;
     bool stopping;
 } Leader;
 
-static bool greet(const SortieRanks *ranks, SortieLedger *ledger) {
-    bool agreed = ledger != NULL;
+static bool greet(const SortieRanks *ranks, SortieSweepWriter *writer) {
+    bool agreed = writer != NULL;
     for (int32_t i = 1; i < ranks->count; i++) {
         int32_t from = 0;
         uint64_t fingerprint = 0;
         await_message(ranks->link, &from);
         ranks->link->receive(from, &fingerprint, sizeof fingerprint);
-        if (agreed && fingerprint != ledger->fingerprint) {
-            agreed = sortie_fail(ledger->store->error, SORTIE_FAILED,
+        if (agreed && fingerprint != writer->fingerprint) {
+            agreed = sortie_fail(writer->store->error, SORTIE_FAILED,
                                  "rank %d does not see the same sweep: every rank needs the same "
                                  "files and the same version of Sortie; or " ALONE,
                                  from);
@@ -133,18 +133,18 @@ static void dismiss_all(const SortieRanks *ranks) {
     }
 }
 
-// A rank gets its next task before its outcome is written. False if the message cannot be taken.
-static bool take_outcome(Leader *leader, int32_t from, size_t length) {
-    SortieOutcome *outcome = sortie_alloc(1, length, leader->ledger->store->error);
-    if (!outcome) {
+// A rank gets its next task before its result is written. False if the message cannot be taken.
+static bool take_result(Leader *leader, int32_t from, size_t length) {
+    SortieTaskResult *result = sortie_alloc(1, length, leader->writer->store->error);
+    if (!result) {
         return false;
     }
-    leader->ranks->link->receive(from, outcome, length);
+    leader->ranks->link->receive(from, result, length);
     leader->states[from] = IDLE;
     leader->busy--;
-    sortie_schedule_note(leader->schedule, outcome);
+    sortie_schedule_note(leader->schedule, result);
     hand_out(leader);
-    sortie_ledger_record(leader->ledger, outcome);
+    sortie_sweep_writer_add(leader->writer, result);
     return true;
 }
 
@@ -156,14 +156,14 @@ static bool direct(Leader *leader) {
         size_t length = 0;
         if (!leader->ranks->link->peek(&from, &length)) {
             nap(&pause);
-        } else if (take_outcome(leader, from, length)) {
+        } else if (take_result(leader, from, length)) {
             pause = SHORTEST_NAP_MICROSECONDS;
         } else {
             return false;
         }
-        if (!leader->stopping && !sortie_ledger_tend(leader->ledger)) {
+        if (!leader->stopping && !sortie_sweep_writer_poll(leader->writer)) {
             // A launcher follows its SIGTERM with a SIGKILL, so this cannot wait for the ranks.
-            sortie_store_commit(leader->ledger->store, false);
+            sortie_store_commit(leader->writer->store, false);
             leader->stopping = true;
             dismiss_all(leader->ranks);
         }
@@ -171,19 +171,19 @@ static bool direct(Leader *leader) {
     return true;
 }
 
-bool sortie_ranks_lead(const SortieRanks *ranks, SortieLedger *ledger) {
-    Leader leader = {.ranks = ranks, .ledger = ledger};
-    bool ready = greet(ranks, ledger);
+bool sortie_ranks_lead(const SortieRanks *ranks, SortieSweepWriter *writer) {
+    Leader leader = {.ranks = ranks, .writer = writer};
+    bool ready = greet(ranks, writer);
     if (ready) {
-        SortieError *error = ledger->store->error;
+        SortieError *error = writer->store->error;
         leader.schedule =
-            sortie_schedule_create(ledger->grid, ledger->standings, ranks->count, error);
+            sortie_schedule_create(writer->grid, writer->progress, ranks->count, error);
         leader.states = sortie_alloc((size_t)ranks->count, sizeof *leader.states, error);
         ready = leader.schedule && leader.states;
     }
     bool settled = !ready || direct(&leader);
     if (ready) {
-        sortie_store_commit(ledger->store, true);
+        sortie_store_commit(writer->store, true);
     }
     if (!leader.stopping) {
         dismiss_all(ranks);
@@ -196,27 +196,27 @@ bool sortie_ranks_lead(const SortieRanks *ranks, SortieLedger *ledger) {
     return ready && settled && !leader.stopping;
 }
 
-typedef struct Servant {
+typedef struct WorkingRank {
     const SortieMpiLink *link;
     pthread_t thread;
     double looked_at;
     bool dismissed;
-} Servant;
+} WorkingRank;
 
 // Only rank 0 says when to stop: a signal to this rank alone must not leave a gap in the results.
 static bool goes_on(void *context, const char *unit, double done, double total) {
     (void)unit, (void)done, (void)total;
-    Servant *servant = context;
+    WorkingRank *self = context;
     int32_t from = 0;
     size_t length = 0;
-    if (!pthread_equal(pthread_self(), servant->thread)) {
+    if (!pthread_equal(pthread_self(), self->thread)) {
         return true;
     }
-    if (sortie_seconds() - servant->looked_at > 0.05) {
-        servant->looked_at = sortie_seconds();
-        servant->dismissed = servant->link->peek(&from, &length);
+    if (sortie_seconds() - self->looked_at > 0.05) {
+        self->looked_at = sortie_seconds();
+        self->dismissed = self->link->peek(&from, &length);
     }
-    return !servant->dismissed;
+    return !self->dismissed;
 }
 
 // False if out of memory. The rank then leaves without finishing MPI, which ends the job.
@@ -225,27 +225,27 @@ static bool serve_tasks(const SortieMpiLink *link, SortieWorker *worker) {
         SortieSweepTask task;
         size_t length = await_message(link, &from);
         link->receive(from, &task, length);
-        SortieOutcome *outcome = length > 0 ? sortie_worker_perform(worker, task) : NULL;
-        if (!outcome) {
+        SortieTaskResult *result = length > 0 ? sortie_worker_perform(worker, task) : NULL;
+        if (!result) {
             return length == 0;
         }
-        link->send(0, outcome, sizeof *outcome + outcome->length);
-        free(outcome);
+        link->send(0, result, sizeof *result + result->length);
+        free(result);
     }
 }
 
-void sortie_ranks_serve(const SortieRanks *ranks, const SortieLedger *ledger,
+void sortie_ranks_serve(const SortieRanks *ranks, const SortieSweepWriter *writer,
                         SortieControl control) {
     const SortieMpiLink *link = ranks->link;
-    Servant servant = {.link = link, .thread = pthread_self()};
-    control = (SortieControl){1, control.memory / (size_t)ranks->neighbours, goes_on, &servant};
-    SortieHangar hangar = sortie_hangar_open(ledger ? ledger->grid : NULL, control, 1);
-    SortieWorker worker = {.hangar = &hangar};
-    uint64_t fingerprint = ledger ? ledger->fingerprint : 0;
+    WorkingRank self = {.link = link, .thread = pthread_self()};
+    control = (SortieControl){1, control.memory / (size_t)ranks->neighbours, goes_on, &self};
+    SortieCellCache cache = sortie_cache_open(writer ? writer->grid : NULL, control, 1);
+    SortieWorker worker = {.cache = &cache};
+    uint64_t fingerprint = writer ? writer->fingerprint : 0;
     link->send(0, &fingerprint, sizeof fingerprint);
     bool dismissed = serve_tasks(link, &worker);
     sortie_worker_close(&worker);
-    sortie_hangar_close(&hangar);
+    sortie_cache_close(&cache);
     if (dismissed) {
         link->finish();
     }

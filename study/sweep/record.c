@@ -1,8 +1,7 @@
-// Adds outcomes to the cells in a store.
+// Adds results to the cells in a store.
 #include "study/learn.h"
 #include "study/results.h"
-#include "study/sweep/ledger.h"
-#include "study/sweep/schema.h"
+#include "study/sweep/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +9,11 @@
 #define SAVE_SECONDS 1.0
 enum { MOST_ROW_FIGURES = 64 };
 
-typedef struct SortieLedgerRoom {
+typedef struct SortieSweepScratch {
     SortieSample sample;
-    SortieSummary scratch;
+    SortieSummary summary;
     SortieText bytes;
-} Room;
+} Scratch;
 
 static void add_total(SortieStore *store, int64_t id, const char *name, const char *kind,
                       int64_t total) {
@@ -34,59 +33,59 @@ static void add_total(SortieStore *store, int64_t id, const char *name, const ch
                     "iii", id, figure, total);
 }
 
-static void load_sample(SortieLedger *ledger, const SortieStanding *standing) {
-    Room *room = ledger->room;
-    sortie_sample_start(&room->sample, 0);
-    if (standing->summed == 0) {
+static void load_sample(SortieSweepWriter *writer, const SortieCellProgress *progress) {
+    Scratch *scratch = writer->scratch;
+    sortie_sample_start(&scratch->sample, 0);
+    if (progress->summed == 0) {
         return;
     }
     sqlite3_stmt *row =
-        sortie_store_ask(ledger->store, "SELECT sample FROM cells WHERE id = ?", "i", standing->id);
+        sortie_store_ask(writer->store, "SELECT sample FROM cells WHERE id = ?", "i", progress->id);
     SortieBytes bytes = {0};
-    if (sortie_store_next(ledger->store, row)) {
+    if (sortie_store_next(writer->store, row)) {
         bytes.at = sqlite3_column_blob(row, 0);
         bytes.left = (size_t)sqlite3_column_bytes(row, 0);
     }
-    sortie_sample_unpack(&room->sample, &bytes, &room->scratch);
-    if (bytes.damaged || room->sample.summary.returns.count != standing->summed) {
-        sortie_store_damaged(ledger->store);
+    sortie_sample_unpack(&scratch->sample, &bytes, &scratch->summary);
+    if (bytes.damaged || scratch->sample.summary.returns.count != progress->summed) {
+        sortie_store_damaged(writer->store);
     }
     sqlite3_reset(row);
 }
 
-static void save_sample(SortieLedger *ledger, const SortieOutcome *outcome, const char *planner,
-                        int64_t episodes) {
-    Room *room = ledger->room;
-    SortieStanding *standing = &ledger->standings[outcome->task.cell];
-    const SortieSummary *summary = &room->sample.summary;
+static void save_sample(SortieSweepWriter *writer, const SortieTaskResult *result,
+                        const char *planner, int64_t episodes) {
+    Scratch *scratch = writer->scratch;
+    SortieCellProgress *progress = &writer->progress[result->task.cell];
+    const SortieSummary *summary = &scratch->sample.summary;
     double shares[SORTIE_QUANTILES];
     sortie_histogram_quantiles(&summary->histogram, sortie_quantile_shares, SORTIE_QUANTILES,
                                shares);
-    sortie_text_clear(&room->bytes);
-    sortie_sample_pack(&room->sample, &room->bytes);
-    standing->summed = summary->returns.count;
+    sortie_text_clear(&scratch->bytes);
+    sortie_sample_pack(&scratch->sample, &scratch->bytes);
+    progress->summed = summary->returns.count;
     _Static_assert(SORTIE_QUANTILES == 7, "the table has a column for each quantile");
     sortie_store_do(
-        ledger->store,
+        writer->store,
         "UPDATE cells SET planner = coalesce(?, planner), done = ?, episodes = episodes + ?, "
         "mean = ?, stderr = ?, margin = ?, min = ?, p01 = ?, p05 = ?, p25 = ?, p50 = ?, p75 = ?, "
         "p95 = ?, p99 = ?, max = ?, worst_episode = ?, ticks = ?, decisions = ?, fingerprint = ?, "
         "seconds = seconds + ?, sample = ? WHERE id = ?",
-        "siiddddddddddddiiiidbi", planner, standing->summed, episodes,
+        "siiddddddddddddiiiidbi", planner, progress->summed, episodes,
         sortie_moments_mean(&summary->returns), sortie_moments_stderr(&summary->returns),
         sortie_moments_margin(&summary->returns), summary->worst, shares[0], shares[1], shares[2],
         shares[3], shares[4], shares[5], shares[6], summary->best, summary->worst_episode,
         summary->ticks, summary->decisions, (int64_t)summary->fingerprint,
-        outcome->setup_seconds + outcome->seconds, &room->bytes, standing->id);
+        result->setup_seconds + result->seconds, &scratch->bytes, progress->id);
 }
 
-static void record_run(SortieLedger *ledger, const SortieOutcome *outcome) {
-    SortieStore *store = ledger->store;
-    const SortieStanding *standing = &ledger->standings[outcome->task.cell];
-    int64_t id = standing->id;
-    int64_t run = outcome->task.first;
+static void record_run(SortieSweepWriter *writer, const SortieTaskResult *result) {
+    SortieStore *store = writer->store;
+    const SortieCellProgress *progress = &writer->progress[result->task.cell];
+    int64_t id = progress->id;
+    int64_t run = result->task.first;
     SortieLearned learned;
-    memcpy(&learned, outcome->body, sizeof learned);
+    memcpy(&learned, result->body, sizeof learned);
     const SortieCurvePoint *last = &learned.curve[learned.point_count - 1];
     for (const SortieCurvePoint *point = learned.curve; point <= last; point++) {
         sortie_store_do(store, "INSERT INTO curves VALUES (?, ?, ?, ?, ?, ?)", "iiiddi", id,
@@ -97,9 +96,9 @@ static void record_run(SortieLedger *ledger, const SortieOutcome *outcome) {
                     learned.overrides, learned.states);
     add_total(store, id, "training_uavs_lost", "total", learned.uavs_lost);
     add_total(store, id, "overrides", "total", learned.overrides);
-    load_sample(ledger, standing);
-    sortie_sample_add_run(&ledger->room->sample, last->mean);
-    save_sample(ledger, outcome, NULL, learned.episodes);
+    load_sample(writer, progress);
+    sortie_sample_add_run(&writer->scratch->sample, last->mean);
+    save_sample(writer, result, NULL, learned.episodes);
     if (run == 0) {
         // As in `learn`, a lone run keeps its error over episodes.
         sortie_store_do(store, "UPDATE cells SET stderr = ?, margin = ? WHERE id = ?", "ddi",
@@ -139,14 +138,14 @@ static sqlite3_stmt *prepare_rows(SortieStore *store, const char *const *names, 
     return insert;
 }
 
-static void record_rows(SortieLedger *ledger, const SortieOutcome *outcome, SortieBytes *bytes,
-                        const char *const *names, int64_t count) {
-    SortieStore *store = ledger->store;
-    int64_t id = ledger->standings[outcome->task.cell].id;
-    int64_t end = outcome->task.first + outcome->done;
+static void record_rows(SortieSweepWriter *writer, const SortieTaskResult *result,
+                        SortieBytes *bytes, const char *const *names, int64_t count) {
+    SortieStore *store = writer->store;
+    int64_t id = writer->progress[result->task.cell].id;
+    int64_t end = result->task.first + result->done;
     int64_t before[MOST_ROW_FIGURES] = {0};
     sqlite3_stmt *insert = prepare_rows(store, names, count);
-    for (int64_t episode = outcome->task.first; episode < end && !store->failed; episode++) {
+    for (int64_t episode = result->task.first; episode < end && !store->failed; episode++) {
         sqlite3_bind_int64(insert, 1, id);
         sqlite3_bind_int64(insert, 2, episode);
         sqlite3_bind_double(insert, 3, sortie_unpack_number(bytes));
@@ -162,10 +161,10 @@ static void record_rows(SortieLedger *ledger, const SortieOutcome *outcome, Sort
     sortie_store_do(store, "UPDATE cells SET rows = ? WHERE id = ?", "ii", end, id);
 }
 
-static void record_episodes(SortieLedger *ledger, const SortieOutcome *outcome) {
-    const SortieStanding *standing = &ledger->standings[outcome->task.cell];
-    bool only_rows = outcome->task.first < standing->summed;
-    SortieBytes bytes = {outcome->body, outcome->length, false};
+static void record_episodes(SortieSweepWriter *writer, const SortieTaskResult *result) {
+    const SortieCellProgress *progress = &writer->progress[result->task.cell];
+    bool only_rows = result->task.first < progress->summed;
+    SortieBytes bytes = {result->body, result->length, false};
     const char *planner = sortie_unpack_string(&bytes);
     int64_t figures = sortie_unpack_count(&bytes, INT32_MAX);
     int64_t ungrouped = sortie_unpack_count(&bytes, MOST_ROW_FIGURES);
@@ -177,87 +176,87 @@ static void record_episodes(SortieLedger *ledger, const SortieOutcome *outcome) 
             names[i] = name;
         }
         if (!only_rows) {
-            add_total(ledger->store, standing->id, name, i < ungrouped ? "mean" : "grouped", total);
+            add_total(writer->store, progress->id, name, i < ungrouped ? "mean" : "grouped", total);
         }
     }
-    load_sample(ledger, standing);
-    sortie_sample_unpack(&ledger->room->sample, &bytes, &ledger->room->scratch);
+    load_sample(writer, progress);
+    sortie_sample_unpack(&writer->scratch->sample, &bytes, &writer->scratch->summary);
     if (!only_rows) {
-        bool named = sortie_grid_contender(ledger->grid, outcome->task.cell)->name != NULL;
-        save_sample(ledger, outcome, named ? NULL : planner, outcome->done);
+        bool named = sortie_grid_contender(writer->grid, result->task.cell)->name != NULL;
+        save_sample(writer, result, named ? NULL : planner, result->done);
     }
-    if (ledger->grid->rows) {
-        record_rows(ledger, outcome, &bytes, names, ungrouped);
+    if (writer->grid->rows) {
+        record_rows(writer, result, &bytes, names, ungrouped);
     }
     if (bytes.damaged) {
-        sortie_store_damaged(ledger->store);
+        sortie_store_damaged(writer->store);
     }
 }
 
-static void record_next(SortieLedger *ledger, const SortieOutcome *outcome) {
-    int64_t cell = outcome->task.cell;
-    SortieStanding *standing = &ledger->standings[cell];
-    int64_t wanted = sortie_grid_wanted(ledger->grid, cell);
-    int64_t units = outcome->done;
-    if (outcome->status != SORTIE_OK && outcome->status != SORTIE_INTERRUPTED) {
-        sortie_store_do(ledger->store, "UPDATE cells SET failure = ?, failed_at = ? WHERE id = ?",
-                        "sii", outcome->body, outcome->task.first + outcome->done, standing->id);
-        units = wanted - standing->next;
+static void record_next(SortieSweepWriter *writer, const SortieTaskResult *result) {
+    int64_t cell = result->task.cell;
+    SortieCellProgress *progress = &writer->progress[cell];
+    int64_t wanted = sortie_grid_wanted(writer->grid, cell);
+    int64_t units = result->done;
+    if (result->status != SORTIE_OK && result->status != SORTIE_INTERRUPTED) {
+        sortie_store_do(writer->store, "UPDATE cells SET failure = ?, failed_at = ? WHERE id = ?",
+                        "sii", result->body, result->task.first + result->done, progress->id);
+        units = wanted - progress->next;
     } else if (units > 0) {
-        sortie_grid_contender(ledger->grid, cell)->learns ? record_run(ledger, outcome)
-                                                          : record_episodes(ledger, outcome);
+        sortie_grid_contender(writer->grid, cell)->learns ? record_run(writer, result)
+                                                          : record_episodes(writer, result);
     }
-    standing->next += units;
-    ledger->cells_done += (double)units / (double)wanted;
-    ledger->unsaved = true;
+    progress->next += units;
+    writer->cells_done += (double)units / (double)wanted;
+    writer->unsaved = true;
 }
 
-bool sortie_ledger_record(SortieLedger *ledger, SortieOutcome *outcome) {
-    int64_t cell = outcome->task.cell;
-    const SortieStanding *standing = &ledger->standings[cell];
-    outcome->next = ledger->early;
-    ledger->early = outcome;
-    ledger->room = ledger->room ? ledger->room : calloc(1, sizeof *ledger->room);
-    if (!ledger->room) {
-        return sortie_store_out_of_memory(ledger->store);
+bool sortie_sweep_writer_add(SortieSweepWriter *writer, SortieTaskResult *result) {
+    int64_t cell = result->task.cell;
+    const SortieCellProgress *progress = &writer->progress[cell];
+    result->next = writer->early;
+    writer->early = result;
+    writer->scratch = writer->scratch ? writer->scratch : calloc(1, sizeof *writer->scratch);
+    if (!writer->scratch) {
+        return sortie_store_out_of_memory(writer->store);
     }
     // What lies before the next unit can only be work past a failure.
-    for (SortieOutcome **link = &ledger->early; (outcome = *link);) {
-        if (outcome->task.cell != cell || outcome->task.first > standing->next) {
-            link = &outcome->next;
+    for (SortieTaskResult **link = &writer->early; (result = *link);) {
+        if (result->task.cell != cell || result->task.first > progress->next) {
+            link = &result->next;
             continue;
         }
-        if (outcome->task.first == standing->next) {
-            record_next(ledger, outcome);
+        if (result->task.first == progress->next) {
+            record_next(writer, result);
         }
-        *link = outcome->next;
-        free(outcome);
-        link = &ledger->early;
+        *link = result->next;
+        free(result);
+        link = &writer->early;
     }
-    return !ledger->store->failed;
+    return !writer->store->failed;
 }
 
-bool sortie_ledger_tend(SortieLedger *ledger) {
-    SortieStore *store = ledger->store;
-    if (ledger->unsaved && sortie_seconds() - ledger->saved_at > SAVE_SECONDS) {
+bool sortie_sweep_writer_poll(SortieSweepWriter *writer) {
+    SortieStore *store = writer->store;
+    if (writer->unsaved && sortie_seconds() - writer->saved_at > SAVE_SECONDS) {
         sortie_store_commit(store, false);
-        ledger->unsaved = store->hurried;
-        ledger->saved_at = sortie_seconds();
+        writer->unsaved = store->hurried;
+        writer->saved_at = sortie_seconds();
     }
     return !store->failed &&
-           sortie_control_continue(&store->control, "cells", ledger->cells_done,
-                                   (double)ledger->grid->cell_count, store->error);
+           sortie_control_continue(&store->control, "cells", writer->cells_done,
+                                   (double)writer->grid->cell_count, store->error);
 }
 
-void sortie_ledger_close(SortieLedger *ledger) {
-    while (ledger->early) {
-        SortieOutcome *outcome = ledger->early;
-        ledger->early = outcome->next;
-        free(outcome);
+void sortie_sweep_writer_close(SortieSweepWriter *writer) {
+    while (writer->early) {
+        SortieTaskResult *result = writer->early;
+        writer->early = result->next;
+        free(result);
     }
-    if (ledger->room) {
-        sortie_text_free(&ledger->room->bytes);
+    if (writer->scratch) {
+        sortie_text_free(&writer->scratch->bytes);
     }
-    free(ledger->room);
-    free(ledger->standings);
+    free(writer->scratch);
+    free(writer->progress);
 }

@@ -38,7 +38,7 @@ struct SortieSchedule {
     Pace paces[];
 };
 
-SortieSchedule *sortie_schedule_create(const SortieGrid *grid, const SortieStanding *standings,
+SortieSchedule *sortie_schedule_create(const SortieGrid *grid, const SortieCellProgress *progress,
                                        int32_t workers, SortieError *error) {
     size_t bytes = sizeof(SortieSchedule) + (size_t)grid->cell_count * sizeof(Pace) +
                    (size_t)workers * sizeof(int64_t);
@@ -55,7 +55,7 @@ SortieSchedule *sortie_schedule_create(const SortieGrid *grid, const SortieStand
     }
     for (int64_t i = 0; i < grid->cell_count; i++) {
         schedule->paces[i] =
-            (Pace){.claimed = standings[i].next, .summed = standings[i].summed, .unit_seconds = 1};
+            (Pace){.claimed = progress[i].next, .summed = progress[i].summed, .unit_seconds = 1};
     }
     return schedule;
 }
@@ -173,24 +173,24 @@ SortieTurn sortie_schedule_next(SortieSchedule *schedule, int32_t worker, Sortie
     return SORTIE_TURN_WORK;
 }
 
-void sortie_schedule_note(SortieSchedule *schedule, const SortieOutcome *outcome) {
-    Pace *pace = &schedule->paces[outcome->task.cell];
-    int64_t wanted = sortie_grid_wanted(schedule->grid, outcome->task.cell);
-    if (outcome->done > 0) {
-        pace->timed = (float)outcome->done;
-        pace->unit_seconds = (float)fmax(outcome->seconds / (double)outcome->done, 1e-9);
+void sortie_schedule_note(SortieSchedule *schedule, const SortieTaskResult *result) {
+    Pace *pace = &schedule->paces[result->task.cell];
+    int64_t wanted = sortie_grid_wanted(schedule->grid, result->task.cell);
+    if (result->done > 0) {
+        pace->timed = (float)result->done;
+        pace->unit_seconds = (float)fmax(result->seconds / (double)result->done, 1e-9);
     }
-    pace->setup_seconds = fmaxf(pace->setup_seconds, (float)outcome->setup_seconds);
-    pace->reopening_seconds = (float)outcome->reopening_seconds;
+    pace->setup_seconds = fmaxf(pace->setup_seconds, (float)result->setup_seconds);
+    pace->reopening_seconds = (float)result->reopening_seconds;
     if (pace->probing) {
         pace->probing = false;
         schedule->probes--;
-        pace->claimed += outcome->done;
+        pace->claimed += result->done;
     }
     double opening = fmaxf(pace->setup_seconds, pace->reopening_seconds);
     pace->whole |= (double)(wanted - pace->claimed) * pace->unit_seconds <
                    WORK_PER_OPENING * opening + PROBE_SECONDS;
-    if (outcome->status != SORTIE_OK) {
+    if (result->status != SORTIE_OK) {
         pace->claimed = wanted;
     }
 }

@@ -7,29 +7,50 @@
 #define SORTIE_STUDY_SWEEP_SCHEDULE_H
 
 #include "study/sweep/grid.h"
-#include "study/sweep/task.h"
+
+// Some units of one cell: episodes, or a learner's runs.
+typedef struct SortieSweepTask {
+    int64_t cell;
+    int64_t first, count;
+    double seconds; // above 0 for a probe, which stops after this long
+} SortieSweepTask;
+
+typedef struct SortieTaskResult {
+    SortieSweepTask task;
+    int64_t done;        // fewer than the task's for a probe, or if it stopped or failed
+    SortieStatus status; // a failure is that of unit `first + done`
+    double setup_seconds, seconds;
+    double reopening_seconds; // what coming back to the cell will cost: 0 if it stays open
+    struct SortieTaskResult *next;
+
+    // For a failure, the message. For a learner, its SortieLearned. For a planner, packed: its
+    // spec, the number of figures and of those with rows, each figure's name and total, the sample,
+    // and then for each row its return, ticks and figures.
+    size_t length;
+    char body[];
+} SortieTaskResult;
 
 // Where a cell stands in the database.
-typedef struct SortieStanding {
+typedef struct SortieCellProgress {
     int64_t id;     // 0 until it is there
     int64_t summed; // the units in its figures
     int64_t next;   // the first unit to do: below `summed` if rows are missing
-} SortieStanding;
+} SortieCellProgress;
 
 typedef struct SortieSchedule SortieSchedule;
 
 // For one thread at a time. free() releases it.
-SortieSchedule *sortie_schedule_create(const SortieGrid *grid, const SortieStanding *standings,
+SortieSchedule *sortie_schedule_create(const SortieGrid *grid, const SortieCellProgress *progress,
                                        int32_t workers, SortieError *error);
 
 typedef enum SortieTurn {
     SORTIE_TURN_WORK,
-    SORTIE_TURN_WAIT, // ask again after the next outcome
+    SORTIE_TURN_WAIT, // ask again after the next result
     SORTIE_TURN_END,
 } SortieTurn;
 
-// A worker notes the outcome of its task before it asks for another.
+// A worker notes the result of its task before it asks for another.
 SortieTurn sortie_schedule_next(SortieSchedule *schedule, int32_t worker, SortieSweepTask *task);
-void sortie_schedule_note(SortieSchedule *schedule, const SortieOutcome *outcome);
+void sortie_schedule_note(SortieSchedule *schedule, const SortieTaskResult *result);
 
 #endif

@@ -1,43 +1,50 @@
-#include "study/sweep/schema.h"
-
+// The tables and views of a sweep's file.
 #include "engine/option.h"
+#include "study/sweep/store.h"
 
 #include <string.h>
 #include <strings.h>
 
 enum { MOST_COLUMNS = 400 };
 
-const char *sortie_store_schema(void) {
-    return "CREATE TABLE study (name TEXT, description TEXT, path TEXT, text TEXT, version TEXT,\n"
-           "  seed INTEGER, episodes INTEGER, runs INTEGER, planners INTEGER, cells INTEGER);\n"
-           "CREATE TABLE scenarios (id INTEGER PRIMARY KEY, name TEXT, seed INTEGER, path TEXT,\n"
-           "  text TEXT, hash INTEGER, pipe TEXT, word TEXT);\n"
-           "CREATE INDEX scenarios_by_name ON scenarios (name, seed);\n"
-           "CREATE TABLE cells (id INTEGER PRIMARY KEY, position INTEGER, key INTEGER,\n"
-           "  scenario INTEGER, planner TEXT, steps INTEGER, arguments TEXT,\n"
-           "  done INTEGER DEFAULT 0, rows INTEGER DEFAULT 0, failed_at INTEGER, failure TEXT,\n"
-           "  episodes INTEGER DEFAULT 0, mean REAL, stderr REAL, margin REAL,\n"
-           "  min REAL, p01 REAL, p05 REAL, p25 REAL, p50 REAL, p75 REAL, p95 REAL, p99 REAL,\n"
-           "  max REAL, worst_episode INTEGER, ticks INTEGER, decisions INTEGER,\n"
-           "  fingerprint INTEGER, seconds REAL DEFAULT 0, sample BLOB);\n"
-           "CREATE INDEX cells_in_order ON cells (position);\n"
-           "CREATE TABLE axes (id INTEGER PRIMARY KEY, name TEXT, kind TEXT);\n"
-           "CREATE TABLE settings (cell INTEGER, axis INTEGER, value,\n"
-           "  PRIMARY KEY (cell, axis)) WITHOUT ROWID;\n"
-           "CREATE TABLE figure_names (id INTEGER PRIMARY KEY, name TEXT UNIQUE, kind TEXT);\n"
-           "CREATE TABLE totals (cell INTEGER, figure INTEGER, total INTEGER,\n"
-           "  PRIMARY KEY (cell, figure)) WITHOUT ROWID;\n"
-           "CREATE TABLE episodes (cell INTEGER, episode INTEGER, return REAL, ticks INTEGER,\n"
-           "  PRIMARY KEY (cell, episode)) WITHOUT ROWID;\n"
-           "CREATE TABLE runs (cell INTEGER, run INTEGER, mean REAL, stderr REAL,\n"
-           "  episodes INTEGER, uavs_lost INTEGER, overrides INTEGER, states INTEGER,\n"
-           "  PRIMARY KEY (cell, run)) WITHOUT ROWID;\n"
-           "CREATE TABLE curves (cell INTEGER, step INTEGER, run INTEGER, mean REAL, stderr REAL,\n"
-           "  uavs_lost INTEGER, PRIMARY KEY (cell, step, run)) WITHOUT ROWID;\n"
-           "CREATE VIEW figures AS SELECT cell, name,\n"
-           "  iif(kind = 'total', total, 1.0 * total / done) AS value FROM totals\n"
-           "  JOIN figure_names ON figure = figure_names.id JOIN cells ON cell = cells.id\n"
-           "  WHERE failure IS NULL;\n";
+static const char tables[] =
+    "CREATE TABLE study (name TEXT, description TEXT, path TEXT, text TEXT, version TEXT,\n"
+    "  seed INTEGER, episodes INTEGER, runs INTEGER, planners INTEGER, cells INTEGER);\n"
+    "CREATE TABLE scenarios (id INTEGER PRIMARY KEY, name TEXT, seed INTEGER, path TEXT,\n"
+    "  text TEXT, hash INTEGER, pipe TEXT, word TEXT);\n"
+    "CREATE INDEX scenarios_by_name ON scenarios (name, seed);\n"
+    "CREATE TABLE cells (id INTEGER PRIMARY KEY, position INTEGER, key INTEGER,\n"
+    "  scenario INTEGER, planner TEXT, steps INTEGER, arguments TEXT,\n"
+    "  done INTEGER DEFAULT 0, rows INTEGER DEFAULT 0, failed_at INTEGER, failure TEXT,\n"
+    "  episodes INTEGER DEFAULT 0, mean REAL, stderr REAL, margin REAL,\n"
+    "  min REAL, p01 REAL, p05 REAL, p25 REAL, p50 REAL, p75 REAL, p95 REAL, p99 REAL,\n"
+    "  max REAL, worst_episode INTEGER, ticks INTEGER, decisions INTEGER,\n"
+    "  fingerprint INTEGER, seconds REAL DEFAULT 0, sample BLOB);\n"
+    "CREATE INDEX cells_in_order ON cells (position);\n"
+    "CREATE TABLE axes (id INTEGER PRIMARY KEY, name TEXT, kind TEXT);\n"
+    "CREATE TABLE settings (cell INTEGER, axis INTEGER, value,\n"
+    "  PRIMARY KEY (cell, axis)) WITHOUT ROWID;\n"
+    "CREATE TABLE figure_names (id INTEGER PRIMARY KEY, name TEXT UNIQUE, kind TEXT);\n"
+    "CREATE TABLE totals (cell INTEGER, figure INTEGER, total INTEGER,\n"
+    "  PRIMARY KEY (cell, figure)) WITHOUT ROWID;\n"
+    "CREATE TABLE episodes (cell INTEGER, episode INTEGER, return REAL, ticks INTEGER,\n"
+    "  PRIMARY KEY (cell, episode)) WITHOUT ROWID;\n"
+    "CREATE TABLE runs (cell INTEGER, run INTEGER, mean REAL, stderr REAL,\n"
+    "  episodes INTEGER, uavs_lost INTEGER, overrides INTEGER, states INTEGER,\n"
+    "  PRIMARY KEY (cell, run)) WITHOUT ROWID;\n"
+    "CREATE TABLE curves (cell INTEGER, step INTEGER, run INTEGER, mean REAL, stderr REAL,\n"
+    "  uavs_lost INTEGER, PRIMARY KEY (cell, step, run)) WITHOUT ROWID;\n"
+    "CREATE VIEW figures AS SELECT cell, name,\n"
+    "  iif(kind = 'total', total, 1.0 * total / done) AS value FROM totals\n"
+    "  JOIN figure_names ON figure = figure_names.id JOIN cells ON cell = cells.id\n"
+    "  WHERE failure IS NULL;\n";
+
+void sortie_store_create(SortieStore *store) {
+    SortieText sql = {0};
+    sortie_text_printf(&sql, "PRAGMA application_id = %d; PRAGMA user_version = %d;\n%s",
+                       SORTIE_STORE_APPLICATION, SORTIE_STORE_FORMAT, tables);
+    sortie_store_script(store, &sql);
+    store->empty = false;
 }
 
 typedef struct Column {
@@ -47,6 +54,12 @@ typedef struct Column {
 } Column;
 
 #define COMMAND(verb) "s.pipe || 'sortie ' || " verb " || ' ' || s.word || c.arguments"
+#define RUN_OR_LEARN "iif(c.steps IS NULL, 'run', 'learn')"
+#define UNITS_TO_REPEAT                                                                            \
+    " || CASE WHEN c.steps NOT NULL THEN ' --steps ' || c.steps || ' --runs ' || "                 \
+    "coalesce(c.failed_at + 1, nullif(c.done, 0), study.runs) "                                    \
+    "WHEN c.failure NOT NULL THEN ' --first ' || c.failed_at || ' --episodes 1' "                  \
+    "ELSE ' --episodes ' || coalesce(nullif(c.done, 0), study.episodes) END"
 #define OF_PLANNER(value) "iif(c.steps IS NULL, " value ", NULL)"
 
 static const Column columns[] = {
@@ -81,18 +94,7 @@ static const Column columns[] = {
     {"decisions", OF_PLANNER("c.decisions"), true},
     {"fingerprint", OF_PLANNER("printf('%016x', c.fingerprint)"), true},
     {"failure", "c.failure", false},
-    {"command",
-     COMMAND(
-         "iif(c.steps IS NULL, 'run', 'learn')") " || CASE "
-                                                 "WHEN c.steps NOT NULL THEN ' --steps ' || "
-                                                 "c.steps || ' --runs ' || "
-                                                 "coalesce(c.failed_at + 1, nullif(c.done, 0), "
-                                                 "study.runs) "
-                                                 "WHEN c.failure NOT NULL THEN ' --first ' || "
-                                                 "c.failed_at || ' --episodes 1' "
-                                                 "ELSE ' --episodes ' || coalesce(nullif(c.done, "
-                                                 "0), study.episodes) END",
-     false},
+    {"command", COMMAND(RUN_OR_LEARN) UNITS_TO_REPEAT, false},
     {"view", COMMAND("'view'") " || iif(c.steps IS NULL, ' --first ' || c.worst_episode, '')",
      true},
 };

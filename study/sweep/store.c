@@ -1,7 +1,5 @@
 #include "study/sweep/store.h"
 
-#include "study/sweep/schema.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -9,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { APPLICATION = 0x536f7274, FORMAT = 1 }; // "Sort"
 enum { NAP_MILLISECONDS = 20, STOPPING_NAPS = 100 };
 
 static bool fail(SortieStore *store) {
@@ -95,14 +92,14 @@ static bool check_format(SortieStore *store) {
     if (store->failed || (store->empty && application == 0)) {
         return !store->failed;
     }
-    if (application != APPLICATION) {
+    if (application != SORTIE_STORE_APPLICATION) {
         return sortie_fail(store->error, SORTIE_BAD_INPUT,
                            "%s is another program's database; it was left as it is", store->path);
     }
-    return format <= FORMAT ||
+    return format <= SORTIE_STORE_FORMAT ||
            sortie_fail(store->error, SORTIE_BAD_INPUT,
                        "%s has format %lld, and this Sortie reads up to %d; use a newer one",
-                       store->path, (long long)format, FORMAT);
+                       store->path, (long long)format, SORTIE_STORE_FORMAT);
 }
 
 bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieControl control,
@@ -136,14 +133,6 @@ bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieC
     sortie_store_do(store, "PRAGMA cache_spill = 3000", "");
     sortie_store_do(store, write ? "BEGIN IMMEDIATE" : "BEGIN", "");
     return check_format(store);
-}
-
-void sortie_store_create(SortieStore *store) {
-    SortieText sql = {0};
-    sortie_text_printf(&sql, "PRAGMA application_id = %d; PRAGMA user_version = %d;\n%s",
-                       APPLICATION, FORMAT, sortie_store_schema());
-    sortie_store_script(store, &sql);
-    store->empty = false;
 }
 
 void sortie_store_close(SortieStore *store) {

@@ -10,6 +10,8 @@
 
 #include <sqlite3.h>
 
+enum { SORTIE_STORE_APPLICATION = 0x536f7274, SORTIE_STORE_FORMAT = 1 }; // "Sort"
+
 typedef struct SortieStore {
     sqlite3 *db;
     const char *path;
@@ -27,9 +29,6 @@ typedef struct SortieStore {
 bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieControl control,
                        SortieError *error);
 void sortie_store_close(SortieStore *store);
-
-// Makes the tables in an empty store.
-void sortie_store_create(SortieStore *store);
 
 // Saves all so far. If a reader is in the way and `wait` is false, that is left to a later call.
 bool sortie_store_commit(SortieStore *store, bool wait);
@@ -60,5 +59,15 @@ void sortie_store_name(SortieText *sql, const char *name);
 // These set `failed` and return false.
 bool sortie_store_damaged(SortieStore *store);
 bool sortie_store_out_of_memory(SortieStore *store);
+
+// schema.c: makes the tables in an empty store.
+void sortie_store_create(SortieStore *store);
+
+// Appends the query behind the `results` view: a row for each cell, in order. With `complete` it
+// has every figure of those cells, and without it the ungrouped ones of any cell.
+void sortie_store_results(SortieStore *store, bool complete, SortieText *sql);
+
+// Call it when axes or figures have been added.
+void sortie_store_renew_results(SortieStore *store);
 
 #endif

@@ -1,4 +1,4 @@
-#include "study/sweep/preview.h"
+#include "study/sweep/sweep.h"
 #include "study/sweep/worker.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@ enum { MOST_SITUATIONS = 12, MOST_CONTENDERS = 24 };
 #define STORING_SECONDS 0.0002
 
 typedef struct Timer {
-    const SortieLedger *ledger;
+    const SortieSweepWriter *writer;
     SortieControl outer;
     SortieWorker worker;
     double slice; // for each cell
@@ -31,14 +31,14 @@ static double time_planner(Timer *timer, int64_t cell, int64_t left) {
     double rest = 0;
     for (int64_t probes = 0, done = 0, going = true; probes < 2 && done < left && going; probes++) {
         SortieSweepTask task = {cell, done, left - done, timer->slice / 2};
-        SortieOutcome *outcome = sortie_worker_perform(&timer->worker, task);
-        going = outcome && outcome->status == SORTIE_OK;
-        if (outcome && outcome->done > 0) {
-            done += outcome->done;
-            rest = (double)(left - done) * outcome->seconds / (double)outcome->done;
+        SortieTaskResult *result = sortie_worker_perform(&timer->worker, task);
+        going = result && result->status == SORTIE_OK;
+        if (result && result->done > 0) {
+            done += result->done;
+            rest = (double)(left - done) * result->seconds / (double)result->done;
         }
-        timer->at_least |= outcome && done == 0 && outcome->status == SORTIE_INTERRUPTED;
-        free(outcome);
+        timer->at_least |= result && done == 0 && result->status == SORTIE_INTERRUPTED;
+        free(result);
     }
     return sortie_seconds() - began + rest + STORING_SECONDS;
 }
@@ -71,24 +71,24 @@ static double time_run(Timer *timer, const SortieLesson *lesson, SortieError *er
 }
 
 static double time_learner(Timer *timer, int64_t cell, int64_t left) {
-    SortieHangar *hangar = timer->worker.hangar;
+    SortieCellCache *cache = timer->worker.cache;
     SortieError error = {0};
-    SortieFlight *flight = sortie_hangar_take(hangar, cell, &error);
+    SortieCellUse *use = sortie_cache_take(cache, cell, &error);
     double seconds = 0;
-    if (flight) {
-        SortieLesson lesson = sortie_grid_lesson(hangar->grid, cell, flight->bay->scenario.world,
-                                                 &flight->bay->setup);
+    if (use) {
+        SortieLesson lesson =
+            sortie_grid_lesson(cache->grid, cell, use->cell->scenario.world, &use->cell->setup);
         seconds = time_run(timer, &lesson, &error);
     }
     timer->at_least |= error.status == SORTIE_INTERRUPTED;
-    sortie_hangar_give_back(hangar, flight, true);
+    sortie_cache_give_back(cache, use, true);
     sortie_error_clear(&error);
     return seconds * (double)left;
 }
 
 // The mean seconds of a contender's unfinished cells, from the first few in the shuffle.
 static double time_contender(Timer *timer, int32_t contender, int32_t situations) {
-    const SortieGrid *grid = timer->ledger->grid;
+    const SortieGrid *grid = timer->writer->grid;
     double began = sortie_seconds();
     double seconds = 0;
     int32_t timed = 0;
@@ -96,7 +96,7 @@ static double time_contender(Timer *timer, int32_t contender, int32_t situations
                             sortie_seconds() < began + 4 * situations * timer->slice;
          place++) {
         int64_t cell = sortie_grid_shuffled(grid, place) * grid->contender_count + contender;
-        int64_t left = sortie_ledger_left(timer->ledger, cell);
+        int64_t left = sortie_sweep_writer_left(timer->writer, cell);
         if (left > 0) {
             timer->deadline = sortie_seconds() + PATIENCE_SECONDS;
             seconds += grid->contenders[contender].learns ? time_learner(timer, cell, left)
@@ -108,17 +108,17 @@ static double time_contender(Timer *timer, int32_t contender, int32_t situations
     return timed > 0 ? seconds / timed : NAN;
 }
 
-bool sortie_sweep_forecast(const SortieLedger *ledger, SortieControl control,
-                           SortieForecast *forecast, SortieError *error) {
-    const SortieGrid *grid = ledger->grid;
+bool sortie_sweep_estimate(const SortieSweepWriter *writer, SortieControl control,
+                           SortieSweepEstimate *estimate, SortieError *error) {
+    const SortieGrid *grid = writer->grid;
     int32_t stride = (grid->contender_count + MOST_CONTENDERS - 1) / MOST_CONTENDERS;
     int32_t situations = (int32_t)fmin((double)grid->situation_count, MOST_SITUATIONS);
-    Timer timer = {ledger, control,
+    Timer timer = {writer, control,
                    .slice = fmin(ALL_SECONDS * stride / grid->contender_count / situations, 0.1)};
-    SortieHangar hangar =
-        sortie_hangar_open(grid, (SortieControl){1, control.memory, in_time, &timer}, 1);
-    timer.worker.hangar = &hangar;
-    *forecast = (SortieForecast){0};
+    SortieCellCache cache =
+        sortie_cache_open(grid, (SortieControl){1, control.memory, in_time, &timer}, 1);
+    timer.worker.cache = &cache;
+    *estimate = (SortieSweepEstimate){0};
     double each = NAN;
     bool going = true;
     // Of many contenders, each that is timed stands for those that follow it.
@@ -128,12 +128,13 @@ bool sortie_sweep_forecast(const SortieLedger *ledger, SortieControl control,
             each = time_contender(&timer, i, situations);
         }
         for (int64_t cell = i; cell < grid->cell_count; cell += grid->contender_count) {
-            forecast->seconds += sortie_ledger_left(ledger, cell) > 0 && !isnan(each) ? each : 0;
+            estimate->seconds +=
+                sortie_sweep_writer_left(writer, cell) > 0 && !isnan(each) ? each : 0;
         }
         going = sortie_control_continue(&control, "timed", i, grid->contender_count, error);
     }
-    forecast->at_least = timer.at_least;
+    estimate->at_least = timer.at_least;
     sortie_worker_close(&timer.worker);
-    sortie_hangar_close(&hangar);
+    sortie_cache_close(&cache);
     return going;
 }

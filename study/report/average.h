@@ -2,20 +2,20 @@
 //
 // Each batch of episodes adds its own error to a cell's mean. Batches are independent of each
 // other, so adding up the cells' errors batch by batch gives the error of any sum or difference.
-#ifndef SORTIE_STUDY_REPORT_BLEND_H
-#define SORTIE_STUDY_REPORT_BLEND_H
+#ifndef SORTIE_STUDY_REPORT_AVERAGE_H
+#define SORTIE_STUDY_REPORT_AVERAGE_H
 
 #include "study/sweep/sample.h"
 
 // Starts zeroed. Its fields are sums over its cells.
-typedef struct SortieBlend {
+typedef struct SortieAverage {
     int64_t cells;
     double mean, margin;
     int32_t batches; // the fewest that any cell has
     double errors[SORTIE_BATCHES];
     int64_t loss_cells; // those that count lost UAVs
     double loss, loss_low, loss_high;
-} SortieBlend;
+} SortieAverage;
 
 // A value and half the width of its 95% interval. Either may be NAN.
 typedef struct SortieInterval {
@@ -23,16 +23,16 @@ typedef struct SortieInterval {
 } SortieInterval;
 
 // One cell, from the sums of its batches.
-void sortie_blend_start(SortieBlend *blend, SortieInterval mean, int64_t count,
-                        const double sums[SORTIE_BATCHES]);
+void sortie_average_start(SortieAverage *average, SortieInterval mean, int64_t count,
+                          const double sums[SORTIE_BATCHES]);
 
 // Adds to one cell how many of its episodes lost a UAV, with Wilson's interval. The mean of such
 // intervals is never too narrow for the mean of the chances.
-void sortie_blend_losses(SortieBlend *blend, double losses, double count);
+void sortie_average_losses(SortieAverage *average, double losses, double count);
 
-void sortie_blend_add(SortieBlend *blend, const SortieBlend *other);
+void sortie_average_add(SortieAverage *average, const SortieAverage *other);
 
-SortieInterval sortie_blend_mean(const SortieBlend *blend);
-SortieInterval sortie_blend_difference(const SortieBlend *blend, const SortieBlend *other);
+SortieInterval sortie_average_mean(const SortieAverage *average);
+SortieInterval sortie_average_difference(const SortieAverage *average, const SortieAverage *other);
 
 #endif

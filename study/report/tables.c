@@ -7,15 +7,16 @@
 
 enum { MOST_RANKED = 50, MOST_FAILURES = 50, FIRST_AXIS_COLUMN = 2 };
 
-static void add_cell(SortieReport *report, SortieSheet *sheet, const char *words) {
-    if (!sortie_strings_add(&sheet->cells, words, &report->arena)) {
+static void add_cell(SortieReport *report, SortieReportTable *table, const char *words) {
+    if (!sortie_strings_add(&table->cells, words, &report->arena)) {
         sortie_store_out_of_memory(&report->store);
     }
 }
 
-static void add_heading(SortieReport *report, SortieSheet *sheet, const char *words, char align) {
-    sheet->align[sheet->columns++] = align;
-    add_cell(report, sheet, words);
+static void add_heading(SortieReport *report, SortieReportTable *table, const char *words,
+                        char align) {
+    table->align[table->columns++] = align;
+    add_cell(report, table, words);
 }
 
 // The margin gets two digits, and the value as many decimals.
@@ -31,43 +32,45 @@ static const char *word_interval(SortieReport *report, SortieInterval interval) 
                                interval.margin);
 }
 
-static const char *word_loss(SortieReport *report, const SortieBlend *blend) {
-    if (blend->cells == 0 || blend->loss_cells == 0) {
+static const char *word_loss(SortieReport *report, const SortieAverage *average) {
+    if (average->cells == 0 || average->loss_cells == 0) {
         return "";
     }
-    return sortie_report_words(report, "%.2f%%", 100 * blend->loss / (double)blend->loss_cells);
+    return sortie_report_words(report, "%.2f%%", 100 * average->loss / (double)average->loss_cells);
 }
 
-static void write_ranking(SortieReport *report, const SortieRanking *ranking, SortieSheet *sheet) {
-    sheet->title = ranking->scenario
+static void write_ranking(SortieReport *report, const SortieRanking *ranking,
+                          SortieReportTable *table) {
+    table->title = ranking->scenario
                        ? sortie_report_words(report, "Ranking on %s", ranking->scenario)
                        : "Ranking";
-    sheet->note = sortie_report_words(
+    table->note = sortie_report_words(
         report, "Means over %" PRId64 " situation%s, with 95%% intervals. Gaps are paired.%s",
         ranking->situations, ranking->situations == 1 ? "" : "s",
         ranking->count > MOST_RANKED ? " Only the best are listed." : "");
     static const char *const headings[] = {"rank",        "planner",  "mean return", "gap to best",
                                            "gap to next", "any loss", "best in"};
     for (int32_t i = 0; i < SORTIE_COUNT(headings) - (ranking->scenario != NULL); i++) {
-        add_heading(report, sheet, headings[i], i == 1 ? 'l' : 'r');
+        add_heading(report, table, headings[i], i == 1 ? 'l' : 'r');
     }
-    const SortieBlend *best = &ranking->blends[ranking->order[0]];
+    const SortieAverage *best = &ranking->averages[ranking->order[0]];
     for (int32_t i = 0, rank = 1; i < ranking->count && i < MOST_RANKED; i++) {
-        const SortieEntrant *entrant = &report->entrants[ranking->order[i]];
-        const SortieBlend *blend = &ranking->blends[ranking->order[i]];
-        rank = i > 0 && blend->mean < ranking->blends[ranking->order[i - 1]].mean ? i + 1 : rank;
-        add_cell(report, sheet, sortie_report_words(report, "%d", rank));
-        add_cell(report, sheet, entrant->name);
-        add_cell(report, sheet, word_interval(report, sortie_blend_mean(blend)));
-        add_cell(report, sheet,
-                 i ? word_interval(report, sortie_blend_difference(blend, best)) : "");
-        const SortieBlend *next =
-            i + 1 < ranking->count ? &ranking->blends[ranking->order[i + 1]] : NULL;
-        add_cell(report, sheet,
-                 next ? word_interval(report, sortie_blend_difference(blend, next)) : "");
-        add_cell(report, sheet, word_loss(report, blend));
+        const SortieReportContender *contender = &report->contenders[ranking->order[i]];
+        const SortieAverage *average = &ranking->averages[ranking->order[i]];
+        rank =
+            i > 0 && average->mean < ranking->averages[ranking->order[i - 1]].mean ? i + 1 : rank;
+        add_cell(report, table, sortie_report_words(report, "%d", rank));
+        add_cell(report, table, contender->name);
+        add_cell(report, table, word_interval(report, sortie_average_mean(average)));
+        add_cell(report, table,
+                 i ? word_interval(report, sortie_average_difference(average, best)) : "");
+        const SortieAverage *next =
+            i + 1 < ranking->count ? &ranking->averages[ranking->order[i + 1]] : NULL;
+        add_cell(report, table,
+                 next ? word_interval(report, sortie_average_difference(average, next)) : "");
+        add_cell(report, table, word_loss(report, average));
         if (!ranking->scenario) {
-            add_cell(report, sheet, sortie_report_words(report, "%" PRId64, entrant->wins));
+            add_cell(report, table, sortie_report_words(report, "%" PRId64, contender->wins));
         }
     }
 }
@@ -119,71 +122,71 @@ typedef struct Listing {
 static bool list_cell(void *context, sqlite3_stmt *row, const SortieScore *score) {
     Listing *listing = context;
     SortieReport *report = listing->report;
-    SortieSheet *sheet = &report->cells;
+    SortieReportTable *table = &report->cells;
     for (int32_t i = 0; i < report->factor_count; i++) {
         int column = FIRST_AXIS_COLUMN + (int)report->factors[i].axis;
         if (has_column(&report->factors[i])) {
-            add_cell(report, sheet,
+            add_cell(report, table,
                      sqlite3_column_type(row, column) == SQLITE_FLOAT
                          ? sortie_report_words(report, "%.6g", sqlite3_column_double(row, column))
                          : sortie_report_words(report, "%s", sortie_store_text(row, column)));
         }
     }
-    add_cell(report, sheet, sortie_report_words(report, "%s", field(row, "planner")));
-    add_cell(report, sheet, word_amount(report, row));
-    add_cell(report, sheet, word_interval(report, sortie_blend_mean(&score->blend)));
-    if (report->entrant_count > 1) {
-        add_cell(report, sheet, score->rank == 1 ? "best" : word_interval(report, score->gap));
+    add_cell(report, table, sortie_report_words(report, "%s", field(row, "planner")));
+    add_cell(report, table, word_amount(report, row));
+    add_cell(report, table, word_interval(report, sortie_average_mean(&score->average)));
+    if (report->contender_count > 1) {
+        add_cell(report, table, score->rank == 1 ? "best" : word_interval(report, score->gap));
     }
-    add_cell(report, sheet, word_loss(report, &score->blend));
-    add_cell(report, sheet, word_command(report, field(row, "view")));
+    add_cell(report, table, word_loss(report, &score->average));
+    add_cell(report, table, word_command(report, field(row, "view")));
     return --listing->room > 0;
 }
 
 static void write_cells(SortieReport *report, int64_t most_rows) {
-    SortieSheet *sheet = &report->cells;
-    sheet->title = "Cells";
+    SortieReportTable *table = &report->cells;
+    table->title = "Cells";
     if (report->cell_count > most_rows) {
-        sheet->note =
+        table->note =
             sortie_report_words(report, "The first %" PRId64 " of %" PRId64 "; --csv has them all.",
                                 most_rows, report->cell_count);
     }
     for (int32_t i = 0; i < report->factor_count; i++) {
         if (has_column(&report->factors[i])) {
-            add_heading(report, sheet, report->factors[i].name,
+            add_heading(report, table, report->factors[i].name,
                         report->factors[i].numeric ? 'r' : 'l');
         }
     }
-    add_heading(report, sheet, "planner", 'l');
-    add_heading(report, sheet, "episodes", 'r');
-    add_heading(report, sheet, "mean return", 'r');
-    if (report->entrant_count > 1) {
-        add_heading(report, sheet, "gap to best", 'r');
+    add_heading(report, table, "planner", 'l');
+    add_heading(report, table, "episodes", 'r');
+    add_heading(report, table, "mean return", 'r');
+    if (report->contender_count > 1) {
+        add_heading(report, table, "gap to best", 'r');
     }
-    add_heading(report, sheet, "any loss", 'r');
-    add_heading(report, sheet, "to watch its worst episode", 'c');
+    add_heading(report, table, "any loss", 'r');
+    add_heading(report, table, "to watch its worst episode", 'c');
     sortie_report_rows(report, list_cell, &(Listing){report, most_rows});
 }
 
 static void write_failures(SortieReport *report) {
-    SortieSheet *sheet = &report->failures;
-    sheet->title = "Failures";
-    sheet->note = report->failed > MOST_FAILURES ? "The first few; --csv has them all." : NULL;
-    add_heading(report, sheet, "reason", 'l');
-    add_heading(report, sheet, "to repeat it", 'c');
+    SortieReportTable *table = &report->failures;
+    table->title = "Failures";
+    table->note = report->failed > MOST_FAILURES ? "The first few; --csv has them all." : NULL;
+    add_heading(report, table, "reason", 'l');
+    add_heading(report, table, "to repeat it", 'c');
     sqlite3_stmt *row = sortie_store_ask(
         &report->store, "SELECT failure, command FROM results WHERE failure NOT NULL LIMIT ?", "i",
         (int64_t)MOST_FAILURES);
     while (sortie_store_next(&report->store, row)) {
-        add_cell(report, sheet, sortie_report_words(report, "%s", sortie_store_text(row, 0)));
-        add_cell(report, sheet, word_command(report, sortie_store_text(row, 1)));
+        add_cell(report, table, sortie_report_words(report, "%s", sortie_store_text(row, 0)));
+        add_cell(report, table, word_command(report, sortie_store_text(row, 1)));
     }
 }
 
-void sortie_report_write_sheets(SortieReport *report, int64_t most_rows) {
+void sortie_report_write_tables(SortieReport *report, int64_t most_rows) {
     for (int32_t i = 0; i < report->ranking_count; i++) {
         if (report->rankings[i].count > 1) {
-            write_ranking(report, &report->rankings[i], &report->ranking_sheets[i]);
+            write_ranking(report, &report->rankings[i], &report->ranking_tables[i]);
         }
     }
     write_cells(report, most_rows);

@@ -1,6 +1,5 @@
 // Matches a grid's cells with those in its store, and writes the new ones.
-#include "study/sweep/ledger.h"
-#include "study/sweep/schema.h"
+#include "study/sweep/writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,8 +19,8 @@ static int by_key(const void *first, const void *second) {
     return (one > other) - (one < other);
 }
 
-static bool list_keys(SortieLedger *ledger, Keyed *keys, SortieError *error) {
-    const SortieGrid *grid = ledger->grid;
+static bool list_keys(SortieSweepWriter *writer, Keyed *keys, SortieError *error) {
+    const SortieGrid *grid = writer->grid;
     int64_t counts[] = {(int64_t)grid->seed, grid->episodes, grid->runs, grid->rows};
     uint64_t all = XXH3_64bits_withSeed(counts, sizeof counts,
                                         XXH3_64bits(SORTIE_VERSION, sizeof SORTIE_VERSION));
@@ -32,7 +31,7 @@ static bool list_keys(SortieLedger *ledger, Keyed *keys, SortieError *error) {
         keys[cell] = (Keyed){sortie_grid_key(grid, cell), cell};
         all = sortie_mix(all + keys[cell].key);
     }
-    ledger->fingerprint = all;
+    writer->fingerprint = all;
     qsort(keys, (size_t)grid->cell_count, sizeof *keys, by_key);
     for (int64_t i = 1; i < grid->cell_count; i++) {
         if (keys[i].key == keys[i - 1].key) {
@@ -83,9 +82,9 @@ static bool check_scenarios(const SortieGrid *grid, SortieStore *store) {
     return !store->failed;
 }
 
-static bool find_standings(SortieLedger *ledger, const Keyed *keys) {
-    const SortieGrid *grid = ledger->grid;
-    SortieStore *store = ledger->store;
+static bool find_progress(SortieSweepWriter *writer, const Keyed *keys) {
+    const SortieGrid *grid = writer->grid;
+    SortieStore *store = writer->store;
     sqlite3_stmt *row = sortie_store_ask(store, "SELECT key, id, done, rows FROM cells", "");
     while (sortie_store_next(store, row)) {
         Keyed stored = {.key = (uint64_t)sqlite3_column_int64(row, 0)};
@@ -96,28 +95,28 @@ static bool find_standings(SortieLedger *ledger, const Keyed *keys) {
             sortie_store_damaged(store);
         } else if (found) {
             bool has_rows = grid->rows && !sortie_grid_contender(grid, found->cell)->learns;
-            ledger->standings[found->cell] =
-                (SortieStanding){sqlite3_column_int64(row, 1), done, has_rows ? rows : done};
+            writer->progress[found->cell] =
+                (SortieCellProgress){sqlite3_column_int64(row, 1), done, has_rows ? rows : done};
         } else {
-            ledger->set_aside += done > 0;
+            writer->set_aside += done > 0;
         }
     }
     return !store->failed;
 }
 
-bool sortie_ledger_open(SortieLedger *ledger, SortieError *error) {
-    const SortieGrid *grid = ledger->grid;
-    SortieStore *store = ledger->store;
-    ledger->standings = sortie_alloc((size_t)grid->cell_count, sizeof *ledger->standings, error);
+bool sortie_sweep_writer_open(SortieSweepWriter *writer, SortieError *error) {
+    const SortieGrid *grid = writer->grid;
+    SortieStore *store = writer->store;
+    writer->progress = sortie_alloc((size_t)grid->cell_count, sizeof *writer->progress, error);
     Keyed *keys = sortie_alloc((size_t)grid->cell_count, sizeof *keys, error);
-    bool opened = keys && ledger->standings && list_keys(ledger, keys, error) &&
-                  (!store || store->empty ||
-                   (check_study(grid, store) && check_scenarios(grid, store) &&
-                    find_standings(ledger, keys)));
+    bool opened =
+        keys && writer->progress && list_keys(writer, keys, error) &&
+        (!store || store->empty ||
+         (check_study(grid, store) && check_scenarios(grid, store) && find_progress(writer, keys)));
     free(keys);
     for (int64_t cell = 0; opened && cell < grid->cell_count; cell++) {
-        ledger->cells_done +=
-            1 - (double)sortie_ledger_left(ledger, cell) / (double)sortie_grid_wanted(grid, cell);
+        writer->cells_done += 1 - (double)sortie_sweep_writer_left(writer, cell) /
+                                      (double)sortie_grid_wanted(grid, cell);
     }
     return opened;
 }
@@ -176,12 +175,12 @@ static void write_setting(SortieStore *store, int64_t id, SortieSetting setting,
 }
 
 // A cell that failed is tried again.
-static void write_cell(SortieLedger *ledger, int64_t index, int64_t scenario,
+static void write_cell(SortieSweepWriter *writer, int64_t index, int64_t scenario,
                        const SortieText *arguments) {
-    const SortieGrid *grid = ledger->grid;
-    SortieStore *store = ledger->store;
+    const SortieGrid *grid = writer->grid;
+    SortieStore *store = writer->store;
     SortieGridCell cell = sortie_grid_cell(grid, index);
-    int64_t *id = &ledger->standings[index].id;
+    int64_t *id = &writer->progress[index].id;
     if (*id) {
         sortie_store_do(store,
                         "UPDATE cells SET position = ?, arguments = ?, failure = NULL, "
@@ -201,9 +200,9 @@ static void write_cell(SortieLedger *ledger, int64_t index, int64_t scenario,
     }
 }
 
-bool sortie_ledger_enrol(SortieLedger *ledger) {
-    const SortieGrid *grid = ledger->grid;
-    SortieStore *store = ledger->store;
+bool sortie_sweep_writer_start(SortieSweepWriter *writer) {
+    const SortieGrid *grid = writer->grid;
+    SortieStore *store = writer->store;
     if (store->empty) {
         sortie_store_create(store);
     }
@@ -216,12 +215,12 @@ bool sortie_ledger_enrol(SortieLedger *ledger) {
         }
         sortie_text_clear(&arguments);
         sortie_grid_arguments(grid, cell, &arguments);
-        write_cell(ledger, cell, scenario, &arguments);
+        write_cell(writer, cell, scenario, &arguments);
         store->failed |= !sortie_control_continue(&store->control, "cells listed", (double)cell,
                                                   (double)grid->cell_count, store->error);
     }
     sortie_text_free(&arguments);
     sortie_store_renew_results(store);
-    ledger->saved_at = sortie_seconds();
+    writer->saved_at = sortie_seconds();
     return sortie_store_commit(store, true);
 }

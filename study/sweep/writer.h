@@ -1,0 +1,46 @@
+// Records a grid's results in a store: resume.c takes up what is there, and record.c adds to it.
+//
+// A cell's figures always cover its units from 0 on, with no gap: a result that arrives early
+// waits for those before it. So whatever has been saved is exactly what a shorter run gives.
+#ifndef SORTIE_STUDY_SWEEP_WRITER_H
+#define SORTIE_STUDY_SWEEP_WRITER_H
+
+#include "study/sweep/sample.h"
+#include "study/sweep/schedule.h"
+#include "study/sweep/store.h"
+
+// Start it as {.grid = &grid, .store = &store}.
+typedef struct SortieSweepWriter {
+    const SortieGrid *grid;
+    SortieStore *store;
+    SortieCellProgress *progress;
+    uint64_t fingerprint; // of the grid and the version
+    int64_t set_aside;    // cells with results that the grid no longer has
+    double cells_done;    // counting parts of cells
+    double saved_at;
+    bool unsaved;
+    SortieTaskResult *early;
+    struct SortieSweepScratch *scratch;
+} SortieSweepWriter;
+
+// Finds where each cell stands, and refuses results that must not be mixed with the grid's. With
+// no store, all cells are new. It writes nothing.
+bool sortie_sweep_writer_open(SortieSweepWriter *writer, SortieError *error);
+void sortie_sweep_writer_close(SortieSweepWriter *writer);
+
+// Writes the grid to the store, and saves it.
+bool sortie_sweep_writer_start(SortieSweepWriter *writer);
+
+// Takes over the result, which it frees.
+bool sortie_sweep_writer_add(SortieSweepWriter *writer, SortieTaskResult *result);
+
+// Call it often: it saves now and then, and reports progress. False if the sweep is to stop.
+bool sortie_sweep_writer_poll(SortieSweepWriter *writer);
+
+// The units that the cell has yet to do.
+static inline int64_t sortie_sweep_writer_left(const SortieSweepWriter *writer, int64_t cell) {
+    int64_t left = sortie_grid_wanted(writer->grid, cell) - writer->progress[cell].next;
+    return left > 0 ? left : 0;
+}
+
+#endif
