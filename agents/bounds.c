@@ -1,7 +1,7 @@
 // An upper bound on the return after a joint order, with no step taken.
 //
 // Each UAV is granted, on every target at once, as many tries as it could make on that target alone
-// and still get home, and pays only for the shortest way there. The bound falls into a part for
+// and still get home, and pays only for the shortest way there. The bound splits into a factor for
 // each UAV and order, so a survey works those out once and each joint order only multiplies them.
 #include "agents/hooks.h"
 #include "agents/orders.h"
@@ -15,7 +15,7 @@ typedef struct Survey {
     int32_t *live;
     int64_t *firsts; // the earliest tick at which any try ends
     // Each row holds a cost, and then a chance per target that every try fails.
-    double *parts;    // per UAV, then per order
+    double *factors;  // per UAV, then per order
     double *products; // per UAV: over those before it, starting from the targets' worth
 } Survey;
 
@@ -38,42 +38,43 @@ static const void *prepare(const SortieModel *model, bool plain, SortieArena *ar
 static void lay_out(const SortieFleet *fleet, Survey *survey) {
     size_t row = row_size(fleet->mission);
     size_t uavs = (size_t)fleet->mission->uav_count;
-    survey->parts = (double *)(survey + 1);
-    survey->products = survey->parts + uavs * fleet->most_orders * row;
+    survey->factors = (double *)(survey + 1);
+    survey->products = survey->factors + uavs * fleet->most_orders * row;
     survey->firsts = (int64_t *)(survey->products + uavs * row);
     survey->live = (int32_t *)(survey->firsts + row);
 }
 
 // A UAV that is not doomed either flies home, or gives itself up for what more it can get.
-static double least_cost(const SortieMission *mission, const SortieBreed *breed,
-                         const SortieUavOutlook *outlook, bool airborne, double rash) {
+static double least_cost(const SortieMission *mission, const SortieUavClass *uav_class,
+                         const SortieUavOutlook *outlook, bool airborne, double doomed_reward) {
     double at_once = airborne ? mission->fuel_cost : 0;
-    if (sortie_outlook_doomed(mission, breed, outlook)) {
-        return at_once + breed->spec->loss;
+    if (sortie_outlook_doomed(mission, uav_class, outlook)) {
+        return at_once + uav_class->spec->loss;
     }
-    int64_t landing = outlook->tick + breed->distances->home[outlook->node];
+    int64_t landing = outlook->tick + uav_class->distances->home[outlook->node];
     int64_t flown = airborne ? sortie_least64(landing, mission->model.horizon) - outlook->now : 0;
-    double gain = breed->doomed_gain < rash ? breed->doomed_gain : rash;
-    double lost = at_once + breed->spec->loss - gain;
+    double gain = uav_class->doomed_gain < doomed_reward ? uav_class->doomed_gain : doomed_reward;
+    double lost = at_once + uav_class->spec->loss - gain;
     double safe = mission->fuel_cost * (double)flown;
     return lost < safe ? lost : safe;
 }
 
-static void write_part(const SortieFleet *fleet, Survey *survey, int32_t uav,
-                       const SortieUavOutlook *outlook, bool airborne, double *part) {
+static void write_factor(const SortieFleet *fleet, Survey *survey, int32_t uav,
+                         const SortieUavOutlook *outlook, bool airborne, double *factor) {
     const SortieMission *mission = fleet->mission;
-    const SortieBreed *breed = fleet->breeds[uav];
-    const SortieHope *hopes = sortie_outlook_hopes(mission, breed, outlook);
-    double rash = 0;
+    const SortieUavClass *uav_class = fleet->classes[uav];
+    const SortieBestCase *best_cases = sortie_outlook_best_cases(mission, uav_class, outlook);
+    double doomed_reward = 0;
     for (int32_t i = 0, count = survey->live_count; i < count; i++) {
         int32_t index = survey->live[i];
-        SortieHope hope =
-            hopes ? hopes[index] : sortie_outlook_hope(mission, breed, outlook, index);
-        part[1 + i] = hope.miss;
-        survey->firsts[i] = sortie_least64(survey->firsts[i], hope.first);
-        rash += hope.rash;
+        SortieBestCase best = best_cases
+                                  ? best_cases[index]
+                                  : sortie_outlook_best_case(mission, uav_class, outlook, index);
+        factor[1 + i] = best.miss;
+        survey->firsts[i] = sortie_least64(survey->firsts[i], best.first);
+        doomed_reward += best.doomed_reward;
     }
-    part[0] = least_cost(mission, breed, outlook, airborne, rash);
+    factor[0] = least_cost(mission, uav_class, outlook, airborne, doomed_reward);
 }
 
 static SortieUavOutlook outlook_after(const SortieMission *mission, const SortieState *state,
@@ -96,15 +97,16 @@ static SortieUavOutlook outlook_after(const SortieMission *mission, const Sortie
     return outlook;
 }
 
-static double *part_of(const SortieFleet *fleet, const Survey *survey, int32_t uav, int32_t order) {
-    return survey->parts + ((size_t)uav * fleet->most_orders + order) * (survey->live_count + 1);
+static double *factor_of(const SortieFleet *fleet, const Survey *survey, int32_t uav,
+                         int32_t order) {
+    return survey->factors + ((size_t)uav * fleet->most_orders + order) * (survey->live_count + 1);
 }
 
-static void write_parts(const SortieFleet *fleet, Survey *survey, const SortieState *state,
-                        int32_t uav, int32_t choices) {
+static void write_factors(const SortieFleet *fleet, Survey *survey, const SortieState *state,
+                          int32_t uav, int32_t choices) {
     const SortieMission *mission = fleet->mission;
     const SortieUavState *current = &sortie_state_uavs(state)[uav];
-    double *waiting = part_of(fleet, survey, uav, SORTIE_ORDER_WAIT);
+    double *waiting = factor_of(fleet, survey, uav, SORTIE_ORDER_WAIT);
     if (current->phase == SORTIE_UAV_DEAD) {
         for (int32_t i = 0; i <= survey->live_count; i++) {
             waiting[i] = i > 0;
@@ -112,12 +114,13 @@ static void write_parts(const SortieFleet *fleet, Survey *survey, const SortieSt
         return;
     }
     for (int32_t order = 0; order == 0 || order < choices; order++) {
-        double *part = part_of(fleet, survey, uav, order);
+        double *factor = factor_of(fleet, survey, uav, order);
         SortieUavOutlook outlook = outlook_after(mission, state, uav, order);
-        write_part(fleet, survey, uav, &outlook, order > 0 || sortie_uav_airborne(current), part);
+        write_factor(fleet, survey, uav, &outlook, order > 0 || sortie_uav_airborne(current),
+                     factor);
         bool slips = mission->slip > 0 && order > 0 && outlook.engaging < 0;
         for (int32_t i = 0; slips && i <= survey->live_count; i++) {
-            part[i] += mission->slip * (waiting[i] - part[i]);
+            factor[i] += mission->slip * (waiting[i] - factor[i]);
         }
     }
 }
@@ -171,13 +174,12 @@ static void survey_state(const void *prepared, const void *bytes, const int32_t 
     lay_out(fleet, survey);
     survey->live_count = 0;
     for (int32_t index = 0; index < mission->target_count; index++) {
-        if (sortie_target_live(sortie_state_targets(mission, state)[index])) {
-            survey->firsts[survey->live_count] = SORTIE_NEVER;
-            survey->live[survey->live_count++] = index;
-        }
+        survey->firsts[survey->live_count] = SORTIE_NEVER;
+        survey->live[survey->live_count] = index;
+        survey->live_count += sortie_target_live(sortie_state_targets(mission, state)[index]);
     }
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {
-        write_parts(fleet, survey, state, uav, choices[uav]);
+        write_factors(fleet, survey, state, uav, choices[uav]);
     }
     survey->products[0] = 0;
     for (int32_t i = 0; i < survey->live_count; i++) {
@@ -197,16 +199,16 @@ static double upper(const void *prepared, void *room, const int32_t *orders, int
     int32_t last = fleet->mission->uav_count - 1;
     double *before = survey->products + (size_t)same * row;
     for (int32_t uav = same; uav < last; uav++, before += row) {
-        const double *part = part_of(fleet, survey, uav, orders[uav]);
-        before[row] = before[0] - part[0];
+        const double *factor = factor_of(fleet, survey, uav, orders[uav]);
+        before[row] = before[0] - factor[0];
         for (int32_t i = 1; i < row; i++) {
-            before[row + i] = before[i] * part[i];
+            before[row + i] = before[i] * factor[i];
         }
     }
-    const double *part = part_of(fleet, survey, last, orders[last]);
-    double bound = before[0] - part[0];
+    const double *factor = factor_of(fleet, survey, last, orders[last]);
+    double bound = before[0] - factor[0];
     for (int32_t i = 1; i < row; i++) {
-        bound -= before[i] * part[i];
+        bound -= before[i] * factor[i];
     }
     return bound;
 }

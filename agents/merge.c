@@ -60,18 +60,18 @@ static bool can_suppress_any(const SortieMission *mission, const SortieUav *spec
 
 static void mark_reach(const SortieFleet *fleet, SortieState *state, int32_t uav) {
     const SortieMission *mission = fleet->mission;
-    const SortieBreed *breed = fleet->breeds[uav];
+    const SortieUavClass *uav_class = fleet->classes[uav];
     SortieUavOutlook outlook = sortie_outlook(&sortie_state_uavs(state)[uav], state->clock.tick);
-    const SortieHope *hopes = sortie_outlook_hopes(mission, breed, &outlook);
+    const SortieBestCase *best_cases = sortie_outlook_best_cases(mission, uav_class, &outlook);
     uint8_t *targets = sortie_state_targets(mission, state);
     int32_t count = mission->target_count;
-    for (int32_t index = 0; hopes && index < count; index++) {
-        targets[index] |= hopes[index].reach;
+    for (int32_t index = 0; best_cases && index < count; index++) {
+        targets[index] |= best_cases[index].reach;
     }
-    for (int32_t index = 0; !hopes && index < count; index++) {
+    for (int32_t index = 0; !best_cases && index < count; index++) {
         if (sortie_target_live(targets[index] & STATE_BITS) &&
             !(targets[index] & SORTIE_IN_SAFE_REACH)) {
-            targets[index] |= sortie_outlook_hope(mission, breed, &outlook, index).reach;
+            targets[index] |= sortie_outlook_best_case(mission, uav_class, &outlook, index).reach;
         }
     }
 }
@@ -108,19 +108,24 @@ static uint8_t forget_out_of_reach(const SortieFleet *fleet, SortieState *state)
     return reach;
 }
 
-static bool has_work(const SortieFleet *fleet, const SortieState *state, const SortieBreed *breed,
-                     const SortieUavOutlook *outlook, uint8_t reach) {
+static bool has_work(const SortieFleet *fleet, const SortieState *state,
+                     const SortieUavClass *uav_class, const SortieUavOutlook *outlook,
+                     uint8_t reach) {
     const SortieMission *mission = fleet->mission;
-    const SortieHope *hopes = sortie_outlook_hopes(mission, breed, outlook);
+    const SortieBestCase *best_cases = sortie_outlook_best_cases(mission, uav_class, outlook);
     const uint8_t *targets = sortie_state_targets(mission, state);
     for (int32_t index = 0; index < mission->target_count; index++) {
-        if (sortie_target_live(targets[index]) &&
-            reach & (hopes ? hopes[index] : sortie_outlook_hope(mission, breed, outlook, index))
-                        .reach) {
+        if (!sortie_target_live(targets[index])) {
+            continue;
+        }
+        SortieBestCase best = best_cases
+                                  ? best_cases[index]
+                                  : sortie_outlook_best_case(mission, uav_class, outlook, index);
+        if (best.reach & reach) {
             return true;
         }
     }
-    return can_suppress_any(mission, breed->spec, sortie_state_sams(mission, state));
+    return can_suppress_any(mission, uav_class->spec, sortie_state_sams(mission, state));
 }
 
 // A UAV with nothing left to do stays landed, or where all play safe flies home. It is then as good
@@ -131,13 +136,13 @@ static double retire_the_idle(const SortieFleet *fleet, SortieState *state, uint
     double cost = 0;
     for (int32_t index = 0; index < mission->uav_count; index++) {
         SortieUavState *uav = &sortie_state_uavs(state)[index];
-        const SortieBreed *breed = fleet->breeds[index];
+        const SortieUavClass *uav_class = fleet->classes[index];
         SortieUavOutlook outlook = sortie_outlook(uav, state->clock.tick);
         bool safe = reach == SORTIE_IN_SAFE_REACH && uav->phase != SORTIE_UAV_DEAD &&
-                    !sortie_outlook_doomed(mission, breed, &outlook);
+                    !sortie_outlook_doomed(mission, uav_class, &outlook);
         if ((safe || uav->phase == SORTIE_UAV_BASE) &&
-            !has_work(fleet, state, breed, &outlook, reach)) {
-            int64_t flight = (int64_t)uav->left + breed->distances->home[outlook.node];
+            !has_work(fleet, state, uav_class, &outlook, reach)) {
+            int64_t flight = (int64_t)uav->left + uav_class->distances->home[outlook.node];
             cost += mission->fuel_cost * (double)sortie_least64(flight, ticks_left);
             *uav = gone;
             state->clock.over = --state->alive == 0;
@@ -175,5 +180,5 @@ double sortie_mission_merge(const void *prepared, void *bytes) {
         sortie_state_forget_endings(mission, state);
     }
     sort_alike(fleet, sortie_state_uavs(state));
-    return 0 - cost;
+    return 0 - cost; // never -0
 }

@@ -156,6 +156,34 @@ static void assert_same_off_the_path(const SortieScenario *scenario, SortieSolve
     sortie_planner_free(planner);
 }
 
+// A bound that is too low seldom changes a value, so each is held against its orders' true worth.
+static void assert_bounds_hold(const SortieScenario *scenario, SortieSolver *plain) {
+    const SortieBounds *bounds = scenario->world->kind->bounds;
+    SortiePlanner *planner = make_planner(scenario, "random");
+    SortieError error = {0};
+    SortieEpisode episode;
+    size_t room_size;
+    const void *prepared = bounds->prepare(scenario->world, false, &planner->arena, &room_size);
+    void *room = sortie_arena_alloc(&planner->arena, 1, room_size);
+    ck_assert(sortie_episode_open(&episode, scenario->world, planner, &error));
+    double least_slack = INFINITY;
+    for (int64_t index = 0; index < 16; index++) {
+        for (sortie_episode_begin(&episode, 1, index); !sortie_episode_over(&episode);) {
+            sortie_episode_decide(&episode);
+            int32_t twins[2];
+            int32_t orders[2] = {episode.decision.orders[0], episode.decision.orders[1]};
+            double worth = INFINITY;
+            sortie_solver_orders(plain, episode.state, orders, &worth, &error);
+            bounds->survey(prepared, episode.state, episode.choices, twins, room);
+            least_slack = fmin(least_slack, bounds->upper(prepared, room, orders, 0) - worth);
+            sortie_episode_advance(&episode);
+        }
+    }
+    ck_assert_double_gt(least_slack, -CLOSE);
+    sortie_episode_close(&episode);
+    sortie_planner_free(planner);
+}
+
 START_TEST(merging_and_pruning_change_no_value) {
     static const char *const changes[] = {NULL, "uavs.*.loss=1000", "uavs.*.loss=0",
                                           "uavs.*.loss=400", "targets.*.duration=0"};
@@ -164,6 +192,7 @@ START_TEST(merging_and_pruning_change_no_value) {
     SortieSolver *plain = make_solver(&scenario, (SortieSolverOptions){.plain = true});
     ck_assert_double_eq_tol(value_at(pruned, NULL), value_at(plain, NULL), CLOSE);
     assert_same_off_the_path(&scenario, pruned, plain);
+    assert_bounds_hold(&scenario, plain);
     sortie_solver_free(pruned);
     sortie_solver_free(plain);
     sortie_scenario_free(&scenario);

@@ -10,16 +10,21 @@ static const char *node_in_hand(const SortieWalk *walk) {
     return walk->stack + sortie_walk_frame(walk)->node;
 }
 
+// The key of the node in `next`: its state's, and then any planner's memory.
+static void write_key(SortieWalk *walk, char *key) {
+    const SortieSolver *solver = walk->solver;
+    size_t state_size = solver->model->state_size;
+    sortie_keyer_write(&solver->keyer, walk->next, key);
+    if (solver->node_size > state_size) {
+        memcpy(key + solver->keyer.size, walk->next + state_size, solver->node_size - state_size);
+    }
+}
+
 SortieValueCell *sortie_walk_cell(SortieWalk *walk, double *offset) {
     SortieSolver *solver = walk->solver;
-    size_t state_size = solver->model->state_size;
     *offset = solver->bounds ? solver->bounds->merge(solver->prepared, walk->next) : 0;
-    sortie_keyer_write(&solver->keyer, walk->next, walk->key);
-    if (solver->node_size > state_size) {
-        memcpy(walk->key + solver->keyer.size, walk->next + state_size,
-               solver->node_size - state_size);
-    }
-    SortieValueCell *cell = sortie_values_cell(&solver->values, walk->recent, walk->key);
+    write_key(walk, walk->key);
+    SortieValueCell *cell = sortie_values_cell(&solver->values, walk->key);
     if (!cell) {
         sortie_walk_out_of_memory(walk);
     }
@@ -72,21 +77,25 @@ static int32_t next_joint_order(SortieWalk *walk, int32_t agents) {
 static bool push_candidates(SortieWalk *walk, uint32_t count) {
     const SortieSolver *solver = walk->solver;
     int32_t agents = solver->model->agents;
-    size_t bytes = count * walk->candidate_size;
-    if (!sortie_walk_spend(walk, (int64_t)bytes / 12) || !sortie_walk_push(walk, bytes)) {
+    size_t orders_bytes = ((size_t)count * agents * sizeof(int32_t) + 7) / 8 * 8;
+    size_t bytes = orders_bytes + count * sizeof(SortieCandidate);
+    if (!sortie_walk_spend(walk, (int64_t)bytes / 14) || !sortie_walk_push(walk, bytes)) {
         return false;
     }
-    sortie_walk_frame(walk)->count = count;
+    SortieFrame *frame = sortie_walk_frame(walk);
+    frame->count = count;
+    frame->candidates = walk->top + sizeof *frame + orders_bytes;
+    SortieCandidate *candidates = sortie_walk_candidates(walk);
+    int32_t *orders = sortie_walk_orders(walk, frame, 0);
+    bool bounded = solver->prunes && count > 1;
     for (uint32_t i = 0; i < count; i++) {
         int32_t same = i == 0 ? 0 : next_joint_order(walk, agents);
-        SortieCandidate *candidate = sortie_walk_candidate(walk, i);
-        candidate->value =
-            solver->prunes && count > 1
-                ? solver->bounds->upper(solver->prepared, walk->room, walk->orders, same)
-                : INFINITY;
-        candidate->serial = (int32_t)i;
+        candidates[i] = (SortieCandidate){
+            bounded ? solver->bounds->upper(solver->prepared, walk->room, walk->orders, same)
+                    : INFINITY,
+            i};
         for (int32_t agent = 0; agent < agents; agent++) {
-            candidate->orders[agent] = walk->orders[agent];
+            *orders++ = walk->orders[agent];
         }
     }
     return true;
@@ -114,21 +123,50 @@ bool sortie_walk_list_candidates(SortieWalk *walk) {
            push_candidates(walk, (uint32_t)count);
 }
 
+static bool same_words(const uint64_t *first, const uint64_t *second, size_t bytes) {
+    uint64_t differences = 0;
+    for (size_t i = 0; i < bytes / 8; i++) {
+        differences |= first[i] ^ second[i];
+    }
+    return differences == 0;
+}
+
+// Fills in the branch's cell or value for the node in `next`, and what to add to that value.
+static bool find_successor(SortieWalk *walk, SortieBranch *branch, double *offset) {
+    size_t key_size = walk->solver->values.key_size;
+    write_key(walk, (char *)walk->unmerged_key);
+    uint64_t hash = sortie_states_hash(walk->unmerged_key, key_size) | 1;
+    SortieRecent *recent = (SortieRecent *)(walk->recent + (hash >> 32 & (walk->recent_count - 1)) *
+                                                               walk->recent_size);
+    if (recent->hash != hash || !same_words(recent->key, walk->unmerged_key, key_size)) {
+        SortieValueCell *cell = sortie_walk_cell(walk, offset);
+        if (!cell || !sortie_cell_solved(cell)) {
+            branch->cell = cell;
+            return cell != NULL;
+        }
+        *recent = (SortieRecent){hash, sortie_cell_value(cell), *offset};
+        memcpy(recent->key, walk->unmerged_key, key_size);
+    }
+    branch->value = recent->value;
+    *offset = recent->offset;
+    return true;
+}
+
 static bool push_branch(SortieWalk *walk, uint32_t candidate, double weight) {
+    SortieBranch found = {.weight = weight, .candidate = candidate};
     double offset;
-    SortieValueCell *cell = sortie_walk_cell(walk, &offset);
-    if (!cell) {
+    if (!find_successor(walk, &found, &offset)) {
         return false;
     }
-    sortie_walk_candidate(walk, candidate)->value += weight * offset;
-    size_t node_size = sortie_cell_solved(cell) ? 0 : walk->solver->node_size;
-    SortieBranch *branch = sortie_walk_push(walk, sizeof *branch + node_size);
+    sortie_walk_candidates(walk)[candidate].value += weight * offset;
+    found.size = (uint32_t)(sizeof found + (found.cell ? walk->solver->node_size : 0));
+    SortieBranch *branch = sortie_walk_push(walk, found.size);
     if (!branch) {
         return false;
     }
-    *branch = (SortieBranch){cell, weight, candidate, (uint32_t)(sizeof *branch + node_size)};
-    if (node_size > 0) {
-        memcpy(branch + 1, walk->next, node_size);
+    *branch = found;
+    if (found.cell) {
+        memcpy(branch + 1, walk->next, walk->solver->node_size);
     }
     return true;
 }
@@ -145,7 +183,7 @@ static bool push_outcomes(SortieWalk *walk, uint32_t candidate, int32_t until, d
         memcpy(walk->next, walk->decided, walk->solver->node_size);
         double reward = sortie_step(&walk->stepper, walk->next, walk->orders, until);
         double weight = chance * outcomes.probability;
-        sortie_walk_candidate(walk, candidate)->value += weight * reward;
+        sortie_walk_candidates(walk)[candidate].value += weight * reward;
         if (outcomes.incomplete || ++*steps > SORTIE_MAX_BRANCHES) {
             going = sortie_walk_too_wide(walk, "a step has too many outcomes to list");
         } else {
@@ -217,12 +255,12 @@ static bool push_planner_branches(SortieWalk *walk) {
 }
 
 bool sortie_walk_list_branches(SortieWalk *walk, uint32_t index) {
-    SortieCandidate *candidate = sortie_walk_candidate(walk, index);
+    SortieCandidate *candidate = &sortie_walk_candidates(walk)[index];
     candidate->value = 0;
     if (walk->solver->options.planner) {
         return push_planner_branches(walk);
     }
-    memcpy(walk->orders, candidate->orders,
+    memcpy(walk->orders, sortie_walk_orders(walk, sortie_walk_frame(walk), candidate->serial),
            (size_t)walk->solver->model->agents * sizeof *walk->orders);
     memcpy(walk->decided, node_in_hand(walk), walk->solver->node_size);
     int32_t steps = 0;

@@ -26,8 +26,9 @@ bool sortie_values_reserve(SortieValueTable *values, size_t bytes) {
     return false;
 }
 
-static SortieValueCell *add_to_shard(SortieValueTable *values, const void *key, uint64_t hash) {
-    SortieShard *shard = &values->shards[hash / SORTIE_RECENT_CELLS % SORTIE_VALUE_SHARDS];
+SortieValueCell *sortie_values_cell(SortieValueTable *values, const void *key) {
+    uint64_t hash = sortie_states_hash(key, values->key_size);
+    SortieShard *shard = &values->shards[hash % SORTIE_VALUE_SHARDS];
     pthread_mutex_lock(&shard->lock);
     size_t before = shard->states.bytes;
     size_t taken = atomic_load_explicit(&values->bytes, memory_order_relaxed);
@@ -38,24 +39,4 @@ static SortieValueCell *add_to_shard(SortieValueTable *values, const void *key, 
     }
     pthread_mutex_unlock(&shard->lock);
     return cell;
-}
-
-static bool holds_key(const SortieValueCell *cell, const char *key, size_t size) {
-    const char *own = (const char *)(cell + 1);
-    for (size_t at = 0; at < size; at += 8) {
-        if (memcmp(own + at, key + at, 8) != 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
-SortieValueCell *sortie_values_cell(SortieValueTable *values, SortieRecent *recent,
-                                    const void *key) {
-    uint64_t hash = sortie_states_hash(key, values->key_size);
-    SortieRecent *place = &recent[hash % SORTIE_RECENT_CELLS];
-    if (place->hash != hash || !place->cell || !holds_key(place->cell, key, values->key_size)) {
-        *place = (SortieRecent){hash, add_to_shard(values, key, hash)};
-    }
-    return place->cell;
 }

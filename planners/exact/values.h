@@ -28,19 +28,11 @@ typedef struct SortieValueTable {
     _Atomic size_t bytes;
 } SortieValueTable;
 
-// One thread's recent cells, which it finds again without a lock. Starts zeroed.
-enum { SORTIE_RECENT_CELLS = 1 << 14 };
-typedef struct SortieRecent {
-    uint64_t hash;
-    SortieValueCell *cell;
-} SortieRecent;
-
 void sortie_values_open(SortieValueTable *values, size_t key_size, size_t limit);
 void sortie_values_close(SortieValueTable *values);
 
 // Finds or adds the key's cell. NULL if there is no room.
-SortieValueCell *sortie_values_cell(SortieValueTable *values, SortieRecent *recent,
-                                    const void *key);
+SortieValueCell *sortie_values_cell(SortieValueTable *values, const void *key);
 
 // Counts other memory against the limit. False, with nothing counted, if it does not fit.
 bool sortie_values_reserve(SortieValueTable *values, size_t bytes);

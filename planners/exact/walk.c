@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WIDEST_WAVE = 64, FIRST_STACK_BYTES = 4096 };
+enum { WIDEST_WAVE = 64, FIRST_STACK_BYTES = 4096, RECENT_BYTES = 512 << 10, SHORT_LIST = 48 };
 
 // The question's own state lies at the bottom of the stack, and its frame next.
 static size_t first_frame(const SortieWalk *walk) {
@@ -18,12 +18,17 @@ SortieWalk *sortie_walk_create(SortieSolver *solver, SortieError *error) {
     size_t agents = (size_t)solver->model->agents;
     SortieArena *arena = &walk->arena;
     walk->solver = solver;
-    walk->candidate_size = (offsetof(SortieCandidate, orders) + agents * sizeof(int32_t) + 7) & ~7U;
-    walk->recent = sortie_arena_alloc(arena, SORTIE_RECENT_CELLS, sizeof *walk->recent);
+    walk->recent_size = sizeof(SortieRecent) + solver->values.key_size;
+    walk->recent_count = 1;
+    while (2 * walk->recent_count * walk->recent_size <= RECENT_BYTES) {
+        walk->recent_count *= 2;
+    }
+    walk->recent = sortie_arena_alloc(arena, walk->recent_count, walk->recent_size);
     walk->next = sortie_arena_alloc(arena, 1, solver->node_size);
     walk->decided = sortie_arena_alloc(arena, 1, solver->node_size);
     walk->seen = sortie_arena_alloc(arena, 1, solver->model->state_size);
     walk->key = sortie_arena_alloc(arena, 1, solver->values.key_size);
+    walk->unmerged_key = sortie_arena_alloc(arena, 1, solver->values.key_size);
     walk->room = sortie_arena_alloc(arena, 1, solver->room);
     walk->choices = sortie_arena_alloc(arena, agents, sizeof(int32_t));
     walk->twins = sortie_arena_alloc(arena, agents, sizeof(int32_t));
@@ -66,47 +71,46 @@ static bool beats(double value, double best) {
     return value - 1e-14 * fabs(best) > best;
 }
 
-static void swap_candidates(SortieWalk *walk, uint32_t first, uint32_t second) {
-    char *one = (char *)sortie_walk_candidate(walk, first);
-    char *other = (char *)sortie_walk_candidate(walk, second);
-    for (size_t at = 0; at < walk->candidate_size && first != second; at += 8) {
-        uint64_t word;
-        memcpy(&word, one + at, 8);
-        memcpy(one + at, other + at, 8);
-        memcpy(other + at, &word, 8);
-    }
-}
-
-static int by_promise(const void *first, const void *second) {
+static int by_bound(const void *first, const void *second) {
     const SortieCandidate *one = first;
     const SortieCandidate *other = second;
     return one->value != other->value ? (one->value < other->value ? 1 : -1)
-                                      : one->serial - other->serial;
+                                      : (int)one->serial - (int)other->serial;
 }
 
-static void put_most_promising_first(SortieWalk *walk) {
+// The others keep their order.
+static void put_highest_bound_first(SortieCandidate *candidates, uint32_t count) {
     uint32_t best = 0;
-    for (uint32_t i = 1; i < sortie_walk_frame(walk)->count; i++) {
-        if (sortie_walk_candidate(walk, i)->value > sortie_walk_candidate(walk, best)->value) {
-            best = i;
-        }
+    double bound = candidates->value;
+    for (uint32_t i = 1; i < count; i++) {
+        best = candidates[i].value > bound ? i : best;
+        bound = candidates[i].value > bound ? candidates[i].value : bound;
     }
-    swap_candidates(walk, 0, best);
+    SortieCandidate first = candidates[best];
+    memmove(candidates + 1, candidates, best * sizeof first);
+    *candidates = first;
 }
 
 // The first value rules most of the others out, so they are sorted only now.
-static void sort_the_rest(SortieWalk *walk) {
-    SortieFrame *frame = sortie_walk_frame(walk);
+static void sort_the_rest(SortieFrame *frame, SortieCandidate *candidates) {
     uint32_t kept = 1;
     for (uint32_t i = 1; i < frame->count; i++) {
-        if (beats(sortie_walk_candidate(walk, i)->value, frame->best)) {
-            swap_candidates(walk, kept++, i);
-        }
+        candidates[kept] = candidates[i];
+        kept += beats(candidates[i].value, frame->best);
     }
     frame->count = kept;
-    frame->branches = (size_t)((char *)sortie_walk_candidate(walk, kept) - walk->stack);
-    if (kept > 2) {
-        qsort(sortie_walk_candidate(walk, 1), kept - 1, walk->candidate_size, by_promise);
+    frame->branches = frame->candidates + kept * sizeof *candidates;
+    if (kept > SHORT_LIST) {
+        qsort(candidates + 1, kept - 1, sizeof *candidates, by_bound);
+        return;
+    }
+    for (uint32_t i = 2; i < kept; i++) {
+        SortieCandidate moved = candidates[i];
+        uint32_t place = i;
+        for (; place > 1 && candidates[place - 1].value < moved.value; place--) {
+            candidates[place] = candidates[place - 1];
+        }
+        candidates[place] = moved;
     }
 }
 
@@ -117,7 +121,7 @@ static bool begin_wave(SortieWalk *walk) {
     uint32_t limit = first + 1 + (first / 2 < WIDEST_WAVE ? first / 2 : WIDEST_WAVE);
     uint32_t end = first + 1;
     while (end < limit && end < frame->count &&
-           beats(sortie_walk_candidate(walk, end)->value, frame->best)) {
+           beats(sortie_walk_candidates(walk)[end].value, frame->best)) {
         end++;
     }
     frame->wave = first;
@@ -135,20 +139,21 @@ static bool begin_wave(SortieWalk *walk) {
 
 static void end_wave(SortieWalk *walk) {
     SortieFrame *frame = sortie_walk_frame(walk);
+    SortieCandidate *candidates = sortie_walk_candidates(walk);
     for (size_t at = frame->branches; at < walk->used;) {
         const SortieBranch *branch = (const SortieBranch *)(walk->stack + at);
-        sortie_walk_candidate(walk, branch->candidate)->value +=
-            branch->weight * sortie_cell_value(branch->cell);
+        candidates[branch->candidate].value +=
+            branch->weight * (branch->cell ? sortie_cell_value(branch->cell) : branch->value);
         at += branch->size;
     }
     for (uint32_t i = frame->wave; i < frame->wave_end; i++) {
-        if (i == 0 || beats(sortie_walk_candidate(walk, i)->value, frame->best)) {
-            frame->best = sortie_walk_candidate(walk, i)->value;
-            frame->chosen = i;
+        if (i == 0 || beats(candidates[i].value, frame->best)) {
+            frame->best = candidates[i].value;
+            frame->chosen = candidates[i].serial;
         }
     }
     if (frame->wave == 0 && walk->solver->prunes) {
-        sort_the_rest(walk);
+        sort_the_rest(frame, candidates);
     }
 }
 
@@ -178,7 +183,7 @@ static bool enter(SortieWalk *walk, size_t node, SortieValueCell *cell) {
         return false;
     }
     sortie_walk_frame(walk)->branches = walk->used;
-    put_most_promising_first(walk);
+    put_highest_bound_first(sortie_walk_candidates(walk), sortie_walk_frame(walk)->count);
     return begin_wave(walk);
 }
 
@@ -191,8 +196,8 @@ static size_t next_branch(SortieWalk *walk) {
             size_t at = frame->cursor;
             const SortieBranch *branch = (const SortieBranch *)(walk->stack + at);
             frame->cursor += branch->size;
-            if (frame->helping ? !sortie_cell_solved(branch->cell)
-                               : sortie_cell_claim(branch->cell)) {
+            if (branch->cell && (frame->helping ? !sortie_cell_solved(branch->cell)
+                                                : sortie_cell_claim(branch->cell))) {
                 return at;
             }
         }
@@ -210,9 +215,12 @@ static bool advance(SortieWalk *walk) {
         return enter(walk, at + sizeof(SortieBranch), ((SortieBranch *)(walk->stack + at))->cell);
     }
     end_wave(walk);
-    const SortieFrame *frame = sortie_walk_frame(walk);
-    if (frame->wave_end < frame->count &&
-        beats(sortie_walk_candidate(walk, frame->wave_end)->value, frame->best)) {
+    SortieFrame *frame = sortie_walk_frame(walk);
+    if (frame->cell && sortie_cell_solved(frame->cell)) {
+        frame->best =
+            sortie_cell_value(frame->cell); // another thread, or question, got there first
+    } else if (frame->wave_end < frame->count &&
+               beats(sortie_walk_candidates(walk)[frame->wave_end].value, frame->best)) {
         return begin_wave(walk);
     }
     leave(walk);
@@ -252,10 +260,9 @@ bool sortie_walk_run(SortieWalk *walk, int64_t until_work) {
 
 double sortie_walk_answer(const SortieWalk *walk, int32_t *orders) {
     const SortieFrame *frame = (const SortieFrame *)(walk->stack + first_frame(walk));
-    const SortieCandidate *chosen =
-        (const SortieCandidate *)((const char *)(frame + 1) + frame->chosen * walk->candidate_size);
     for (int32_t agent = 0; orders && agent < walk->solver->model->agents; agent++) {
-        orders[agent] = frame->count > 0 ? chosen->orders[agent] : 0;
+        orders[agent] =
+            frame->count > 0 ? sortie_walk_orders(walk, frame, frame->chosen)[agent] : 0;
     }
     return frame->best + walk->offset;
 }

@@ -35,27 +35,34 @@ struct SortieSolver {
 
 // A joint order.
 typedef struct SortieCandidate {
-    double value; // its bound, until its wave begins
-    int32_t serial;
-    int32_t orders[];
+    double value;    // its bound, until its wave begins
+    uint32_t serial; // its place in the frame's list of orders
 } SortieCandidate;
 
-// An outcome of a candidate. The successor follows it, unless that was solved already.
+// An outcome of a candidate. The successor's node follows it, unless that was solved already.
 typedef struct SortieBranch {
-    SortieValueCell *cell;
-    double weight;
+    SortieValueCell *cell; // NULL if `value` is known
+    double value, weight;
     uint32_t candidate;
     uint32_t size;
 } SortieBranch;
 
-// A state being solved. Its candidates follow it, and then the branches of the present wave.
-// Places in the stack are offsets, since the stack moves as it grows.
+// A solved successor that this thread has met, keyed as it was before merging. Most successors are
+// found among these, and then need neither merging nor the shared table.
+typedef struct SortieRecent {
+    uint64_t hash;
+    double value, offset;
+    uint64_t key[];
+} SortieRecent;
+
+// A state being solved. After it come its joint orders, its candidates, and the branches of the
+// present wave. Places in the stack are offsets, since the stack moves as it grows.
 typedef struct SortieFrame {
-    size_t parent, node, branches, cursor;
+    size_t parent, node, candidates, branches, cursor;
     SortieValueCell *cell; // NULL for a question about orders
     double best;
     int64_t work;
-    uint32_t count, chosen;
+    uint32_t count, chosen;  // the candidates, and the serial of the best
     uint32_t wave, wave_end; // the candidates in hand
     bool helping;            // every branch has been claimed
 } SortieFrame;
@@ -68,8 +75,7 @@ typedef struct SortieWalk {
 
     char *stack;
     size_t used, capacity;
-    size_t top; // the frame in hand, or 0 when the question is answered
-    size_t candidate_size;
+    size_t top;           // the frame in hand, or 0 when the question is answered
     const int32_t *given; // the orders that the question fixes, or NULL
     double offset;        // from merging the question's state
 
@@ -80,8 +86,11 @@ typedef struct SortieWalk {
 
     SortieStepper stepper;
     SortiePilot pilot;
-    SortieRecent *recent;
-    char *next, *decided, *key;
+    char *recent;
+    size_t recent_size, recent_count; // a power of two of them
+    char *decided, *next;             // nodes: before a step, and after it
+    char *key;
+    uint64_t *unmerged_key;
     void *seen, *room;
     int32_t *choices, *twins, *ranks, *orders;
     SortieArena arena;
@@ -112,9 +121,13 @@ static inline SortieFrame *sortie_walk_frame(const SortieWalk *walk) {
     return (SortieFrame *)(walk->stack + walk->top);
 }
 
-static inline SortieCandidate *sortie_walk_candidate(const SortieWalk *walk, uint32_t index) {
-    return (SortieCandidate *)(walk->stack + walk->top + sizeof(SortieFrame) +
-                               index * walk->candidate_size);
+static inline SortieCandidate *sortie_walk_candidates(const SortieWalk *walk) {
+    return (SortieCandidate *)(walk->stack + sortie_walk_frame(walk)->candidates);
+}
+
+static inline int32_t *sortie_walk_orders(const SortieWalk *walk, const SortieFrame *frame,
+                                          uint32_t serial) {
+    return (int32_t *)(frame + 1) + (size_t)serial * walk->solver->model->agents;
 }
 
 // Room on top of the stack, or NULL. Earlier pointers into the stack no longer hold.
