@@ -1,5 +1,5 @@
-#include "planners/rollout/luck.h"
-#include "planners/rollout/sketch.h"
+#include "planners/rollout/common_draws.h"
+#include "planners/rollout/hyperloglog.h"
 #include "test/support/random_mission.h"
 #include "test/support/solving.h"
 
@@ -250,36 +250,37 @@ START_TEST(sampled_futures_are_unbiased) {
     SortieError error = {0};
     SortieEpisode episode;
     SortieMoments returns = {0};
-    Luck luck = {0};
+    CommonDraws draws = {0};
     bool flown = true;
     ck_assert(sortie_episode_open(&episode, scenario.world, planner, &error));
-    episode.stepper.chance.source = &luck.source;
+    episode.stepper.chance.source = &draws.source;
     for (int64_t index = 0; index < 30000; index++) {
-        sortie_luck_begin(&luck, sortie_mission_of(scenario.world), sortie_mix((uint64_t)index));
+        sortie_common_draws_begin(&draws, sortie_mission_of(scenario.world),
+                                  sortie_mix((uint64_t)index));
         sortie_episode_begin(&episode, 1, 0);
         flown &= sortie_episode_finish(&episode);
-        sortie_moments_add(&returns, episode.total + luck.refund);
+        sortie_moments_add(&returns, episode.total + draws.control_variate);
     }
     ck_assert(flown);
-    assert_agrees(&returns, value_of(&scenario, "packages"), "packages under coupled luck");
+    assert_agrees(&returns, value_of(&scenario, "packages"), "packages under common draws");
     sortie_episode_close(&episode);
     sortie_planner_free(planner);
     sortie_scenario_free(&scenario);
 }
 END_TEST
 
-START_TEST(a_sketch_counts_what_differs) {
+START_TEST(hyperloglog_counts_what_differs) {
     enum { SETS = 200, SIZE = 5000 };
     SortieMoments sizes = {0};
     for (uint64_t set = 0; set < SETS; set++) {
-        Sketch whole = {0};
-        Sketch half = {0};
+        HyperLogLog whole = {0};
+        HyperLogLog half = {0};
         for (uint64_t item = 0; item < SIZE; item++) {
-            sketch_add(&whole, sortie_stream_branch(set, item));
-            sketch_add(&half, sortie_stream_branch(set, item / 2));
+            hll_add(&whole, sortie_stream_branch(set, item));
+            hll_add(&half, sortie_stream_branch(set, item / 2));
         }
-        ck_assert(!sketch_merge(&whole, &half));
-        sortie_moments_add(&sizes, sketch_size(&whole));
+        ck_assert(!hll_merge(&whole, &half));
+        sortie_moments_add(&sizes, hll_size(&whole));
     }
     assert_agrees(&sizes, SIZE, "the size of a set");
 }
@@ -298,5 +299,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, stops_when_asked, 0, 2);
     tcase_add_test(tests, says_why_with_the_values);
     tcase_add_test(tests, sampled_futures_are_unbiased);
-    tcase_add_test(tests, a_sketch_counts_what_differs);
+    tcase_add_test(tests, hyperloglog_counts_what_differs);
 }

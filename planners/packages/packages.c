@@ -1,8 +1,8 @@
 // Greedy air packages: strikers and weasels that share a target and reach it together.
 #include "agents/orders.h"
-#include "planners/packages/errand.h"
+#include "planners/packages/destination.h"
 
-enum { FORMED, DISSOLVED };
+enum { FORMED, ABORTED };
 
 typedef struct Settings {
     int64_t strikers, weasels;
@@ -32,39 +32,40 @@ static bool has_enough(const SortieMission *mission, SortieRole role, const char
 static bool create(SortiePlanner *planner, SortieError *error) {
     const Settings *settings = planner->settings;
     const SortieMission *mission = sortie_mission_of(planner->setup.model);
-    planner->memory_size = sizeof(Tasking) + (size_t)mission->uav_count * sizeof(Duty);
+    planner->memory_size = sizeof(Memory) + (size_t)mission->uav_count * sizeof(Assignment);
     return has_enough(mission, SORTIE_STRIKER, "strikers", settings->strikers, error) &&
            has_enough(mission, SORTIE_WEASEL, "weasels", settings->weasels, error);
 }
 
 static bool open_pilot(SortiePilot *pilot, SortieError *error) {
     const Settings *settings = pilot->planner->settings;
-    Muster *muster = pilot->workspace = sortie_arena_alloc(&pilot->arena, 1, sizeof *muster);
-    if (!muster || !sortie_muster_open(muster, sortie_mission_of(pilot->planner->setup.model),
-                                       &pilot->arena)) {
+    Assigner *assigner = pilot->workspace = sortie_arena_alloc(&pilot->arena, 1, sizeof *assigner);
+    if (!assigner || !sortie_assigner_open(assigner, sortie_mission_of(pilot->planner->setup.model),
+                                           &pilot->arena)) {
         return sortie_out_of_memory(error);
     }
-    muster->fixed_strikers = (int32_t)settings->strikers;
-    muster->fixed_weasels = (int32_t)settings->weasels;
+    assigner->fixed_strikers = (int32_t)settings->strikers;
+    assigner->fixed_weasels = (int32_t)settings->weasels;
     return true;
 }
 
 // For a wait, `until` is lowered to its end.
-static int32_t order_for(Muster *muster, int32_t uav, const Errand *errand, int32_t *until) {
-    const SortieMission *mission = muster->mission;
-    const SortieState *state = muster->state;
+static int32_t order_for(Assigner *assigner, int32_t uav, const Destination *destination,
+                         int32_t *until) {
+    const SortieMission *mission = assigner->mission;
+    const SortieState *state = assigner->state;
     int32_t now = state->clock.tick;
     int32_t node = sortie_state_uavs(state)[uav].node;
-    int32_t next = sortie_errand_next(muster, uav, node, errand);
+    int32_t next = sortie_destination_next(assigner, uav, node, destination);
     int32_t order = SORTIE_ORDER_ILLEGAL;
-    int32_t wakes = errand->raid ? now + 1 : *until;
+    int32_t wakes = destination->raid ? now + 1 : *until;
     if (next != node) {
-        wakes = errand->leave;
+        wakes = destination->leave;
         order = now >= wakes ? sortie_order_go(mission, state, uav, next) : order;
-    } else if (errand->raid && !errand->raid->engaging) {
-        wakes = errand->raid->quote.strike;
+    } else if (destination->raid && !destination->raid->engaging) {
+        wakes = destination->raid->quote.strike;
         order = now >= wakes
-                    ? sortie_order_engage(mission, state, uav, errand->raid->package.target)
+                    ? sortie_order_engage(mission, state, uav, destination->raid->package.target)
                     : order;
     }
     if (order != SORTIE_ORDER_ILLEGAL) {
@@ -74,48 +75,49 @@ static int32_t order_for(Muster *muster, int32_t uav, const Errand *errand, int3
     return SORTIE_ORDER_WAIT;
 }
 
-static void explain(const Muster *muster, int32_t uav, const Errand *errand, SortieText *why) {
-    const SortieUavState *current = &sortie_state_uavs(muster->state)[uav];
-    if (!errand->raid) {
+static void explain(const Assigner *assigner, int32_t uav, const Destination *destination,
+                    SortieText *why) {
+    const SortieUavState *current = &sortie_state_uavs(assigner->state)[uav];
+    if (!destination->raid) {
         const char *reason = current->shots == 0 ? "no shots left" : "no package gains by it";
-        const char *action = errand->to == SORTIE_REFUELLING_BASE ? "flying back to refuel"
-                             : errand->to == SORTIE_ANY_BASE      ? "flying home"
-                                                                  : "staying where it is";
+        const char *action = destination->to == SORTIE_REFUELLING_BASE ? "flying back to refuel"
+                             : destination->to == SORTIE_ANY_BASE      ? "flying home"
+                                                                       : "staying where it is";
         sortie_text_printf(why, "%s: %s", reason, action);
         return;
     }
-    const Package *package = &errand->raid->package;
-    const Quote *quote = &errand->raid->quote;
+    const Package *package = &destination->raid->package;
+    const Quote *quote = &destination->raid->quote;
     sortie_text_printf(why, "package for %s: %d striker%s and %d weasel%s",
-                       muster->mission->targets[package->target].id, package->strikers,
+                       assigner->mission->targets[package->target].id, package->strikers,
                        package->strikers == 1 ? "" : "s", package->weasels,
                        package->weasels == 1 ? "" : "s");
-    if (errand->raid->engaging) {
+    if (destination->raid->engaging) {
         sortie_text_printf(why, ", covering the strike");
         return;
     }
-    if (errand->leave > muster->state->clock.tick) {
-        sortie_text_printf(why, ", setting out at tick %d", errand->leave);
+    if (destination->leave > assigner->state->clock.tick) {
+        sortie_text_printf(why, ", setting out at tick %d", destination->leave);
     }
     sortie_text_printf(why, ", striking at tick %d; expected gain %.1f, after losses of %.1f",
                        quote->strike, quote->gain, quote->losses);
 }
 
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
-    Muster *muster = pilot->workspace;
-    bool twisted = ((const Tasking *)decision->memory)->twist.kind != PLAIN;
-    sortie_muster_review(muster, decision->state, decision->memory);
-    sortie_muster_form(muster);
-    pilot->counters[FORMED] += muster->formed;
-    pilot->counters[DISSOLVED] += muster->dissolved;
-    // Those that a twist has left idle get another look at the next tick.
-    decision->until = twisted ? decision->until : muster->mission->model.horizon;
-    for (int32_t uav = 0; uav < muster->mission->uav_count; uav++) {
+    Assigner *assigner = pilot->workspace;
+    bool perturbed = ((const Memory *)decision->memory)->perturbation.kind != PLAIN;
+    sortie_assigner_review(assigner, decision->state, decision->memory);
+    sortie_assigner_add_free_uavs(assigner);
+    pilot->counters[FORMED] += assigner->formed;
+    pilot->counters[ABORTED] += assigner->aborted;
+    // Those that a perturbation has left idle get another look at the next tick.
+    decision->until = perturbed ? decision->until : assigner->mission->model.horizon;
+    for (int32_t uav = 0; uav < assigner->mission->uav_count; uav++) {
         if (decision->choices[uav] > 0) {
-            Errand errand = sortie_errand_of(muster, uav);
-            decision->orders[uav] = order_for(muster, uav, &errand, &decision->until);
+            Destination destination = sortie_destination_of(assigner, uav);
+            decision->orders[uav] = order_for(assigner, uav, &destination, &decision->until);
             if (decision->why) {
-                explain(muster, uav, &errand, &decision->why[uav]);
+                explain(assigner, uav, &destination, &decision->why[uav]);
             }
         }
     }
@@ -125,7 +127,7 @@ static bool decide(SortiePilot *pilot, SortieDecision *decision) {
 const SortiePlannerType sortie_planner_packages = {
     .part = {"packages", "greedy packages of strikers and weasels, by marginal expected gain",
              "mission", options, sizeof(Settings)},
-    .counters = {[FORMED] = "packages", [DISSOLVED] = "aborts"},
+    .counters = {[FORMED] = "packages", [ABORTED] = "aborts"},
     .create = create,
     .open = open_pilot,
     .decide = decide,

@@ -1,29 +1,33 @@
 // Writes the packages out as timed orders.
-#include "planners/packages/errand.h"
+#include "planners/packages/destination.h"
 
-// Adds the legs of an errand to the plan, and moves `at` to its end.
-static void plan_errand(Muster *muster, SortiePlan *plan, int32_t uav, Errand errand,
-                        Position *at) {
-    const SortieMission *mission = muster->mission;
-    for (int32_t next; (next = sortie_errand_next(muster, uav, at->node, &errand)) != at->node;) {
-        int32_t leave = sortie_most(at->tick, errand.leave);
+// Adds the legs to a destination to the plan, and moves `at` to its end.
+static void plan_legs(Assigner *assigner, SortiePlan *plan, int32_t uav, Destination destination,
+                      Position *at) {
+    const SortieMission *mission = assigner->mission;
+    for (int32_t next;
+         (next = sortie_destination_next(assigner, uav, at->node, &destination)) != at->node;) {
+        int32_t leave = sortie_most(at->tick, destination.leave);
         SortiePlanOrder leg = {SORTIE_FLYING, at->node, next, leave, 0};
         int32_t end = leg.end = sortie_ticks_add(leave, sortie_plan_order_ticks(mission, uav, leg));
         sortie_plan_add_order(plan, uav, leg);
         int32_t fuel = sortie_burn(at->fuel, end - (at->airborne ? at->tick : leave));
         const SortieNode *place = &mission->nodes[next];
         *at = (Position){next, end, place->refuel ? mission->uavs[uav].fuel : fuel, !place->base};
-        if (errand.manner == STAGED &&
-            sortie_atlas_depot(&muster->pricer.danger.atlas, uav, errand.to) == next) {
-            errand.manner = QUICKEST;
+        if (destination.routing == VIA_DEPOT &&
+            sortie_path_cache_depot(&assigner->pricer.attrition.cache, uav, destination.to) ==
+                next) {
+            destination.routing = QUICKEST;
         }
     }
 }
 
-static void plan_uav(Muster *muster, SortiePlan *plan, int32_t uav) {
-    const SortieUavState *current = &sortie_state_uavs(muster->state)[uav];
-    Position at = sortie_pricer_position(&muster->pricer, uav);
-    int32_t began = muster->state->clock.tick - current->spent;
+static void plan_uav(Assigner *assigner, SortiePlan *plan, int32_t uav) {
+    const SortieUavState *current = &sortie_state_uavs(assigner->state)[uav];
+    Position at = sortie_pricer_position(&assigner->pricer, uav);
+    int32_t began = assigner->state->clock.tick - current->spent;
+
+    // The task in hand. Gains are counted from flying straight home, so the score starts at that.
     if (current->task != SORTIE_IDLE) {
         sortie_plan_add_order(
             plan, uav,
@@ -32,15 +36,17 @@ static void plan_uav(Muster *muster, SortiePlan *plan, int32_t uav) {
     if (current->task == SORTIE_ENGAGING) {
         sortie_plan_add_target(plan, uav, current->goal, began);
     }
-    plan->score -= sortie_pricer_retreat(&muster->pricer, uav)->cost +
-                   muster->mission->fuel_cost * (at.tick - muster->state->clock.tick);
-    Errand errand = sortie_errand_of(muster, uav);
-    if (errand.raid && !errand.raid->engaging) {
-        plan_errand(muster, plan, uav, errand, &at);
-        int32_t target = errand.raid->package.target;
-        int32_t start = errand.raid->quote.strike;
-        int32_t end = start + muster->mission->targets[target].duration;
-        if (muster->mission->uavs[uav].role == SORTIE_STRIKER) {
+    plan->score -= sortie_pricer_egress(&assigner->pricer, uav)->cost +
+                   assigner->mission->fuel_cost * (at.tick - assigner->state->clock.tick);
+
+    // The way to the target, one strike, and the way home.
+    Destination destination = sortie_destination_of(assigner, uav);
+    if (destination.raid && !destination.raid->engaging) {
+        plan_legs(assigner, plan, uav, destination, &at);
+        int32_t target = destination.raid->package.target;
+        int32_t start = destination.raid->quote.strike;
+        int32_t end = start + assigner->mission->targets[target].duration;
+        if (assigner->mission->uavs[uav].role == SORTIE_STRIKER) {
             sortie_plan_add_target(plan, uav, target, start);
             if (end > start) {
                 sortie_plan_add_order(
@@ -49,41 +55,42 @@ static void plan_uav(Muster *muster, SortiePlan *plan, int32_t uav) {
         }
         at = (Position){at.node, end, sortie_burn(at.fuel, end - at.tick), true};
     }
-    plan_errand(muster, plan, uav, sortie_errand_home(muster, uav, at), &at);
+    plan_legs(assigner, plan, uav, sortie_destination_home(assigner, uav, at), &at);
 }
 
 // What the engagements that are under way are expected to pay.
-static double reward_in_hand(const Muster *muster, const Package *package) {
-    const SortieTarget *target = &muster->mission->targets[package->target];
+static double reward_in_hand(const Assigner *assigner, const Package *package) {
+    const SortieTarget *target = &assigner->mission->targets[package->target];
     double misses = 1;
-    int32_t began = muster->state->clock.tick;
+    int32_t began = assigner->state->clock.tick;
     for (int32_t i = 0; i < package->flight_count; i++) {
         Flight flight = package->flights[i];
-        const SortieUavState *uav = &sortie_state_uavs(muster->state)[flight.uav];
+        const SortieUavState *uav = &sortie_state_uavs(assigner->state)[flight.uav];
         if (uav->task == SORTIE_ENGAGING) {
             double success =
-                sortie_odds_for(&target->success, muster->mission->uavs[flight.uav].type);
+                sortie_odds_for(&target->success, assigner->mission->uavs[flight.uav].type);
             misses *= sortie_power(1 - success, flight.count);
-            began = muster->state->clock.tick - uav->spent;
+            began = assigner->state->clock.tick - uav->spent;
         }
     }
     return (1 - misses) * sortie_target_payout(target, began);
 }
 
 bool sortie_packages_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *plan) {
-    Muster *muster = pilot->workspace;
-    sortie_muster_review(muster, decision->state, decision->memory);
-    sortie_muster_form(muster);
-    for (int32_t uav = 0; uav < muster->mission->uav_count; uav++) {
-        if (sortie_state_uavs(muster->state)[uav].phase != SORTIE_UAV_DEAD) {
-            plan_uav(muster, plan, uav);
+    Assigner *assigner = pilot->workspace;
+    sortie_assigner_review(assigner, decision->state, decision->memory);
+    sortie_assigner_add_free_uavs(assigner);
+    for (int32_t uav = 0; uav < assigner->mission->uav_count; uav++) {
+        if (sortie_state_uavs(assigner->state)[uav].phase != SORTIE_UAV_DEAD) {
+            plan_uav(assigner, plan, uav);
         }
     }
     int32_t packages = 0;
-    for (const Raid *raid = muster->raids; raid < muster->raids + muster->raid_count; raid++) {
+    for (const Raid *raid = assigner->raids; raid < assigner->raids + assigner->raid_count;
+         raid++) {
         if (raid->package.strikers > 0 && (raid->engaging || raid->quote.gain > -INFINITY)) {
             plan->score +=
-                raid->engaging ? reward_in_hand(muster, &raid->package) : raid->quote.gain;
+                raid->engaging ? reward_in_hand(assigner, &raid->package) : raid->quote.gain;
             packages++;
         }
     }

@@ -5,7 +5,7 @@
 #ifndef SORTIE_PLANNERS_PACKAGES_PRICE_H
 #define SORTIE_PLANNERS_PACKAGES_PRICE_H
 
-#include "planners/packages/danger.h"
+#include "planners/packages/attrition.h"
 
 enum { MOST_FLIGHTS = 12 };
 
@@ -29,28 +29,28 @@ typedef struct Quote {
     bool threatened; // a site may fire on a striker
     bool one_way;    // a member will not come back
     int32_t strike;  // the tick of the first try
-    Manner manner;
+    Routing routing;
     int32_t leaves[MOST_FLIGHTS]; // when each flight sets out
 } Quote;
 
-typedef struct Remembered {
+typedef struct CachedQuote {
     uint64_t key;
     Quote quote;
-} Remembered;
+} CachedQuote;
 
 typedef struct Pricer {
     const SortieMission *mission;
-    Danger danger;
-    bool refuels; // some base does
-    bool stages;  // and there is another base, so that a UAV may have to go there first
-    bool passes;  // a striker may spend its last shot on a target that it only passes
-    // Per UAV: its cheapest exit from the observed state, once its stamp is the current one.
-    Exit *retreats;
+    Attrition attrition;
+    bool refuels;          // some base does
+    bool has_depots;       // and there is another base, so that a UAV may have to go there first
+    bool fires_in_passing; // a striker may spend its last shot on a target that it only passes
+    // Per UAV: its cheapest egress from the observed state, once its stamp is the current one.
+    Egress *egresses;
     int64_t *stamps;
     int64_t stamp;
     // A cache of quotes, under a hash of all that they depend on.
-    Remembered *remembered;
-    uint64_t remembered_mask;
+    CachedQuote *cached;
+    uint64_t cached_mask;
     uint64_t situation; // the part of that hash which every package of this state shares
 } Pricer;
 
@@ -64,15 +64,18 @@ void sortie_pricer_observe(Pricer *pricer, const SortieState *state);
 
 // Where a living UAV is once its task ends.
 Position sortie_pricer_position(const Pricer *pricer, int32_t uav);
-const Exit *sortie_pricer_retreat(Pricer *pricer, int32_t uav);
+const Egress *sortie_pricer_egress(Pricer *pricer, int32_t uav);
 
 bool sortie_pricer_alike(const Pricer *pricer, int32_t uav, int32_t other);
 
-// Adds UAVs like `uav` to the last flight, or as a new one. False if there is no room.
+// The flight of those like `uav`, or `flight_count` if the package has none.
+int32_t sortie_package_flight(const Package *package, const Pricer *pricer, int32_t uav);
+
+// Adds UAVs like `uav` to their flight, or as a new one. False if there is no room.
 bool sortie_package_add(Package *package, const Pricer *pricer, int32_t uav, int32_t count);
 
-// Prices each manner of getting there that may be best, and keeps the best.
-void sortie_package_price_afresh(const Package *package, Pricer *pricer, Quote *quote);
+// Prices each routing that may be best, and keeps the best.
+void sortie_package_price_uncached(const Package *package, Pricer *pricer, Quote *quote);
 
 // The same through the cache.
 void sortie_package_price(const Package *package, Pricer *pricer, Quote *quote);

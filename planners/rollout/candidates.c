@@ -8,7 +8,7 @@
 // How often a long wait is reconsidered, and how many draws may go to finding each local change.
 enum { LOOKS_A_WAIT = 32, TRIES_A_CHANGE = 4 };
 
-enum { ROOM_FOR_BLIND_CHANGES = 32 };
+enum { ROOM_FOR_RANDOM_CHANGES = 32 };
 
 typedef enum Change { ONE_AGENT, WHOLE_GROUP, SWAP, JOIN, CHANGES } Change;
 
@@ -20,10 +20,11 @@ int32_t sortie_rollout_count_joint(const int32_t *choices, int32_t agents, int32
     return count <= most ? (int32_t)count : most + 1;
 }
 
-bool sortie_rollout_tries_all(const Scout *scout, int32_t most) {
-    const Rollout *rollout = scout->rollout;
-    int32_t others = (rollout->memory_size > 0) + (rollout->model_count > 1 ? OTHER_STANCES : 0);
-    return sortie_rollout_count_joint(scout->choices, rollout->setup->model->agents, most) +
+bool sortie_rollout_tries_all(const Search *search, int32_t most) {
+    const Rollout *rollout = search->rollout;
+    int32_t others =
+        (rollout->memory_size > 0) + (rollout->model_count > 1 ? OTHER_BELIEF_POINTS : 0);
+    return sortie_rollout_count_joint(search->choices, rollout->setup->model->agents, most) +
                others <=
            most;
 }
@@ -56,7 +57,7 @@ int32_t sortie_rollout_until(const SortieModel *model, int32_t tick, int32_t unt
     return until < latest ? until : latest;
 }
 
-void sortie_rollout_forget(const Rollout *rollout, void *state) {
+void sortie_rollout_forget_history(const Rollout *rollout, void *state) {
     const SortieMission *mission = rollout->mission;
     if (!mission) {
         return;
@@ -71,163 +72,168 @@ void sortie_rollout_forget(const Rollout *rollout, void *state) {
 }
 
 // The next candidate, as a copy of the base's choice.
-static Candidate *draft(Scout *scout) {
-    const Rollout *rollout = scout->rollout;
-    Candidate *candidate = &scout->candidates[scout->count];
-    memcpy(candidate->orders, scout->candidates->orders, rollout->orders_size);
-    memcpy(candidate->memory, scout->candidates->memory, rollout->memory_size);
-    candidate->until =
-        sortie_rollout_until(rollout->setup->model, sortie_clock(scout->state)->tick, SORTIE_NEVER);
+static Candidate *draft(Search *search) {
+    const Rollout *rollout = search->rollout;
+    Candidate *candidate = &search->candidates[search->count];
+    memcpy(candidate->orders, search->candidates->orders, rollout->orders_size);
+    memcpy(candidate->memory, search->candidates->memory, rollout->memory_size);
+    candidate->until = sortie_rollout_until(rollout->setup->model,
+                                            sortie_clock(search->state)->tick, SORTIE_NEVER);
     candidate->variant = -1;
     candidate->valued = false;
     return candidate;
 }
 
 // Keeps the draft unless it equals one of the first `rivals` candidates.
-static void keep_if_new(Scout *scout, int32_t rivals) {
-    const Candidate *drafted = &scout->candidates[scout->count];
-    for (const Candidate *other = scout->candidates; other < scout->candidates + rivals; other++) {
-        if (memcmp(other->orders, drafted->orders, scout->rollout->orders_size) == 0 &&
-            memcmp(other->memory, drafted->memory, scout->rollout->memory_size) == 0) {
+static void keep_if_new(Search *search, int32_t rivals) {
+    const Candidate *drafted = &search->candidates[search->count];
+    for (const Candidate *other = search->candidates; other < search->candidates + rivals;
+         other++) {
+        if (memcmp(other->orders, drafted->orders, search->rollout->orders_size) == 0 &&
+            memcmp(other->memory, drafted->memory, search->rollout->memory_size) == 0) {
             return;
         }
     }
-    scout->count++;
+    search->count++;
 }
 
 // After these the base plans afresh, so that futures which reach one state are one future.
-static void add_joint_orders(Scout *scout, int32_t joint) {
-    int32_t agents = scout->rollout->setup->model->agents;
-    size_t kept = scout->rollout->model_count > 1 ? sizeof(Stance) : 0;
+static void add_joint_orders(Search *search, int32_t joint) {
+    int32_t agents = search->rollout->setup->model->agents;
+    size_t kept = search->rollout->model_count > 1 ? sizeof(BeliefPoint) : 0;
     for (int32_t index = 0; index < joint; index++) {
-        Candidate *candidate = draft(scout);
-        memset((char *)candidate->memory + kept, 0, scout->rollout->memory_size - kept);
+        Candidate *candidate = draft(search);
+        memset((char *)candidate->memory + kept, 0, search->rollout->memory_size - kept);
         for (int32_t agent = agents - 1, rest = index; agent >= 0; agent--) {
-            int32_t choices = scout->choices[agent] > 1 ? scout->choices[agent] : 1;
+            int32_t choices = search->choices[agent] > 1 ? search->choices[agent] : 1;
             candidate->orders[agent] = rest % choices;
             rest /= choices;
         }
-        if (!sortie_rollout_mirrors(scout->rollout, scout->state, candidate->orders)) {
-            keep_if_new(scout, 1);
+        if (!sortie_rollout_mirrors(search->rollout, search->state, candidate->orders)) {
+            keep_if_new(search, 1);
         }
     }
 }
 
 // Asks the base again, on a memory that `variant` has changed, or with -1 on an empty one.
-static bool add_second_opinion(Scout *scout, int32_t variant, bool *exists) {
-    const SortieModel *model = scout->rollout->setup->model;
-    Candidate *candidate = draft(scout);
+static bool add_base_variant(Search *search, int32_t variant, bool *exists) {
+    const SortieModel *model = search->rollout->setup->model;
+    Candidate *candidate = draft(search);
     SortieDecision decision = {
-        .state = scout->state,
-        .choices = scout->choices,
+        .state = search->state,
+        .choices = search->choices,
         .memory = candidate->memory,
-        .chance = {scout->stream, sortie_clock(scout->state)->tick, NULL},
+        .chance = {search->stream, sortie_clock(search->state)->tick, NULL},
         .orders = candidate->orders,
-        .error = scout->error,
+        .error = search->error,
     };
     *exists =
-        variant < 0 || scout->base.planner->type->vary(&scout->base, &decision, variant, NULL);
+        variant < 0 || search->base.planner->type->vary(&search->base, &decision, variant, NULL);
     if (!*exists) {
         return true;
     }
     if (variant < 0) {
-        memset(candidate->memory, 0, scout->rollout->memory_size);
+        memset(candidate->memory, 0, search->rollout->memory_size);
     }
-    if (!sortie_pilot_decide(&scout->base, &decision)) {
+    if (!sortie_pilot_decide(&search->base, &decision)) {
         return false;
     }
     for (int32_t agent = 0; agent < model->agents; agent++) {
-        candidate->orders[agent] *= scout->choices[agent] > 0;
+        candidate->orders[agent] *= search->choices[agent] > 0;
     }
     candidate->until = sortie_rollout_until(model, decision.chance.tick, decision.until);
     candidate->variant = variant;
-    keep_if_new(scout, scout->count);
+    keep_if_new(search, search->count);
     return true;
 }
 
 // The order by which `agent` does what `other` does by `order`, or -1.
-static int32_t translate(const Scout *scout, int32_t agent, int32_t other, int32_t order) {
-    const SortieMission *mission = scout->rollout->mission;
+static int32_t translate(const Search *search, int32_t agent, int32_t other, int32_t order) {
+    const SortieMission *mission = search->rollout->mission;
     if (!mission) {
-        return scout->choices[agent] == scout->choices[other] ? order : -1;
+        return search->choices[agent] == search->choices[other] ? order : -1;
     }
-    SortieOrder meaning = sortie_order_meaning(mission, scout->state, other, order);
+    SortieOrder meaning = sortie_order_meaning(mission, search->state, other, order);
     if (meaning.task == SORTIE_IDLE) {
-        return scout->choices[agent] > 0 ? SORTIE_ORDER_WAIT : -1;
+        return search->choices[agent] > 0 ? SORTIE_ORDER_WAIT : -1;
     }
     return meaning.task == SORTIE_FLYING
-               ? sortie_order_go(mission, scout->state, agent, meaning.goal)
-               : sortie_order_engage(mission, scout->state, agent, meaning.goal);
+               ? sortie_order_go(mission, search->state, agent, meaning.goal)
+               : sortie_order_engage(mission, search->state, agent, meaning.goal);
 }
 
 // Gives `order` to an agent, and its like to all whom the base told to do the same as that one.
-static void move_group(const Scout *scout, int32_t leader, int32_t order, int32_t *orders) {
-    const int32_t *given = scout->candidates->orders;
-    for (int32_t agent = 0; agent < scout->rollout->setup->model->agents; agent++) {
-        if (scout->choices[agent] > 0 &&
-            translate(scout, agent, leader, given[leader]) == given[agent]) {
-            int32_t moved = translate(scout, agent, leader, order);
+static void move_group(const Search *search, int32_t leader, int32_t order, int32_t *orders) {
+    const int32_t *given = search->candidates->orders;
+    for (int32_t agent = 0; agent < search->rollout->setup->model->agents; agent++) {
+        if (search->choices[agent] > 0 &&
+            translate(search, agent, leader, given[leader]) == given[agent]) {
+            int32_t moved = translate(search, agent, leader, order);
             orders[agent] = moved >= 0 ? moved : orders[agent];
         }
     }
 }
 
-static int32_t pick_agent(const Scout *scout, SortieRandom *random) {
-    int32_t agents = scout->rollout->setup->model->agents;
+static int32_t pick_agent(const Search *search, SortieRandom *random) {
+    int32_t agents = search->rollout->setup->model->agents;
     int32_t agent = sortie_random_below(random, agents);
-    while (scout->choices[agent] <= 1) {
+    while (search->choices[agent] <= 1) {
         agent = (agent + 1) % agents;
     }
     return agent;
 }
 
-static void add_local_change(Scout *scout, Change change, SortieRandom *random) {
-    const int32_t *given = scout->candidates->orders;
-    int32_t *orders = draft(scout)->orders;
-    int32_t agent = pick_agent(scout, random);
-    int32_t other = pick_agent(scout, random);
-    int32_t order = sortie_random_below(random, scout->choices[agent]);
-    int32_t taken = translate(scout, agent, other, given[other]);
-    int32_t left = translate(scout, other, agent, given[agent]);
+static void add_local_change(Search *search, Change change, SortieRandom *random) {
+    const int32_t *given = search->candidates->orders;
+    int32_t *orders = draft(search)->orders;
+    int32_t agent = pick_agent(search, random);
+    int32_t other = pick_agent(search, random);
+    int32_t order = sortie_random_below(random, search->choices[agent]);
+    int32_t taken = translate(search, agent, other, given[other]);
+    int32_t left = translate(search, other, agent, given[agent]);
     if (change == WHOLE_GROUP) {
-        move_group(scout, agent, order, orders);
+        move_group(search, agent, order, orders);
     } else if (change == ONE_AGENT || taken < 0) {
         orders[agent] = order;
     } else {
         orders[agent] = taken;
         orders[other] = change == SWAP && left >= 0 ? left : orders[other];
     }
-    keep_if_new(scout, scout->count);
+    keep_if_new(search, search->count);
 }
 
-bool sortie_rollout_propose(Scout *scout, int32_t most) {
-    scout->count = 1;
-    bool all = sortie_rollout_tries_all(scout, most);
-    int32_t stances = scout->rollout->model_count > 1 ? OTHER_STANCES : 0;
-    bool varies = scout->base.planner->type->vary != NULL;
+bool sortie_rollout_propose(Search *search, int32_t most) {
+    search->count = 1;
+    bool all = sortie_rollout_tries_all(search, most);
+
+    // The base's variants. Beside every joint order, only those for a range of belief are needed.
+    int32_t points = search->rollout->model_count > 1 ? OTHER_BELIEF_POINTS : 0;
+    bool varies = search->base.planner->type->vary != NULL;
     bool exists = varies;
-    for (int32_t variant = 0; exists && scout->count < most && (!all || variant < stances);
+    for (int32_t variant = 0; exists && search->count < most && (!all || variant < points);
          variant++) {
-        if (!add_second_opinion(scout, variant, &exists)) {
+        if (!add_base_variant(search, variant, &exists)) {
             return false;
         }
     }
     if (all) {
-        add_joint_orders(scout, sortie_rollout_count_joint(
-                                    scout->choices, scout->rollout->setup->model->agents, most));
+        add_joint_orders(search, sortie_rollout_count_joint(
+                                     search->choices, search->rollout->setup->model->agents, most));
         return true;
     }
-    if (!varies && scout->rollout->memory_size > 0 && scout->count < most &&
-        !add_second_opinion(scout, -1, &exists)) {
+
+    // The base planning afresh, and then random changes.
+    if (!varies && search->rollout->memory_size > 0 && search->count < most &&
+        !add_base_variant(search, -1, &exists)) {
         return false;
     }
-    // Blind changes seldom beat a base that offers variants, so they come only with room to spare.
-    if (varies && most < ROOM_FOR_BLIND_CHANGES) {
+    // Random changes seldom beat a base that offers variants, so they come only with room to spare.
+    if (varies && most < ROOM_FOR_RANDOM_CHANGES) {
         return true;
     }
-    SortieRandom random = {scout->stream};
-    for (int32_t tries = 0; tries < TRIES_A_CHANGE * most && scout->count < most; tries++) {
-        add_local_change(scout, (Change)(tries % CHANGES), &random);
+    SortieRandom random = {search->stream};
+    for (int32_t tries = 0; tries < TRIES_A_CHANGE * most && search->count < most; tries++) {
+        add_local_change(search, (Change)(tries % CHANGES), &random);
     }
     return true;
 }

@@ -2,60 +2,62 @@
 #include "planners/rollout/rollout.h"
 
 enum {
-    MOST_LISTED_BITS = 48, // with more chance than this in one future, listing is not even tried
+    // With more entropy than this in one future, enumeration is not even tried.
+    MOST_ENUMERATED_BITS = 48,
     // How many changes are tried where the joint orders are too many.
-    LISTED_CANDIDATES = 64,
+    ENUMERATED_CANDIDATES = 64,
     SAMPLED_CANDIDATES = 32,
 };
 
 // Of equal values the earliest wins, and the base's choice is the first.
-static int32_t best_listed(const Scout *scout) {
+static int32_t best_enumerated(const Search *search) {
     int32_t best = 0;
-    for (int32_t i = 1; i < scout->count; i++) {
-        double held = scout->candidates[best].value;
-        best = scout->candidates[i].value > held + 1e-9 * fabs(held) + 1e-12 ? i : best;
+    for (int32_t i = 1; i < search->count; i++) {
+        double held = search->candidates[best].value;
+        best = search->candidates[i].value > held + 1e-9 * fabs(held) + 1e-12 ? i : best;
     }
     return best;
 }
 
 // Looks one decision further each time, for as long as that fits.
-static bool try_listing(Scout *scout, int32_t *chosen, bool *listed) {
-    const Rollout *rollout = scout->rollout;
-    bool all = sortie_rollout_tries_all(scout, rollout->capacity);
+static bool try_enumerating(Search *search, int32_t *chosen, bool *enumerated) {
+    const Rollout *rollout = search->rollout;
+    bool all = sortie_rollout_tries_all(search, rollout->capacity);
     bool fits = true;
-    if (!sortie_rollout_propose(scout, all || rollout->capacity < LISTED_CANDIDATES
-                                           ? rollout->capacity
-                                           : LISTED_CANDIDATES)) {
+    if (!sortie_rollout_propose(search, all || rollout->capacity < ENUMERATED_CANDIDATES
+                                            ? rollout->capacity
+                                            : ENUMERATED_CANDIDATES)) {
         return false;
     }
     for (int32_t lookahead = 1; fits && lookahead <= (all ? rollout->settings.lookahead : 1);
          lookahead++) {
-        if (!sortie_rollout_list(scout, lookahead, &fits)) {
+        if (!sortie_rollout_enumerate(search, lookahead, &fits)) {
             return false;
         }
-        *listed |= fits;
+        *enumerated |= fits;
     }
-    *chosen = *listed ? best_listed(scout) : 0;
+    *chosen = *enumerated ? best_enumerated(search) : 0;
     return true;
 }
 
-bool sortie_rollout_choose(Scout *scout, int32_t *chosen) {
-    const Rollout *rollout = scout->rollout;
+bool sortie_rollout_choose(Search *search, int32_t *chosen) {
+    const Rollout *rollout = search->rollout;
     Probe probe;
-    bool listed = false;
-    if (!sortie_rollout_probe(scout, &probe) ||
-        (scout->lister && probe.bits <= MOST_LISTED_BITS && !try_listing(scout, chosen, &listed))) {
+    bool enumerated = false;
+    if (!sortie_rollout_probe(search, &probe) ||
+        (search->enumerator && probe.bits <= MOST_ENUMERATED_BITS &&
+         !try_enumerating(search, chosen, &enumerated))) {
         return false;
     }
-    if (listed) {
+    if (enumerated) {
         return true;
     }
-    int32_t most = sortie_rollout_affordable(scout, &probe);
+    int32_t most = sortie_rollout_affordable(search, &probe);
     // With no budget to stop it, a large team would try far too many changes.
-    if (!sortie_rollout_tries_all(scout, most) && rollout->settings.budget == INT64_MAX &&
+    if (!sortie_rollout_tries_all(search, most) && rollout->settings.budget == INT64_MAX &&
         most > SAMPLED_CANDIDATES) {
         most = SAMPLED_CANDIDATES;
     }
-    return sortie_rollout_propose(scout, most) &&
-           (scout->count == 1 || sortie_rollout_race(scout, chosen));
+    return sortie_rollout_propose(search, most) &&
+           (search->count == 1 || sortie_rollout_sample(search, chosen));
 }

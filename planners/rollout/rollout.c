@@ -1,23 +1,17 @@
-// Rollout: tries other orders than a base planner's, and judges each by how the base fares after
-// it.
-//
-// Its draws are keyed by the seed and the state. A decision is then a pure function of the state
-// and the base's answer, which is what lets it be cached.
+// Rollout: tries other orders than a base planner's, and judges each by how the base then fares.
 #include "planners/rollout/rollout.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 enum { OVERRIDES, FUTURES };
 
 enum {
     MOST_CANDIDATES = 1024,
     CANDIDATE_BYTES = 8 << 20,
-    VERDICT_BYTES = 32 << 20,
-    MOST_LISTED_AGENTS = 8, // by default a larger team only samples
+    MOST_ENUMERATED_AGENTS = 8, // by default a larger team only samples
     // Defaults. A step costs about in line with the team, so budgets are shared out by its size.
     SAMPLED_AGENT_STEPS = 48000,
-    LISTED_AGENT_STEPS = 800000,
+    ENUMERATED_AGENT_STEPS = 800000,
     MOST_SAMPLES = 256,
     AVERAGED_TICKS = 64,
     ENDLESS_TICKS = 1000,
@@ -51,24 +45,6 @@ static const SortieOption options[] = {
     {0},
 };
 
-// A decision as it is cached. The orders and the memory follow.
-typedef struct Verdict {
-    int64_t futures;
-    int32_t wait; // ticks to `until`
-    int32_t overrides;
-} Verdict;
-
-typedef struct Workspace {
-    Scout scout;
-    char *question; // the state's key, then the base's orders and memory
-    Verdict *verdict;
-    SortieStates verdicts; // those that this thread has used, which need no lock
-} Workspace;
-
-static size_t verdict_size(const Rollout *rollout) {
-    return sizeof(Verdict) + rollout->orders_size + rollout->memory_size;
-}
-
 static int64_t default_depth(const SortieModel *model) {
     const double negligible = 0.01;
     if (!model->endless) {
@@ -80,13 +56,14 @@ static int64_t default_depth(const SortieModel *model) {
     return model->averages ? AVERAGED_TICKS : ENDLESS_TICKS;
 }
 
+// An option that was not given is -1 or NAN.
 static Settings fill_in(Settings given, const SortieModel *model) {
     int64_t agents = model->agents > 2 ? model->agents : 2;
     bool timed = !isnan(given.seconds);
     Settings settings = given;
     if (given.listing < 0) {
-        bool lists = given.samples < 0 && !timed && agents <= MOST_LISTED_AGENTS;
-        settings.listing = lists ? LISTED_AGENT_STEPS / agents : 0;
+        bool lists = given.samples < 0 && !timed && agents <= MOST_ENUMERATED_AGENTS;
+        settings.listing = lists ? ENUMERATED_AGENT_STEPS / agents : 0;
     }
     if (given.budget < 0) {
         settings.budget = given.samples > 0 || timed ? INT64_MAX : SAMPLED_AGENT_STEPS / agents;
@@ -116,24 +93,23 @@ static bool create(SortiePlanner *planner, SortieError *error) {
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     const SortiePlanner *base = rollout->base =
-        rollout->model_count > 1 ? sortie_rollout_hedge(rollout, error)
+        rollout->model_count > 1 ? sortie_rollout_range_base(rollout, error)
                                  : sortie_planner_create(setup, rollout->settings.base, error);
     if (!base) {
         return false;
     }
-    rollout->trusts_base = strcmp(base->type->part.name, "optimal") == 0;
+    rollout->base_is_optimal = strcmp(base->type->part.name, "optimal") == 0;
     rollout->memory_size = planner->memory_size = base->memory_size;
-    size_t capacity = CANDIDATE_BYTES / verdict_size(rollout) + 4;
+    size_t capacity = CANDIDATE_BYTES / sortie_rollout_answer_size(rollout) + 4;
     rollout->capacity = capacity < MOST_CANDIDATES ? (int32_t)capacity : MOST_CANDIDATES;
-    rollout->verdicts =
-        sortie_states_make(sizeof(XXH128_hash_t), verdict_size(rollout), VERDICT_BYTES);
+    rollout->answers =
+        sortie_states_make(ANSWER_KEY_SIZE, sortie_rollout_answer_size(rollout), ANSWER_BYTES);
     // Later choices could not be made model by model without knowing which is true.
     rollout->settings.lookahead = rollout->model_count > 1 ? 1 : rollout->settings.lookahead;
     rollout->settings.listing = base->not_enumerable ? 0 : rollout->settings.listing;
-    // A large team picks among the base's own plans, so those are its routes. Otherwise it has
-    // none.
+    // A large team picks among the base's own plans, so only then has rollout routes to show.
     if (base->type->vary && base->type->plan && base->memory_size > 0 &&
-        setup->model->agents > MOST_LISTED_AGENTS) {
+        setup->model->agents > MOST_ENUMERATED_AGENTS) {
         rollout->with_routes = *planner->type;
         rollout->with_routes.plan = plan_as_base;
         planner->type = &rollout->with_routes;
@@ -148,7 +124,7 @@ static bool create(SortiePlanner *planner, SortieError *error) {
 static void destroy(SortiePlanner *planner) {
     Rollout *rollout = planner->shared;
     if (rollout) {
-        sortie_states_free(&rollout->verdicts);
+        sortie_states_free(&rollout->answers);
         sortie_planner_free(rollout->base);
         pthread_mutex_destroy(&rollout->lock);
     }
@@ -157,141 +133,55 @@ static void destroy(SortiePlanner *planner) {
 static bool open_pilot(SortiePilot *pilot, SortieError *error) {
     Rollout *rollout = pilot->planner->shared;
     SortieArena *arena = &pilot->arena;
-    Workspace *workspace = pilot->workspace = sortie_arena_alloc(arena, 1, sizeof *workspace);
-    if (!workspace) {
+    Search *search = pilot->workspace = sortie_arena_alloc(arena, 1, sizeof *search);
+    if (!search) {
         return sortie_out_of_memory(error);
     }
-    workspace->question = sortie_arena_alloc(arena, 1, rollout->keyer.size + verdict_size(rollout));
-    workspace->verdict = sortie_arena_alloc(arena, 1, verdict_size(rollout));
-    workspace->verdicts =
-        sortie_states_make(sizeof(XXH128_hash_t), verdict_size(rollout), VERDICT_BYTES);
-    Scout *scout = &workspace->scout;
-    *scout = (Scout){
+    size_t answer_size = sortie_rollout_answer_size(rollout);
+    *search = (Search){
         .rollout = rollout,
+        .question = sortie_arena_alloc(arena, 1, rollout->keyer.size + answer_size),
+        .answer = sortie_arena_alloc(arena, 1, answer_size),
+        .answers = sortie_states_make(ANSWER_KEY_SIZE, answer_size, ANSWER_BYTES),
         .steppers = sortie_arena_alloc(arena, (size_t)rollout->model_count, sizeof(SortieStepper)),
         .state = sortie_arena_alloc(arena, 1, rollout->setup->model->state_size),
         .candidates = sortie_arena_alloc(arena, (size_t)rollout->capacity + 1, sizeof(Candidate)),
         .sampler = sortie_sampler_create(rollout, arena),
-        .lister = rollout->settings.listing > 0 ? sortie_lister_create(rollout, arena) : NULL,
+        .enumerator =
+            rollout->settings.listing > 0 ? sortie_enumerator_create(rollout, arena) : NULL,
     };
     for (int32_t i = 0; i <= rollout->capacity && !arena->failed; i++) {
-        scout->candidates[i].orders = sortie_arena_alloc(arena, 1, rollout->orders_size);
-        scout->candidates[i].memory = sortie_arena_alloc(arena, 1, rollout->memory_size);
+        search->candidates[i].orders = sortie_arena_alloc(arena, 1, rollout->orders_size);
+        search->candidates[i].memory = sortie_arena_alloc(arena, 1, rollout->memory_size);
     }
     bool opened = !arena->failed || sortie_out_of_memory(error);
     for (int32_t i = 0; opened && i < rollout->model_count; i++) {
-        opened = sortie_stepper_open(&scout->steppers[i], rollout->models[i], error);
+        opened = sortie_stepper_open(&search->steppers[i], rollout->models[i], error);
     }
-    return opened && sortie_pilot_open(&scout->base, rollout->base, error);
+    return opened && sortie_pilot_open(&search->base, rollout->base, error);
 }
 
 static void close_pilot(SortiePilot *pilot) {
-    Workspace *workspace = pilot->workspace;
-    if (!workspace) {
+    Search *search = pilot->workspace;
+    if (!search) {
         return;
     }
-    Scout *scout = &workspace->scout;
-    for (int32_t i = 0; scout->steppers && i < scout->rollout->model_count; i++) {
-        sortie_stepper_close(&scout->steppers[i]);
+    for (int32_t i = 0; search->steppers && i < search->rollout->model_count; i++) {
+        sortie_stepper_close(&search->steppers[i]);
     }
-    sortie_lister_free(scout->lister);
-    sortie_pilot_close(&scout->base);
-    sortie_states_free(&workspace->verdicts);
-}
-
-static bool deliberate(Workspace *workspace, SortieDecision *decision, uint64_t name) {
-    Scout *scout = &workspace->scout;
-    const Rollout *rollout = scout->rollout;
-    const SortieModel *model = rollout->setup->model;
-    SortieClock *clock = scout->state;
-    // An endless model's keys leave the tick out, so a decision must not depend on it.
-    clock->tick = model->endless ? 0 : clock->tick;
-    scout->choices = decision->choices;
-    scout->error = decision->error;
-    scout->stream =
-        sortie_stream_branch(sortie_stream(rollout->setup->seed, SORTIE_STREAM_PLANNER, 0), name);
-    scout->futures = 0;
-    scout->count = 1;
-    Candidate *own = scout->candidates;
-    memcpy(own->orders, decision->orders, rollout->orders_size);
-    memcpy(own->memory, decision->memory, rollout->memory_size);
-    own->until = clock->tick + decision->until - decision->chance.tick;
-    own->variant = -1;
-    own->valued = false;
-    int32_t chosen = 0;
-    if (!sortie_rollout_choose(scout, &chosen)) {
-        return false;
-    }
-    if (decision->why) {
-        sortie_rollout_explain(scout, chosen, decision->why);
-    }
-    const Candidate *best = &scout->candidates[chosen];
-    *workspace->verdict = (Verdict){scout->futures, best->until - clock->tick, chosen > 0};
-    char *rest = (char *)(workspace->verdict + 1);
-    memcpy(rest, best->orders, rollout->orders_size);
-    memcpy(rest + rollout->orders_size, best->memory, rollout->memory_size);
-    return true;
-}
-
-static XXH128_hash_t name_question(Workspace *workspace, const SortieDecision *decision) {
-    const Rollout *rollout = workspace->scout.rollout;
-    char *orders = workspace->question + rollout->keyer.size;
-    void *state =
-        memcpy(workspace->scout.state, decision->state, rollout->setup->model->state_size);
-    sortie_rollout_forget(rollout, state);
-    sortie_keyer_write(&rollout->keyer, state, workspace->question);
-    memcpy(orders, decision->orders, rollout->orders_size);
-    memcpy(orders + rollout->orders_size, decision->memory, rollout->memory_size);
-    return XXH3_128bits_withSeed(workspace->question,
-                                 rollout->keyer.size + rollout->orders_size + rollout->memory_size,
-                                 sortie_mix((uint64_t)(decision->until - decision->chance.tick)));
-}
-
-// A table that is full starts again.
-static void keep(SortieStates *verdicts, XXH128_hash_t name, const Verdict *verdict, size_t size) {
-    void *kept = sortie_states_add(verdicts, &name, NULL);
-    if (kept) {
-        memcpy(kept, verdict, size);
-    } else {
-        sortie_states_clear(verdicts);
-    }
-}
-
-static const Verdict *find_verdict(Workspace *workspace, SortieDecision *decision) {
-    Rollout *rollout = workspace->scout.rollout;
-    size_t size = verdict_size(rollout);
-    XXH128_hash_t name = name_question(workspace, decision);
-    if (decision->why || !isnan(rollout->settings.seconds)) {
-        return deliberate(workspace, decision, name.low64) ? workspace->verdict : NULL;
-    }
-    const Verdict *known = sortie_states_find(&workspace->verdicts, &name);
-    if (known) {
-        return known;
-    }
-    pthread_mutex_lock(&rollout->lock);
-    known = sortie_states_find(&rollout->verdicts, &name);
-    known = known ? memcpy(workspace->verdict, known, size) : NULL;
-    pthread_mutex_unlock(&rollout->lock);
-    if (!known) {
-        if (!deliberate(workspace, decision, name.low64)) {
-            return NULL;
-        }
-        pthread_mutex_lock(&rollout->lock);
-        keep(&rollout->verdicts, name, workspace->verdict, size);
-        pthread_mutex_unlock(&rollout->lock);
-    }
-    keep(&workspace->verdicts, name, workspace->verdict, size);
-    return workspace->verdict;
+    sortie_enumerator_free(search->enumerator);
+    sortie_pilot_close(&search->base);
+    sortie_states_free(&search->answers);
 }
 
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
-    Workspace *workspace = pilot->workspace;
-    const Rollout *rollout = workspace->scout.rollout;
+    Search *search = pilot->workspace;
+    const Rollout *rollout = search->rollout;
     const SortieModel *model = rollout->setup->model;
-    if (!sortie_pilot_decide(&workspace->scout.base, decision)) {
+    if (!sortie_pilot_decide(&search->base, decision)) {
         return false;
     }
-    if (rollout->trusts_base ||
+    if (rollout->base_is_optimal ||
         sortie_rollout_count_joint(decision->choices, model->agents, 1) == 1) {
         return true;
     }
@@ -299,24 +189,24 @@ static bool decide(SortiePilot *pilot, SortieDecision *decision) {
         decision->orders[agent] *= decision->choices[agent] > 0;
     }
     decision->until = sortie_rollout_until(model, decision->chance.tick, decision->until);
-    const Verdict *verdict = find_verdict(workspace, decision);
-    if (!verdict) {
+    const Answer *answer = sortie_rollout_answer(search, decision);
+    if (!answer) {
         return false;
     }
-    const char *rest = (const char *)(verdict + 1);
+    const char *rest = (const char *)(answer + 1);
     memcpy(decision->orders, rest, rollout->orders_size);
     if (rollout->memory_size > 0) {
         memcpy(decision->memory, rest + rollout->orders_size, rollout->memory_size);
     }
-    decision->until = decision->chance.tick + verdict->wait;
-    pilot->counters[OVERRIDES] += verdict->overrides;
-    pilot->counters[FUTURES] += verdict->futures;
+    decision->until = decision->chance.tick + answer->wait;
+    pilot->counters[OVERRIDES] += answer->overrides;
+    pilot->counters[FUTURES] += answer->futures;
     return true;
 }
 
 // From an empty memory rollout has yet to choose; after that, its choice is in the base's memory.
 static bool plan_as_base(SortiePilot *pilot, SortieDecision *decision, struct SortiePlan *plan) {
-    SortiePilot *base = &((Workspace *)pilot->workspace)->scout.base;
+    SortiePilot *base = &((Search *)pilot->workspace)->base;
     const char *memory = decision->memory;
     bool empty = memory[0] == 0 && memcmp(memory, memory + 1, base->planner->memory_size - 1) == 0;
     return (!empty || sortie_pilot_decide(pilot, decision)) &&

@@ -1,5 +1,10 @@
-// What the parts of rollout share. A decision has three stages: list candidates, value each by the
-// futures that the base planner would fly after it, and take the best.
+// What the parts of rollout share. A decision runs through these files:
+//
+//     answers.c      looks for it among those already made
+//     choose.c       picks exact or sampled evaluation, and then the best candidate
+//     candidates.c   lists the orders to try beside the base planner's
+//     enumeration.c  values each exactly, over every future that the base would fly after it
+//     sampling.c     or else by Monte Carlo
 #ifndef SORTIE_PLANNERS_ROLLOUT_ROLLOUT_H
 #define SORTIE_PLANNERS_ROLLOUT_ROLLOUT_H
 
@@ -8,6 +13,9 @@
 #include "engine/states.h"
 
 #include <pthread.h>
+
+// Answers are cached under a 128-bit hash, in this much room for each cache.
+enum { ANSWER_KEY_SIZE = 16, ANSWER_BYTES = 32 << 20 };
 
 typedef enum Aim { AIM_AVERAGE, AIM_WORST } Aim;
 
@@ -24,7 +32,7 @@ typedef struct Rollout {
     const SortieSetup *setup;
     const SortieMission *mission; // NULL for another kind
     SortiePlanner *base;
-    bool trusts_base; // it is optimal, so that there is nothing to improve
+    bool base_is_optimal; // it is optimal, so that there is nothing to improve
     SortiePlannerType with_routes;
     SortieKeyer keyer;
     size_t memory_size, orders_size;
@@ -33,7 +41,7 @@ typedef struct Rollout {
     const SortieModel *const *models;
     int32_t model_count;
     pthread_mutex_t lock;
-    SortieStates verdicts; // decisions that any thread has made
+    SortieStates answers; // decisions that any thread has made
 } Rollout;
 
 // Orders for this tick, and what the base planner remembers afterwards.
@@ -45,12 +53,19 @@ typedef struct Candidate {
     bool valued;
     int32_t samples; // 0 if its value is exact
     double value;
-    double margin; // the standard error of its lead over the base
-    double trial;  // its value in a walk that may yet stop short
+    double standard_error; // the standard error of its lead over the base
+    double trial;          // its value in a walk that may yet stop short
 } Candidate;
 
-// One thread's. The first candidate is the base planner's own choice.
-typedef struct Scout {
+// A decision as it is cached. The orders and the memory follow.
+typedef struct Answer {
+    int64_t futures;
+    int32_t wait; // ticks to `until`
+    int32_t overrides;
+} Answer;
+
+// One thread's room for deciding. The first candidate is the base planner's own choice.
+typedef struct Search {
     Rollout *rollout;
     SortiePilot base;
     SortieStepper *steppers; // one for each model
@@ -62,17 +77,23 @@ typedef struct Scout {
     int32_t count;
     int64_t futures; // flown for this decision
     struct Sampler *sampler;
-    struct Lister *lister;
-} Scout;
+    struct Enumerator *enumerator;
+    char *question; // the state's key, then the base's orders and memory
+    Answer *answer;
+    SortieStates answers; // those that this thread has used, which need no lock
+} Search;
 
 // What one future of the base's own choice was like.
 typedef struct Probe {
     int64_t steps;
-    double bits; // how much chance there was in it
+    double bits; // the entropy of its draws
 } Probe;
 
+// answers.c. `decision` holds the base's orders. NULL on an error.
+const Answer *sortie_rollout_answer(Search *search, SortieDecision *decision);
+
 // choose.c. Given the base's choice as the only candidate, adds others and names the one to take.
-bool sortie_rollout_choose(Scout *scout, int32_t *chosen);
+bool sortie_rollout_choose(Search *search, int32_t *chosen);
 
 // candidates.c
 
@@ -80,7 +101,7 @@ bool sortie_rollout_choose(Scout *scout, int32_t *chosen);
 int32_t sortie_rollout_count_joint(const int32_t *choices, int32_t agents, int32_t most);
 
 // True if `most` candidates leave room for every joint order.
-bool sortie_rollout_tries_all(const Scout *scout, int32_t most);
+bool sortie_rollout_tries_all(const Search *search, int32_t most);
 
 // True if these orders only swap those of two UAVs that are alike and in the same state.
 bool sortie_rollout_mirrors(const Rollout *rollout, const void *state, const int32_t *orders);
@@ -90,48 +111,52 @@ bool sortie_rollout_next_joint(const int32_t *choices, int32_t agents, int32_t *
 
 // Leaves the base's choice and adds up to `most` candidates in all: every joint order if they fit,
 // or else the likeliest changes. False on an error.
-bool sortie_rollout_propose(Scout *scout, int32_t most);
+bool sortie_rollout_propose(Search *search, int32_t most);
 
 // Wipes from a mission's state what only tells of the past, so that more futures meet.
-void sortie_rollout_forget(const Rollout *rollout, void *state);
+void sortie_rollout_forget_history(const Rollout *rollout, void *state);
 
 // When the base's waits are reconsidered.
 int32_t sortie_rollout_until(const SortieModel *model, int32_t tick, int32_t until);
 
-// hedge.c. The base for a range of belief. Its memory starts with which part of the range it plans
-// on, and its first variants change that.
-typedef int64_t Stance;
-enum { OTHER_STANCES = 2 };
-SortiePlanner *sortie_rollout_hedge(Rollout *rollout, SortieError *error);
+// range_base.c. The base for a range of belief. Its memory starts with which part of the range it
+// plans on, and its first variants change that.
+typedef int64_t BeliefPoint;
+enum { OTHER_BELIEF_POINTS = 2 };
+SortiePlanner *sortie_rollout_range_base(Rollout *rollout, SortieError *error);
 
-// listing.c
+// enumeration.c
 
-enum { MOST_LISTED_STEPS = 128 }; // in one future
+enum { MOST_ENUMERATED_STEPS = 128 }; // in one future
 
-struct Lister *sortie_lister_create(const Rollout *rollout, SortieArena *arena);
-void sortie_lister_free(struct Lister *lister);
+struct Enumerator *sortie_enumerator_create(const Rollout *rollout, SortieArena *arena);
+void sortie_enumerator_free(struct Enumerator *enumerator);
 
 // Values the candidates exactly, with `lookahead` ticks of best orders, this one included, if that
 // fits the budget. False on an error.
-bool sortie_rollout_list(Scout *scout, int32_t lookahead, bool *fits);
+bool sortie_rollout_enumerate(Search *search, int32_t lookahead, bool *fits);
 
 // sampling.c
 
 struct Sampler *sortie_sampler_create(const Rollout *rollout, SortieArena *arena);
-bool sortie_rollout_probe(Scout *scout, Probe *probe);
+bool sortie_rollout_probe(Search *search, Probe *probe);
 
 // How many candidates the budget lets it tell apart.
-int32_t sortie_rollout_affordable(const Scout *scout, const Probe *probe);
+int32_t sortie_rollout_affordable(const Search *search, const Probe *probe);
 
 // Values the candidates on sampled futures, and names the one to take.
-bool sortie_rollout_race(Scout *scout, int32_t *chosen);
+bool sortie_rollout_sample(Search *search, int32_t *chosen);
 
 // explain.c. Adds the values to the reasons that the base gave.
-void sortie_rollout_explain(Scout *scout, int32_t chosen, SortieText *why);
+void sortie_rollout_explain(Search *search, int32_t chosen, SortieText *why);
+
+static inline size_t sortie_rollout_answer_size(const Rollout *rollout) {
+    return sizeof(Answer) + rollout->orders_size + rollout->memory_size;
+}
 
 // A future stops here, if the episode has not ended.
-static inline int32_t sortie_rollout_last_tick(const Scout *scout) {
-    int64_t last = sortie_clock(scout->state)->tick + scout->rollout->settings.depth;
+static inline int32_t sortie_rollout_last_tick(const Search *search) {
+    int64_t last = sortie_clock(search->state)->tick + search->rollout->settings.depth;
     return last < SORTIE_NEVER ? (int32_t)last : SORTIE_NEVER;
 }
 

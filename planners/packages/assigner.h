@@ -1,0 +1,130 @@
+// The greedy assignment of UAVs to packages. Each decision runs through these files in turn:
+//
+//     review.c       keeps the packages under way that still pay
+//     greedy.c       gives free UAVs to new or present packages, best bid first
+//     bid.c          finds the best use of one more UAV
+//     destination.c  says where each UAV is then bound
+//
+// They rest on price.h (a package's expected gain), attrition.h (the chance of surviving a path)
+// and path.h (paths, and their exposure to sites).
+#ifndef SORTIE_PLANNERS_PACKAGES_ASSIGNER_H
+#define SORTIE_PLANNERS_PACKAGES_ASSIGNER_H
+
+#include "planners/packages/price.h"
+
+typedef enum PerturbationKind {
+    PLAIN,
+    BARRED,   // no package for the target in `value`
+    CAUTIOUS, // expected losses weigh more
+    HELD,     // landed UAVs sit this tick out
+    SHUFFLED, // scores are scattered, with `value` as the seed
+} PerturbationKind;
+
+// A change to the greedy rule for one decision. Only rollout asks for one (variants.c).
+typedef struct Perturbation {
+    int32_t kind, value;
+} Perturbation;
+
+typedef struct Assignment {
+    int32_t target; // of its package, plus 1; 0 if it is free
+    int32_t turn;   // which of the latest decision's winning bids gave it that, from 1; or 0
+} Assignment;
+
+// The planner's memory.
+typedef struct Memory {
+    Perturbation perturbation;
+    Assignment assignments[]; // per UAV
+} Memory;
+
+// A package that has been formed, and its price once that is asked for.
+typedef struct Raid {
+    Package package;
+    Quote quote;
+    bool quoted;
+    bool engaging; // its strikers are at work, so there is nothing to price
+} Raid;
+
+// The best use found for one more UAV of a group: `package` is what it would make.
+typedef struct Bid {
+    double score; // the marginal gain over the share of the UAV that it takes; 0 for no bid
+    Package package;
+    Quote quote;
+} Bid;
+
+// A target, and the highest score that a striker might earn there.
+typedef struct TargetBound {
+    double bound;
+    int32_t target;
+    bool tight; // the bound allows for threats and the flight home
+} TargetBound;
+
+// Free UAVs that are ready, alike and in the same state.
+typedef struct Group {
+    int32_t uav;   // stands for them all
+    int32_t first; // of those that are still free
+    int32_t last, count;
+    Bid bid;
+    int32_t bound_count; // in its heap, or -1 if that has yet to be filled
+} Group;
+
+typedef struct Assigner {
+    const SortieMission *mission;
+    int32_t fixed_strikers, fixed_weasels; // -1 to choose
+    double mean_reward;
+    Pricer pricer;
+
+    const SortieState *state;
+    Memory *memory;
+    Raid *raids;
+    int32_t raid_count;
+    int32_t *raid_of; // per target: its raid, plus 1
+    int32_t formed, aborted;
+
+    Group *groups;
+    int32_t group_count;
+    int32_t *next_in_group, *group_of; // per UAV; -1 for none
+    int32_t free_weasels;
+    double strikers_per_target; // of those that live; at most 1
+    // Heaps with room for every target: one each for the first groups, and one that the rest share.
+    TargetBound *bounds;
+    int32_t heap_count;
+} Assigner;
+
+// False if out of memory.
+bool sortie_assigner_open(Assigner *assigner, const SortieMission *mission, SortieArena *arena);
+
+// review.c. Rebuilds the packages that `memory` names, and frees the UAVs that no longer help.
+void sortie_assigner_review(Assigner *assigner, const SortieState *state, Memory *memory);
+const Quote *sortie_assigner_quote(Assigner *assigner, Raid *raid);
+
+// The target's raid, which is made empty if it has none.
+Raid *sortie_assigner_add_raid(Assigner *assigner, int32_t target);
+
+// greedy.c. Puts free UAVs to work.
+void sortie_assigner_add_free_uavs(Assigner *assigner);
+
+// bid.c. Makes a group's bid afresh, or updates it after the package for the target `taken` grew.
+void sortie_group_bid(Assigner *assigner, Group *group);
+void sortie_group_update_bid(Assigner *assigner, Group *group, int32_t taken);
+
+// How many of a group are still free, if `package` takes the place of its target's present one.
+int32_t sortie_group_left(const Assigner *assigner, const Group *group, const Package *package);
+
+static inline bool is_weasel(const Assigner *assigner, int32_t uav) {
+    return assigner->mission->uavs[uav].role == SORTIE_WEASEL;
+}
+
+// NULL if no package goes for the target.
+static inline Raid *sortie_assigner_raid(const Assigner *assigner, int32_t target) {
+    int32_t index = target >= 0 ? assigner->raid_of[target] : 0;
+    return index > 0 && assigner->raids[index - 1].package.strikers > 0
+               ? &assigner->raids[index - 1]
+               : NULL;
+}
+
+// A gain below this is a rounding error.
+static inline double sortie_assigner_least_gain(const Assigner *assigner) {
+    return 1e-9 * assigner->mean_reward;
+}
+
+#endif
