@@ -51,6 +51,11 @@ static void write_states(SortieWriter *out, const SortieEntries *entries) {
 
 bool sortie_policy_write(const SortieLearner *learner, SortieText *text, SortieError *error) {
     const SortieKnowledge *knowledge = learner->knowledge;
+    if (knowledge->weight_count > SORTIE_JSON_MAX_ENTRIES) {
+        return sortie_fail(error, SORTIE_FAILED,
+                           "the %d weights of %s pass the %d that a policy file may hold",
+                           knowledge->weight_count, learner->spec, SORTIE_JSON_MAX_ENTRIES);
+    }
     char fingerprint[FINGERPRINT_BYTES];
     name_fingerprint(learner->setup.model, fingerprint);
     SortieWriter out = {.text = text};

@@ -82,6 +82,10 @@ void sortie_risk_close(SortieRisk *risk) {
     }
 }
 
+SortieRiskRule sortie_risk_rule(const SortieRisk *risk) {
+    return (SortieRiskRule)risk->settings.rule;
+}
+
 // True if the UAV can get home after this order, or need not.
 static bool can_get_home(const SortieRisk *risk, const SortieState *state, int32_t uav,
                          int32_t order) {
@@ -210,11 +214,14 @@ static int32_t guard_by_search(SortieRisk *risk, SortieDecision *decision, const
     int64_t usual = recall_losses(risk, decision, NULL, INFINITY);
     double allowed = (double)usual + risk->settings.tolerance * (double)risk->settings.samples;
     int64_t losses = usual < 0 ? -1 : recall_losses(risk, decision, decision->orders, allowed);
-    if (losses >= 0 && (double)losses <= allowed) {
+    if (losses < 0) {
+        return -1;
+    }
+    if ((double)losses <= allowed) {
         return 0;
     }
-    planned = planned || losses < 0 ? planned : ask_planner(risk, decision);
-    if (losses < 0 || !planned) {
+    planned = planned ? planned : ask_planner(risk, decision);
+    if (!planned) {
         return -1;
     }
     int32_t changed = 0;

@@ -31,6 +31,9 @@ SortieRisk *sortie_risk_open(const SortiePlanner *planner, const SortieRiskSetti
                              SortieError *error);
 void sortie_risk_close(SortieRisk *risk);
 
+// The rule in use, which is never SORTIE_RISK_DEFAULT.
+SortieRiskRule sortie_risk_rule(const SortieRisk *risk);
+
 // Replaces unsafe orders in `decision->orders`, which must be legal, with the `planned` ones, or
 // with NULL those that the planner gives from this state. It reads `state` and `choices`, and adds
 // to `why` if that is not NULL. Returns how many orders it changed, or -1 after a failure, which

@@ -1,4 +1,4 @@
-// What the learners with tables share: their way through the table, and how they explore.
+// A learner's way through its table of states.
 #ifndef SORTIE_LEARNERS_TRAIL_H
 #define SORTIE_LEARNERS_TRAIL_H
 
@@ -15,22 +15,9 @@
             .help =                                                                                \
                 "the discount of each step; by default the scenario's, which is 1 for missions"    \
     }
-#define SORTIE_CURIOSITY_OPTIONS(Settings)                                                         \
-    {"epsilon", SORTIE_NUMBER, offsetof(Settings, curiosity.epsilon), .max = 1,                    \
-     .help = "the chance of a random order; by default it suits the learner"},                     \
-    {                                                                                              \
-        "bonus", SORTIE_NUMBER, offsetof(Settings, curiosity.bonus),                               \
-            .max = 1e6,                                                                            \
-            .help = "for a rarely tried order, as a share of the largest reward; 0 if epsilon is " \
-                    "given"                                                                        \
-    }
 
-#define SORTIE_USUAL_BONUS 0.6
+// Takes the place of no discount, where returns would otherwise have no bound.
 #define SORTIE_STAND_IN_GAMMA 0.99
-
-typedef struct SortieCuriosity {
-    double epsilon, bonus;
-} SortieCuriosity;
 
 enum { SORTIE_TRAIL_STEPS = 64 };
 
@@ -108,20 +95,10 @@ static inline bool sortie_trail_due(const SortieTrail *trail) {
 // The preference of a joint order that has never been tried.
 #define SORTIE_UNTRIED (-INFINITY)
 
-void sortie_entry_mark_untried(SortieEntry *entry);
-
-// For a learner that explores as below, how often each order was tried follows the preferences.
-static inline double *sortie_entry_tries(const SortieEntry *entry) {
-    return sortie_entry_values(entry) + entry->count;
+static inline void sortie_entry_mark_untried(SortieEntry *entry) {
+    for (int32_t joint = 0; joint < entry->count; joint++) {
+        sortie_entry_values(entry)[joint] = SORTIE_UNTRIED;
+    }
 }
-
-// Gives these values to the options that were left out.
-void sortie_curiosity_settle(SortieCuriosity *curiosity, double epsilon, double bonus);
-
-// Gives orders from a table of action values: the untried first, and then the one with the highest
-// value and bonus, or with chance `epsilon` any. Under iCCA the planner's order comes before all,
-// and a rejected one never comes again.
-bool sortie_explore(SortieTrail *trail, SortieLearner *learner, const SortieCuriosity *curiosity,
-                    SortieDecision *decision);
 
 #endif

@@ -118,6 +118,29 @@ START_TEST(the_classic_learners_near_the_optimum) {
 }
 END_TEST
 
+// The share of the gain from `random` to the optimum that is still missing, over many worlds.
+static double shortfall(const char *learner, int64_t steps) {
+    double missing = 0;
+    double gain = 0;
+    for (int index = 0; index < REFERENCE_COUNT; index++) {
+        Reference reference = reference_at(index);
+        if (strstr(reference.path, "small")) {
+            SortieScenario scenario = load_file(reference.path, NULL);
+            missing += reference.optimal - learned_value(&scenario, learner, 0, steps);
+            gain += reference.optimal - reference.random;
+            sortie_scenario_free(&scenario);
+        }
+    }
+    return missing / gain;
+}
+
+START_TEST(a_model_saves_experience) {
+    double without = shortfall("q", 10000);
+    ck_assert_double_lt(shortfall("dyna", 10000), without);
+    ck_assert_double_lt(shortfall("sweeping", 10000), without);
+}
+END_TEST
+
 START_TEST(icca_nears_the_optimum_and_loses_nothing_at_any_scale) {
     SortieScenario scenario = load_file(SEVEN_TARGETS, NULL);
     SortieTraining *training = train(&scenario, "icca", 0, 100000);
@@ -293,6 +316,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, auditions_keep_bad_weights_out_of_the_policy);
     tcase_add_test(tests, a_small_problem_is_learned_exactly);
     tcase_add_loop_test(tests, the_classic_learners_near_the_optimum, 0, 4);
+    tcase_add_test(tests, a_model_saves_experience);
     tcase_add_test(tests, icca_nears_the_optimum_and_loses_nothing_at_any_scale);
     tcase_add_loop_test(tests, icca_is_its_planner_until_it_knows_better, 0, 3);
     tcase_add_loop_test(tests, td_finds_the_value_of_a_planner, 0, 2);

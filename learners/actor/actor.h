@@ -45,6 +45,12 @@ static inline double sortie_pace_rescale(SortiePace *pace, double difference) {
     return pace->mean_square > 0 ? 1 / sqrt(pace->mean_square) : 0;
 }
 
+// Under iCCA's own critic, the actor follows that and learns nothing by itself.
+static inline bool sortie_advice_has_critic(const SortieAdvice *advice) {
+    return advice && advice->scale >= 0;
+}
+
+extern const SortieLearnerType sortie_learner_ac, sortie_learner_nac;
 extern const SortieLearnerForm sortie_actor_table, sortie_actor_linear;
 
 #endif

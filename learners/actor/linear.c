@@ -4,11 +4,10 @@
 
 #include <string.h>
 
-// With critic=squares: the spread of a preference before any experience, and the steps between
-// fits.
-#define PRIOR_SPREAD 3.0
-#define DEPARTURES 0.03
-#define STEERING 0.05
+// With critic=squares.
+#define PRIOR_SPREAD 3.0 // of a preference, before any experience
+#define DEPARTURES 0.03  // the share of orders that are to differ from the planner's
+#define STEERING 0.05    // how fast the head start moves toward that, in units of tau
 enum { STEPS_BETWEEN_FITS = 64, MOST_SQUARED_FEATURES = 1000 };
 
 // The learner's weights are the preferences' and, with critic=squares, then their covariance.

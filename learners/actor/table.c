@@ -39,12 +39,6 @@ static inline Node *node_of(const SortieEntry *entry) {
 
 static bool create(SortieLearner *learner, SortieError *error) {
     SortieActorSettings *settings = learner->settings;
-    if (!settings->greedy) {
-        return sortie_fail(error, SORTIE_BAD_INPUT,
-                           "%s: greedy=false needs features=linear; a table's policy keeps one "
-                           "order for each state",
-                           learner->type->part.name);
-    }
     settings->alpha = isnan(settings->alpha) ? 0.3 : settings->alpha;
     settings->beta = isnan(settings->beta) ? 0.1 : settings->beta;
     Actor *actor = learner->workspace = sortie_arena_alloc(&learner->arena, 1, sizeof *actor);
@@ -109,10 +103,6 @@ static void follow_critic(SortieEntry *entry, const SortieActorSettings *setting
     }
 }
 
-static bool has_critic(const SortieAdvice *advice) {
-    return advice && advice->scale >= 0;
-}
-
 static void take_advice(SortieLearner *learner, SortieEntry *entry, const int32_t *choices) {
     const SortieActorSettings *settings = learner->settings;
     const SortieAdvice *advice = learner->advice;
@@ -120,7 +110,7 @@ static void take_advice(SortieLearner *learner, SortieEntry *entry, const int32_
     if (entry->best < 0) {
         preferences[sortie_joint_pack(learner->setup.model->agents, choices, advice->planned)] =
             advice->head_start;
-    } else if (has_critic(advice)) {
+    } else if (sortie_advice_has_critic(advice)) {
         follow_critic(entry, settings, advice);
     } else {
         for (int32_t joint = 0; joint < entry->count; joint++) {
@@ -128,7 +118,7 @@ static void take_advice(SortieLearner *learner, SortieEntry *entry, const int32_
                 advice->worth[joint] == -INFINITY ? -advice->penalty : preferences[joint];
         }
     }
-    refresh(entry, settings->tau, has_critic(advice) ? WIDEST_ADVISED_GAP : INFINITY);
+    refresh(entry, settings->tau, sortie_advice_has_critic(advice) ? WIDEST_ADVISED_GAP : INFINITY);
 }
 
 static bool act(SortieLearner *learner, SortieDecision *decision) {
@@ -234,7 +224,7 @@ static void improve(SortieLearner *learner, const SortieTrailStep *step, double 
 static bool learn(SortieLearner *learner, const SortieExperience *experience, SortieError *error) {
     Actor *actor = learner->workspace;
     SortieTrail *trail = &actor->trail;
-    if (has_critic(learner->advice)) {
+    if (sortie_advice_has_critic(learner->advice)) {
         trail->here = NULL;
         return true;
     }

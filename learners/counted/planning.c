@@ -1,11 +1,26 @@
 // The learners that plan on a counted model. They differ in which states they back up, and when.
+//
+// A backup carries doubt as well as value, so they head for what they know too little about,
+// however many steps away it is.
 #include "engine/entries.h"
 #include "learners/counted/counts.h"
+#include "learners/explore.h"
 
 #include <stdlib.h>
 
 // A change in value below this share of the largest reward is none.
 #define TOLERANCE 1e-7
+
+// A state's bounds widen as this times the root of its visits. The usual logarithm earns more in
+// training, but tries the runner-up too seldom to tell which of two close orders is the best.
+#define RIGOUR 0.2
+
+// What an outcome that has not been seen yet may cost or pay, as a share of the largest reward.
+#define UNSEEN_OUTCOME 0.1
+
+// The share of a state's promise that reaches the state before it. Below 1, a loop cannot hold its
+// own promise up.
+#define PROMISE_CARRIED 0.95
 
 enum { MOST_SWEEPS = 200 };
 
@@ -20,7 +35,9 @@ static const SortieOption options[] = {
     {"backups", SORTIE_INTEGER, offsetof(Settings, backups), "10",
      "the states to back up after each step", .max = 1e6},
     SORTIE_GAMMA_OPTION(Settings),
-    SORTIE_CURIOSITY_OPTIONS(Settings),
+    SORTIE_EPSILON_OPTION(Settings),
+    {"bonus", SORTIE_NUMBER, offsetof(Settings, curiosity.bonus), .max = 1e6,
+     .help = "the weight of doubt in choosing what to try; by default 1, or 0 if epsilon is given"},
     {0},
 };
 
@@ -34,6 +51,10 @@ typedef struct Cause {
 
 typedef struct Node {
     double value;
+    double promise; // how much more than its value it may be worth, at one unit of doubt
+    double visits, rigour;
+
+    // For `sweeping`.
     Cause *causes;
     double priority;
     int64_t place; // in the queue, from 1; 0 if it is not there
@@ -41,9 +62,8 @@ typedef struct Node {
 
 typedef struct Planning {
     SortieTrail trail;
-    double tolerance;
-    double steps, next_solve;
-    SortieEntry **queue; // a heap by priority, from place 1
+    double steps, next_solve; // for `histogram`
+    SortieEntry **queue;      // for `sweeping`: a heap by priority, from place 1
     int64_t queued, room;
 } Planning;
 
@@ -53,7 +73,7 @@ static Node *node_of(const SortieEntry *entry) {
 
 static bool create(SortieLearner *learner, SortieError *error) {
     Settings *settings = learner->settings;
-    sortie_curiosity_settle(&settings->curiosity, 0, SORTIE_USUAL_BONUS);
+    sortie_curiosity_settle(&settings->curiosity, 0, 1);
     Planning *planning = learner->workspace =
         sortie_arena_alloc(&learner->arena, 1, sizeof *planning);
     if (!planning) {
@@ -75,47 +95,85 @@ static void destroy(SortieLearner *learner) {
 static bool act(SortieLearner *learner, SortieDecision *decision) {
     const Settings *settings = learner->settings;
     Planning *planning = learner->workspace;
-    return sortie_explore(&planning->trail, learner, &settings->curiosity, decision);
+    SortieEntry *entry = sortie_trail_here(&planning->trail, learner, decision);
+    if (entry) {
+        sortie_explore(learner, entry, settings->curiosity, decision);
+    }
+    return entry != NULL;
 }
 
-// Works out the state's action values afresh, and returns how far its value moved.
-static double back_up(SortieEntry *entry) {
+static double tolerance(const Planning *planning) {
+    return TOLERANCE * planning->trail.largest_reward;
+}
+
+// An order's value. Its doubt joins an empirical Bernstein bound on its own returns with the
+// promise of the states that it leads to.
+static inline double appraise(const SortieArm *arm, double rigour, double largest_reward,
+                              double *doubt) {
+    double sum = arm->rewards;
+    double squares = arm->squares;
+    double promise = 0;
+    for (const SortieLink *link = arm->links; link; link = link->sibling) {
+        const Node *next = node_of(link->next);
+        sum += link->weight * next->value;
+        squares += (2 * link->rewards + link->weight * next->value) * next->value;
+        promise += link->weight * (next->visits > 0 ? next->promise : largest_reward);
+    }
+    double share = 1 / arm->tries;
+    double value = sum * share;
+    double variance = squares * share - value * value;
+    double own = sqrt(variance > 0 ? variance * rigour * share : 0) +
+                 UNSEEN_OUTCOME * largest_reward * rigour * share;
+    double ahead = PROMISE_CARRIED * promise * share;
+    *doubt = sqrt(own * own + ahead * ahead);
+    return value;
+}
+
+// Works out the state's action values afresh, and returns how far its value and promise moved.
+static double back_up(const Planning *planning, SortieEntry *entry) {
     Node *node = node_of(entry);
+    if (node->visits == 0) {
+        return 0;
+    }
+    double largest_reward = planning->trail.largest_reward;
     double *values = sortie_entry_values(entry);
+    double *doubts = sortie_entry_doubts(entry);
     double best = -INFINITY;
+    double hope = -INFINITY;
+    double untried = 0;
     for (int32_t joint = 0; joint < entry->count; joint++) {
         const SortieArm *arm = sortie_entry_arms(entry)[joint];
         if (!arm) {
+            untried = largest_reward;
             continue;
         }
-        double sum = arm->rewards;
-        for (const SortieLink *link = arm->links; link; link = link->sibling) {
-            sum += link->weight * node_of(link->next)->value;
-        }
-        values[joint] = sum / arm->tries;
+        values[joint] = appraise(arm, node->rigour, largest_reward, &doubts[joint]);
+        hope = values[joint] + doubts[joint] > hope ? values[joint] + doubts[joint] : hope;
         if (values[joint] > best) {
             best = values[joint];
             entry->best = joint;
         }
     }
-    double change = entry->best < 0 ? 0 : fabs(best - node->value);
-    node->value = entry->best < 0 ? 0 : best;
+    double promise = hope - best > untried ? hope - best : untried;
+    double change = fabs(best - node->value) + fabs(promise - node->promise);
+    node->value = best;
+    node->promise = promise;
     return change;
 }
 
+// Adds the experience to the model. NULL if the table is full.
 static const SortieTrailStep *count(SortieLearner *learner, const SortieExperience *experience,
                                     SortieLink **added, SortieError *error) {
     Planning *planning = learner->workspace;
     const SortieTrailStep *step = sortie_trail_add(&planning->trail, learner, experience, error);
-    planning->trail.length = 0;
-    planning->tolerance = TOLERANCE * planning->trail.largest_reward;
-    if (step) {
-        sortie_entry_tries(step->entry)[step->joint]++;
+    if (!step) {
+        return NULL;
     }
-    return step && sortie_counts_add(learner, step, step->next ? node_of(step->next)->value : 0,
-                                     added, error)
-               ? step
-               : NULL;
+    planning->trail.length = 0;
+    Node *node = node_of(step->entry);
+    node->rigour = RIGOUR * sqrt(1 + ++node->visits);
+    double ahead = step->next ? node_of(step->next)->value : 0;
+    return sortie_counts_add(learner, step, ahead, added, error) ? step : NULL;
 }
 
 // Value iteration, each time that experience has grown by a twentieth.
@@ -127,17 +185,17 @@ static bool learn_histogram(SortieLearner *learner, const SortieExperience *expe
     if (!step) {
         return false;
     }
-    back_up(step->entry);
+    back_up(planning, step->entry);
     if (++planning->steps < planning->next_solve) {
         return true;
     }
     planning->next_solve = 1.05 * planning->steps;
     const SortieEntries *entries = learner->knowledge->entries;
     double change = INFINITY;
-    for (int32_t sweep = 0; sweep < MOST_SWEEPS && change > planning->tolerance; sweep++) {
+    for (int32_t sweep = 0; sweep < MOST_SWEEPS && change > tolerance(planning); sweep++) {
         change = 0;
         for (int64_t number = entries->index.count - 1; number >= 0; number--) {
-            change = fmax(change, back_up(sortie_entries_at(entries, number)));
+            change = fmax(change, back_up(planning, sortie_entries_at(entries, number)));
         }
         if (!sortie_control_continue(&learner->setup.control, NULL, 0, 0, error)) {
             return false;
@@ -149,16 +207,17 @@ static bool learn_histogram(SortieLearner *learner, const SortieExperience *expe
 static bool learn_dyna(SortieLearner *learner, const SortieExperience *experience,
                        SortieError *error) {
     const Settings *settings = learner->settings;
+    const Planning *planning = learner->workspace;
     SortieLink *added = NULL;
     const SortieTrailStep *step = count(learner, experience, &added, error);
     if (!step) {
         return false;
     }
-    back_up(step->entry);
+    back_up(planning, step->entry);
     const SortieEntries *entries = learner->knowledge->entries;
     for (int64_t done = 0; done < settings->backups; done++) {
         uint64_t number = sortie_random_bits(&learner->random) % (uint64_t)entries->index.count;
-        back_up(sortie_entries_at(entries, (int64_t)number));
+        back_up(planning, sortie_entries_at(entries, (int64_t)number));
     }
     return true;
 }
@@ -175,7 +234,7 @@ static void put(Planning *planning, SortieEntry *entry, int64_t place) {
 static void raise_priority(Planning *planning, SortieEntry *entry, double amount) {
     Node *node = node_of(entry);
     node->priority += amount;
-    if (node->priority <= planning->tolerance) {
+    if (node->priority <= tolerance(planning)) {
         return;
     }
     int64_t place = node->place > 0 ? node->place : ++planning->queued;
@@ -204,7 +263,7 @@ static SortieEntry *take_first(Planning *planning) {
 }
 
 static void sweep_from(Planning *planning, SortieEntry *entry) {
-    double change = back_up(entry);
+    double change = back_up(planning, entry);
     for (const Cause *cause = node_of(entry)->causes; cause && change > 0; cause = cause->other) {
         raise_priority(planning, cause->entry, change * cause->link->weight / cause->arm->tries);
     }

@@ -13,7 +13,7 @@ static inline double sum_returns(const SortieArm *arm, double *variance) {
     double squares = arm->squares;
     double doubt = 0;
     for (const SortieLink *link = arm->links; link; link = link->sibling) {
-        const SortieVerdict *next = sortie_critic_verdict(link->next);
+        const SortieAppraisal *next = sortie_critic_appraisal(link->next);
         sum += link->weight * next->value;
         squares += (2 * link->rewards + link->weight * next->value) * next->value;
         doubt += link->weight * link->weight * next->variance;
@@ -58,7 +58,7 @@ static double appraise(const SortieCritic *critic, SortieEntry *entry) {
 static int32_t clearly_best(const SortieCritic *critic, const SortieEntry *entry) {
     const double *values = sortie_entry_values(entry);
     const double *variances = sortie_critic_worth(entry);
-    int32_t planned = sortie_critic_verdict(entry)->planned;
+    int32_t planned = sortie_critic_appraisal(entry)->planned;
     int32_t best = planned;
     double widest = 0;
     for (int32_t joint = 0; joint < entry->count; joint++) {
@@ -75,19 +75,20 @@ static int32_t clearly_best(const SortieCritic *critic, const SortieEntry *entry
 }
 
 void sortie_critic_back_up(const SortieCritic *critic, SortieEntry *entry) {
-    SortieVerdict *verdict = sortie_critic_verdict(entry);
+    SortieAppraisal *appraisal = sortie_critic_appraisal(entry);
     SortieArm *const *arms = sortie_entry_arms(entry);
-    if (!arms[verdict->planned]) {
+    if (!arms[appraisal->planned]) {
         return; // where states recur, a later visit is counted before the first
     }
     double level = appraise(critic, entry);
     double *worth = sortie_critic_worth(entry);
     entry->best = clearly_best(critic, entry);
-    verdict->value = sortie_entry_values(entry)[entry->best];
-    verdict->variance = worth[entry->best];
+    appraisal->value = sortie_entry_values(entry)[entry->best];
+    appraisal->variance = worth[entry->best];
 
-    double bonus = critic->bonus * critic->scale * sqrt(log(verdict->visits + 1));
-    double untried = verdict->surveyed ? bonus / sqrt(PRIOR_TRIES) : -PRIOR_SPREAD * critic->scale;
+    double bonus = critic->bonus * critic->scale * sqrt(log(appraisal->visits + 1));
+    double untried =
+        appraisal->surveyed ? bonus / sqrt(PRIOR_TRIES) : -PRIOR_SPREAD * critic->scale;
     for (int32_t joint = 0; joint < entry->count; joint++) {
         if (arms[joint]) {
             worth[joint] =

@@ -4,15 +4,16 @@
 
 #include "learners/counted/counts.h"
 
-// For each joint order an entry holds its value, its worth, its arm and its lead; then a verdict.
+// For each joint order an entry holds its value, its worth, its arm and its lead; then an
+// appraisal.
 enum { SORTIE_CRITIC_ARRAYS = SORTIE_COUNTED_ARRAYS + 1 };
 
-typedef struct SortieVerdict {
+typedef struct SortieAppraisal {
     double value, variance; // of the greedy policy from this state
     double visits;
     int32_t planned; // the planner's joint order
     bool surveyed;   // the leads have been filled in
-} SortieVerdict;
+} SortieAppraisal;
 
 typedef struct SortieCritic {
     double scale; // of returns
@@ -29,11 +30,11 @@ static inline double *sortie_critic_leads(const SortieEntry *entry) {
     return (double *)(sortie_entry_arms(entry) + entry->count);
 }
 
-static inline SortieVerdict *sortie_critic_verdict(const SortieEntry *entry) {
-    return (SortieVerdict *)(sortie_critic_leads(entry) + entry->count);
+static inline SortieAppraisal *sortie_critic_appraisal(const SortieEntry *entry) {
+    return (SortieAppraisal *)(sortie_critic_leads(entry) + entry->count);
 }
 
-// Works out the state's values, worths, verdict and best order from those of its successors.
+// Works out the state's values, worths, appraisal and best order from those of its successors.
 void sortie_critic_back_up(const SortieCritic *critic, SortieEntry *entry);
 
 #endif

@@ -44,6 +44,7 @@ bool sortie_icca_propose(SortieIcca *icca, SortieDecision *decision);
 // Frees what the form on features holds.
 void sortie_icca_linear_close(SortieIcca *icca);
 
+extern const SortieLearnerType sortie_learner_icca;
 extern const SortieLearnerForm sortie_icca_table, sortie_icca_linear;
 
 #endif

@@ -11,7 +11,7 @@
 
 // An audition is held each time that the episodes have grown by a quarter, and may fly a third as
 // many as were added.
-enum { FIRST_AUDITION = 200, FEWEST_EPISODES = 30, LONGEST_EPISODE = 1000 };
+enum { FIRST_AUDITION = 200, FEWEST_EPISODES = 30 };
 
 typedef struct Auditions {
     SortieLearner *learner;
@@ -52,13 +52,8 @@ static bool fly(Auditions *auditions, SortieKnowledge *knowledge, uint64_t strea
     SortieEpisode *episode = &auditions->episode;
     auditions->flown = knowledge;
     sortie_episode_resume(episode, episode->first_state, NULL, stream);
-    for (int32_t steps = 0; steps < LONGEST_EPISODE && !sortie_episode_over(episode); steps++) {
-        if (!sortie_episode_decide(episode)) {
-            return false;
-        }
-        sortie_episode_advance(episode);
-    }
-    return sortie_control_continue(&auditions->learner->setup.control, NULL, 0, 0,
+    return sortie_fly_future(episode) &&
+           sortie_control_continue(&auditions->learner->setup.control, NULL, 0, 0,
                                    episode->decision.error);
 }
 

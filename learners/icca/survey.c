@@ -4,6 +4,16 @@
 
 enum { FEWEST_FUTURES = 4, LONGEST_FUTURE = 1000 };
 
+bool sortie_fly_future(SortieEpisode *episode) {
+    for (int32_t steps = 0; steps < LONGEST_FUTURE && !sortie_episode_over(episode); steps++) {
+        if (!sortie_episode_decide(episode)) {
+            return false;
+        }
+        sortie_episode_advance(episode);
+    }
+    return true;
+}
+
 bool sortie_survey_open(SortieSurvey *survey, const SortiePlanner *planner, int64_t futures,
                         SortieError *error) {
     *survey = (SortieSurvey){.futures = futures};
@@ -27,13 +37,7 @@ static bool fly(SortieEpisode *episode, const SortieDecision *decision, int32_t 
                         episode->decision.orders);
     episode->decision.until = sortie_clock(decision->state)->tick + 1;
     sortie_episode_advance(episode);
-    for (int32_t steps = 1; steps < LONGEST_FUTURE && !sortie_episode_over(episode); steps++) {
-        if (!sortie_episode_decide(episode)) {
-            return false;
-        }
-        sortie_episode_advance(episode);
-    }
-    return true;
+    return sortie_fly_future(episode);
 }
 
 bool sortie_survey_state(SortieSurvey *survey, const SortieDecision *decision, int32_t count,

@@ -1,5 +1,4 @@
-// Where iCCA's critic starts: what the believed model says of each order, with the planner after
-// it.
+// Where iCCA's critic starts: what the believed model says of each order, if the planner follows.
 #ifndef SORTIE_LEARNERS_ICCA_SURVEY_H
 #define SORTIE_LEARNERS_ICCA_SURVEY_H
 
@@ -10,6 +9,9 @@ typedef struct SortieSurvey {
     int64_t futures;
     double *usual; // the return of the planner's order in each
 } SortieSurvey;
+
+// Flies an episode of the believed model on, to its end or for as many steps as are worth flying.
+bool sortie_fly_future(SortieEpisode *episode);
 
 // Closing is safe after a failed open, and on a zeroed survey.
 bool sortie_survey_open(SortieSurvey *survey, const SortiePlanner *planner, int64_t futures,

@@ -23,7 +23,7 @@ static bool create(SortieLearner *learner, SortieError *error) {
         return sortie_out_of_memory(error);
     }
     table->trail.per_order = SORTIE_CRITIC_ARRAYS;
-    table->trail.extra = SORTIE_VALUES_IN(SortieVerdict);
+    table->trail.extra = SORTIE_VALUES_IN(SortieAppraisal);
     table->trail.gamma = sortie_gamma_for(learner->setup.model, NAN);
     table->critic.bonus = icca->settings->bonus;
     table->critic.confidence = icca->advice.confidence;
@@ -31,33 +31,41 @@ static bool create(SortieLearner *learner, SortieError *error) {
     return true;
 }
 
+// Fills in the state's leads from the believed model.
+static bool survey(SortieLearner *learner, SortieEntry *entry, const SortieDecision *decision) {
+    SortieIcca *icca = learner->workspace;
+    if (!icca->survey.usual && !sortie_survey_open(&icca->survey, icca->planner,
+                                                   icca->settings->futures, decision->error)) {
+        return false;
+    }
+    SortieDecision asked = sortie_icca_for_planner(icca, decision);
+    return sortie_survey_state(&icca->survey, &asked, entry->count,
+                               sortie_critic_appraisal(entry)->planned,
+                               HOPELESS * icca->advice.scale, sortie_random_bits(&learner->random),
+                               sortie_critic_leads(entry));
+}
+
 // Counts a visit, and puts what the planner and the critic know of the state in the advice.
 static bool visit(SortieLearner *learner, SortieEntry *entry, const SortieDecision *decision) {
     SortieIcca *icca = learner->workspace;
-    SortieVerdict *verdict = sortie_critic_verdict(entry);
+    SortieAppraisal *appraisal = sortie_critic_appraisal(entry);
     int32_t agents = learner->setup.model->agents;
     if (!sortie_icca_plan(icca, decision)) {
         return false;
     }
-    if (verdict->visits++ == 0) {
-        entry->best = verdict->planned =
+    if (appraisal->visits++ == 0) {
+        entry->best = appraisal->planned =
             sortie_joint_pack(agents, decision->choices, icca->planned);
         sortie_entry_mark_untried(entry);
     }
-    sortie_joint_unpack(agents, decision->choices, verdict->planned, icca->planned);
+    sortie_joint_unpack(agents, decision->choices, appraisal->planned, icca->planned);
     icca->advice.worth = sortie_critic_worth(entry);
-    if (verdict->surveyed || icca->published || verdict->visits < VISITS_BEFORE_SURVEY ||
-        2 * verdict->visits < entry->count) {
+    if (appraisal->surveyed || icca->published || appraisal->visits < VISITS_BEFORE_SURVEY ||
+        2 * appraisal->visits < entry->count) {
         return true;
     }
-    verdict->surveyed = true;
-    SortieDecision asked = sortie_icca_for_planner(icca, decision);
-    return icca->settings->futures == 0 ||
-           ((icca->survey.usual || sortie_survey_open(&icca->survey, icca->planner,
-                                                      icca->settings->futures, decision->error)) &&
-            sortie_survey_state(&icca->survey, &asked, entry->count, verdict->planned,
-                                HOPELESS * icca->advice.scale, sortie_random_bits(&learner->random),
-                                sortie_critic_leads(entry)));
+    appraisal->surveyed = true;
+    return icca->settings->futures == 0 || survey(learner, entry, decision);
 }
 
 static bool act(SortieLearner *learner, SortieDecision *decision) {
@@ -69,12 +77,12 @@ static bool act(SortieLearner *learner, SortieDecision *decision) {
         return false;
     }
     // The planner's order is flown first, so that the critic starts at the planner's value.
-    const SortieVerdict *verdict = sortie_critic_verdict(entry);
-    int32_t joint = verdict->visits == 1 && !icca->published
-                        ? verdict->planned
+    const SortieAppraisal *appraisal = sortie_critic_appraisal(entry);
+    int32_t joint = appraisal->visits == 1 && !icca->published
+                        ? appraisal->planned
                         : sortie_joint_pack(agents, decision->choices, decision->orders);
     icca->advice.overridden = false;
-    if (joint != verdict->planned && !sortie_entry_arms(entry)[joint] &&
+    if (joint != appraisal->planned && !sortie_entry_arms(entry)[joint] &&
         !sortie_icca_guard(learner, decision, icca->planned)) {
         return false;
     }
@@ -93,7 +101,7 @@ static bool review(SortieLearner *learner, SortieError *error) {
     icca->advice.scale = table->critic.scale = table->stakes / ++table->reviews;
     while (table->trail.length > 0) {
         const SortieTrailStep *step = &table->trail.steps[--table->trail.length];
-        double ahead = step->next ? sortie_critic_verdict(step->next)->value : 0;
+        double ahead = step->next ? sortie_critic_appraisal(step->next)->value : 0;
         SortieLink *added = NULL;
         if (!sortie_counts_add(learner, step, ahead, &added, error)) {
             return false;

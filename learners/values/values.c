@@ -11,7 +11,9 @@ static const SortieOption options[] = {
     {"alpha", SORTIE_NUMBER, offsetof(Settings, alpha), .max = 1,
      .help = "the step size; by default it falls as experience grows"},
     SORTIE_GAMMA_OPTION(Settings),
-    SORTIE_CURIOSITY_OPTIONS(Settings),
+    SORTIE_EPSILON_OPTION(Settings),
+    {"bonus", SORTIE_NUMBER, offsetof(Settings, curiosity.bonus), .max = 1e6,
+     .help = "for a rarely tried order, as a share of the largest reward; 0 if epsilon is given"},
     {0},
 };
 

@@ -2,8 +2,8 @@
 #ifndef SORTIE_LEARNERS_VALUES_VALUES_H
 #define SORTIE_LEARNERS_VALUES_VALUES_H
 
+#include "learners/explore.h"
 #include "learners/linear.h"
-#include "learners/trail.h"
 
 typedef struct SortieValueSettings {
     int32_t features;
@@ -12,6 +12,7 @@ typedef struct SortieValueSettings {
     bool on_policy; // SARSA
 } SortieValueSettings;
 
+extern const SortieLearnerType sortie_learner_q, sortie_learner_sarsa;
 extern const SortieLearnerForm sortie_values_table, sortie_values_linear;
 
 #endif

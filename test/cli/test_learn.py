@@ -94,6 +94,31 @@ def test_a_policy_saved_by_a_windows_editor_reads_the_same(sortie, root, tmp_pat
     assert fly(sortie, TWO, saved)["mean"] == fly(sortie, TWO, SAMPLE)["mean"]
 
 
+@pytest.mark.parametrize(
+    ("learner", "needs"),
+    [
+        ("nac:critic=squares", "critic would have no effect; it needs features=linear"),
+        ("ac:greedy=false", "features=linear"),
+        ("ac:features=linear,entropy=0.5", "features=table"),
+        ("q:features=linear,bonus=1", "features=table"),
+        ("icca:tolerance=0.5", "risk=search"),
+        ("icca:risk=none,reserve=0.5", "risk=fuel"),
+        ("icca:learner=q,head_start=1", "ac or nac"),
+        ("icca:penalty=5", "preset=published"),
+        ("icca:preset=published,confidence=1", "no preset"),
+        ("icca:features=linear,futures=5", "features=table"),
+        ("icca:learner=[nac:alpha=0.5]", "own critic"),
+    ],
+)
+def test_an_option_with_no_effect_is_refused(sortie, learner, needs):
+    assert needs in sortie("learn", SEVEN, "--learner", learner, status=2).stderr
+
+
+def test_a_policy_saved_with_such_an_option_still_flies(sortie, edited):
+    saved = edited(learner="nac:critic=squares")
+    assert fly(sortie, TWO, saved)["mean"] == fly(sortie, TWO, SAMPLE)["mean"]
+
+
 def test_a_full_table_stops_with_advice(sortie, tmp_path):
     saved = tmp_path / "saved.json"
     done = sortie("learn", SEVEN, "--learner", "nac", "--memory", "1M", "--out", saved, status=1)

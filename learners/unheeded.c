@@ -1,0 +1,102 @@
+#include "learners/unheeded.h"
+
+#include "learners/actor/actor.h"
+#include "learners/icca/icca.h"
+#include "learners/values/values.h"
+
+#include <string.h>
+
+typedef struct Audit {
+    const SortiePart *part;
+    SortieSpec given;
+    bool passed;
+    SortieError *error;
+} Audit;
+
+static bool is_a(const SortieLearner *learner, const SortieLearnerType *type) {
+    return learner->type->part.options == type->part.options;
+}
+
+static bool is_actor(const SortieLearner *learner) {
+    return is_a(learner, &sortie_learner_ac) || is_a(learner, &sortie_learner_nac);
+}
+
+// Spelling out a default changes nothing, and so does not count.
+static bool is_changed(const Audit *audit, const char *name) {
+    const SortieOption *option = audit->part->options;
+    while (strcmp(option->name, name) != 0) {
+        option++;
+    }
+    for (int32_t i = 0; i < audit->given.keys.count; i++) {
+        if (strcmp(audit->given.keys.items[i], name) == 0) {
+            return !option->preset || strcmp(audit->given.values.items[i], option->preset) != 0;
+        }
+    }
+    return false;
+}
+
+static void require(Audit *audit, const char *name, bool heeded, const char *needs) {
+    if (!heeded && is_changed(audit, name)) {
+        audit->passed =
+            sortie_fail(audit->error, SORTIE_BAD_INPUT, "%s: %s would have no effect; it needs %s",
+                        audit->part->name, name, needs);
+    }
+}
+
+static void audit_actor(Audit *audit, const SortieLearner *learner) {
+    static const char *const of_own_critic[] = {"alpha", "alpha_decay", "beta_decay",
+                                                "gamma", "lambda",      "scale"};
+    const SortieActorSettings *settings = learner->settings;
+    bool linear = settings->features == SORTIE_LINEAR;
+    require(audit, "critic", linear, "features=linear");
+    require(audit, "greedy", linear || settings->greedy, "features=linear");
+    require(audit, "entropy", !linear && !learner->advice, "features=table, outside icca");
+    for (int32_t i = 0; i < SORTIE_COUNT(of_own_critic); i++) {
+        require(audit, of_own_critic[i], !sortie_advice_has_critic(learner->advice),
+                "the learner's own critic, which icca uses only with features=linear or "
+                "preset=published");
+    }
+}
+
+static void audit_icca(Audit *audit, const SortieIcca *icca) {
+    SortieRiskRule rule = sortie_risk_rule(icca->risk);
+    require(audit, "reserve", rule == SORTIE_RISK_FUEL, "risk=fuel");
+    require(audit, "tolerance", rule == SORTIE_RISK_SEARCH, "risk=search");
+    require(audit, "samples", rule == SORTIE_RISK_SEARCH, "risk=search");
+
+    // What a plug-in does with advice is not known.
+    const SortieLearner *inner = icca->inner;
+    bool plugin = strcspn(inner->spec, "/") < strcspn(inner->spec, ":");
+    bool advised = plugin || is_actor(inner);
+    bool has_critic = sortie_advice_has_critic(&icca->advice);
+    bool squares = is_actor(inner) &&
+                   ((const SortieActorSettings *)inner->settings)->critic == SORTIE_CRITIC_SQUARES;
+    require(audit, "head_start", advised, "the learner ac or nac");
+    require(audit, "penalty", plugin || (advised && !has_critic),
+            "ac or nac, with features=linear or preset=published; otherwise a rejected order is "
+            "never proposed again");
+    require(audit, "bonus", advised && has_critic, "ac or nac, on a table and with no preset");
+    require(audit, "futures", has_critic || icca->settings->futures == 0,
+            "features=table, with no preset");
+    require(audit, "confidence", has_critic || squares || plugin,
+            "features=table with no preset, or a learner with critic=squares");
+}
+
+bool sortie_learner_heeds_options(const SortieLearner *learner, SortieError *error) {
+    SortieArena arena = {0};
+    Audit audit = {.part = &learner->type->part, .error = error};
+    audit.passed = sortie_spec_parse(&audit.given, learner->spec, &arena, error);
+    if (audit.passed && is_actor(learner)) {
+        audit_actor(&audit, learner);
+    } else if (audit.passed && is_a(learner, &sortie_learner_icca)) {
+        const SortieIcca *icca = learner->workspace;
+        audit_icca(&audit, icca);
+        audit.passed &= sortie_learner_heeds_options(icca->inner, error);
+    } else if (audit.passed &&
+               (is_a(learner, &sortie_learner_q) || is_a(learner, &sortie_learner_sarsa))) {
+        const SortieValueSettings *settings = learner->settings;
+        require(&audit, "bonus", settings->features == SORTIE_TABLE, "features=table");
+    }
+    sortie_arena_free(&arena);
+    return audit.passed;
+}
