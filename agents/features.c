@@ -1,12 +1,13 @@
 // Describes a UAV's order by what it costs, what it may earn, and where it leaves the UAV; and a
 // state by what is left to earn. Rewards are in units of the mean target's, so no scale shows.
 #include "agents/hooks.h"
+#include "agents/neighbours.h"
 #include "agents/orders.h"
 #include "agents/paths.h"
 
 #include <string.h>
 
-enum { NEIGHBOURS = 48, CLAIM_BITS = 1024 };
+enum { CLAIM_BITS = 1024 };
 
 enum {
     STAYS_LANDED,
@@ -47,23 +48,14 @@ enum {
     SITES_LEFT,
 };
 
-typedef struct Neighbour {
-    int32_t target, ticks;
-} Neighbour;
-
 // Ticks are at `speed`, and are scaled for UAVs of another.
-typedef struct Place {
-    int32_t home;
-    int32_t count;
-    Neighbour nearest[NEIGHBOURS]; // rising by ticks
-} Place;
-
 typedef struct Survey {
     const SortieMission *mission;
     double speed;
-    double per_reward; // 1 over the mean reward
-    double leg;        // the mean ticks from a target to its nearest neighbour
-    Place *places;
+    double per_reward;                  // 1 over the mean reward
+    double leg;                         // the mean ticks from a target to its nearest neighbour
+    const SortieNeighbours *neighbours; // per node
+    const SortieWay *homeward;          // per node
 } Survey;
 
 // Where and when an order leaves a UAV.
@@ -74,51 +66,23 @@ typedef struct Outlook {
     double best, all, unclaimed, here;
 } Outlook;
 
-static void offer(Place *place, Neighbour neighbour) {
-    if (place->count == NEIGHBOURS && place->nearest[NEIGHBOURS - 1].ticks <= neighbour.ticks) {
-        return;
-    }
-    int32_t at = place->count < NEIGHBOURS ? place->count++ : NEIGHBOURS - 1;
-    for (; at > 0 && place->nearest[at - 1].ticks > neighbour.ticks; at--) {
-        place->nearest[at] = place->nearest[at - 1];
-    }
-    place->nearest[at] = neighbour;
-}
-
-static void find_neighbours(Survey *survey, SortiePaths *paths, SortieWay *ways) {
-    const SortieMission *mission = survey->mission;
-    sortie_paths_find(paths, &(SortiePathQuery){.speed = survey->speed, .hub = SORTIE_ANY_BASE},
-                      ways);
-    for (int32_t node = 0; node < mission->node_count; node++) {
-        survey->places[node].home = ways[node].ticks;
-    }
-    for (int32_t target = 0; target < mission->target_count; target++) {
-        int32_t hub = mission->targets[target].node;
-        sortie_paths_find(paths, &(SortiePathQuery){.speed = survey->speed, .hub = hub}, ways);
-        for (int32_t node = 0; node < mission->node_count; node++) {
-            if (ways[node].ticks < SORTIE_NEVER) {
-                offer(&survey->places[node], (Neighbour){target, ways[node].ticks});
-            }
-        }
-    }
-}
-
 static const void *prepare(const SortieModel *model, SortieArena *arena, int32_t *count) {
     const SortieMission *mission = (const SortieMission *)model;
     Survey *survey = sortie_arena_alloc(arena, 1, sizeof *survey);
-    Place *places = sortie_arena_alloc(arena, (size_t)mission->node_count, sizeof *places);
-    SortieWay *ways = sortie_arena_alloc(arena, (size_t)mission->node_count, sizeof *ways);
+    double speed = mission->uavs[0].speed;
+    const SortieNeighbours *neighbours = sortie_neighbours_find(mission, speed, arena);
+    SortieWay *homeward = sortie_arena_alloc(arena, (size_t)mission->node_count, sizeof *homeward);
     SortiePaths *paths = sortie_paths_create(mission, arena);
-    if (!survey || !places || !ways || !paths) {
+    if (arena->failed) {
         return NULL;
     }
-    *survey = (Survey){.mission = mission, .speed = mission->uavs[0].speed, .places = places};
-    find_neighbours(survey, paths, ways);
+    sortie_paths_find(paths, &(SortiePathQuery){.speed = speed, .hub = SORTIE_ANY_BASE}, homeward);
+    *survey = (Survey){mission, speed, .neighbours = neighbours, .homeward = homeward};
     double rewards = 0;
     for (int32_t target = 0; target < mission->target_count; target++) {
-        const Place *place = &places[mission->targets[target].node];
+        const SortieNeighbours *near = &neighbours[mission->targets[target].node];
         rewards += mission->targets[target].reward;
-        survey->leg += place->nearest[place->count > 1].ticks / (double)mission->target_count;
+        survey->leg += near->nearest[near->count > 1].ticks / (double)mission->target_count;
     }
     survey->per_reward = rewards > 0 ? mission->target_count / rewards : 0;
     survey->leg = fmax(survey->leg, 1);
@@ -144,7 +108,8 @@ static Outlook outlook_after(const Survey *survey, const SortieState *state, int
 }
 
 static double spare_ticks(const Survey *survey, const Outlook *outlook) {
-    return outlook->deadline - outlook->tick - outlook->pace * survey->places[outlook->node].home;
+    return outlook->deadline - outlook->tick -
+           outlook->pace * survey->homeward[outlook->node].ticks;
 }
 
 // From 0 for none toward 1.
@@ -167,10 +132,10 @@ static double expected_reward(const Survey *survey, int32_t uav, const SortieTar
 static void look_ahead(const Survey *survey, const SortieState *state, int32_t uav,
                        const uint64_t *claims, Outlook *outlook) {
     const SortieMission *mission = survey->mission;
-    const Place *place = &survey->places[outlook->node];
+    const SortieNeighbours *neighbours = &survey->neighbours[outlook->node];
     const uint8_t *targets = sortie_state_targets(mission, state);
-    for (int32_t i = 0; i < place->count && sortie_state_uavs(state)[uav].shots > 0; i++) {
-        Neighbour near = place->nearest[i];
+    for (int32_t i = 0; i < neighbours->count && sortie_state_uavs(state)[uav].shots > 0; i++) {
+        SortieNeighbour near = neighbours->nearest[i];
         const SortieTarget *target = &mission->targets[near.target];
         if (!sortie_target_live(targets[near.target])) {
             continue;
@@ -180,7 +145,7 @@ static void look_ahead(const Survey *survey, const SortieState *state, int32_t u
         start = start > target->open ? start : target->open;
         double end = start + target->duration;
         if (start > target->close || end > mission->model.horizon ||
-            end + outlook->pace * survey->places[target->node].home > outlook->deadline) {
+            end + outlook->pace * survey->homeward[target->node].ticks > outlook->deadline) {
             continue;
         }
         double nearness = survey->leg / (survey->leg + start - outlook->tick);
