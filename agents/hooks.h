@@ -24,7 +24,13 @@ int32_t sortie_mission_choices(const SortieModel *model, const void *state, int3
 void sortie_mission_order_name(const SortieModel *model, const void *state, int32_t uav,
                                int32_t order, SortieText *name);
 
-// step.c
+// step.c: the step of any mission.
+double sortie_mission_step_fully(SortieStepper *stepper, void *state, const int32_t *orders,
+                                 int32_t until);
+
+// brisk.c: the same step, by a faster way where the mission has `stops`. Making them is false only
+// if out of memory.
+bool sortie_mission_index_stops(SortieMission *mission);
 double sortie_mission_step(SortieStepper *stepper, void *state, const int32_t *orders,
                            int32_t until);
 bool sortie_mission_hurry(struct SortieEpisode *episode, int32_t steps);

@@ -70,21 +70,6 @@ static bool can_change(const SortieHiding *hiding) {
     return hiding->hide > 0 || hiding->emerge > 0;
 }
 
-// Brisk: every order takes one tick, on listed edges, with no sites and nothing that hides.
-static bool is_brisk(const SortieMission *mission) {
-    double longest = 0;
-    for (int32_t index = 0; index < mission->edge_count; index++) {
-        longest = fmax(longest, mission->edges[index].length);
-    }
-    for (int32_t index = 0; index < mission->uav_count; index++) {
-        if (sortie_leg_ticks(longest, mission->uavs[index].speed) > 1) {
-            return false;
-        }
-    }
-    return !mission->complete && !mission->has_timed_target && mission->sam_count == 0 &&
-           mission->hiding_target_count == 0 && !mission->model.conceals;
-}
-
 void sortie_mission_index_hiding(SortieMission *mission) {
     mission->hiding_target_count = 0;
     mission->sams_hide = false;
@@ -98,7 +83,8 @@ void sortie_mission_index_hiding(SortieMission *mission) {
         mission->sams_hide |= can_change(&mission->sams[index].hiding);
         mission->model.conceals |= !mission->sams[index].hiding.known;
     }
-    mission->model.hurries = is_brisk(mission);
+    mission->model.hurries =
+        mission->stops && mission->hiding_target_count == 0 && !mission->model.conceals;
 }
 
 static void name_tallies(const SortieMission *mission, SortieTally *tallies) {
@@ -139,6 +125,9 @@ bool sortie_mission_index(SortieMission *mission) {
     index_edges(mission);
     group_targets_by_node(mission);
     fill_calendar(mission);
+    if (!sortie_mission_index_stops(mission)) {
+        return false;
+    }
     sortie_mission_index_hiding(mission);
     name_tallies(mission, tallies);
 
@@ -147,7 +136,7 @@ bool sortie_mission_index(SortieMission *mission) {
     model->kind = &sortie_kind_mission;
     model->default_planner = default_planner(mission);
     model->state_size = (state_bytes + 7) / 8 * 8;
-    model->scratch_size = sortie_tick_room_size(mission);
+    model->scratch_size = sortie_tick_lay_out(NULL, mission);
     model->agents = mission->uav_count;
     model->discount = 1;
     model->tallies = tallies;

@@ -16,7 +16,7 @@ typedef struct SortiePoint {
 static inline SortieEdge sortie_map_edge(const SortieMission *mission, int32_t from, int32_t k) {
     const SortieNode *start = &mission->nodes[from];
     if (!mission->complete) {
-        return mission->edges[start->first_edge + k];
+        return start->edges[k];
     }
     int32_t to = k < from ? k : k + 1;
     double dx = mission->nodes[to].x - start->x;

@@ -107,6 +107,7 @@ typedef struct SortieMission {
     int32_t hiding_target_count;
     bool sams_hide;
     bool has_timed_target;
+    const struct SortieStop *stops; // the tables of the brisk tick, or NULL
 } SortieMission;
 
 extern const SortieKind sortie_kind_mission;

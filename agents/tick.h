@@ -13,10 +13,11 @@ typedef struct Stretch {
 // The head of a stepper's scratch; the arrays follow it. Between steps, `first_at` and `engaged`
 // are all zero.
 typedef struct TickRoom {
-    // Strikers that may take part in an engagement now, chained by node. A link is a UAV's index
-    // plus 1, and a chain ends with 0.
+    // UAVs that may take part in an engagement now, chained by node. A link is a UAV's index plus
+    // 1, and a chain ends with 0.
     int32_t *first_at, *next_at;
     int32_t *busy_nodes;
+    int32_t *arrivals; // the same UAVs, before the brisk tick chains them
 
     // Targets that an engagement may have kept from expiring until now.
     int32_t *released;
@@ -32,14 +33,27 @@ typedef struct Tick {
     SortieState *state;
     uint8_t *targets;
     TickRoom *room;
-    // The step is compiled twice. With this set, the mission is brisk and nobody listens, and the
-    // compiler drops whatever cannot happen then.
-    bool brisk;
     bool slips;
     int32_t now;
     int32_t busy_node_count, released_count;
     double reward;
 } Tick;
+
+// room.c: points the arrays into `scratch`, or with NULL only measures them. Returns the bytes.
+size_t sortie_tick_lay_out(char *scratch, const SortieMission *mission);
+
+// stride.c: shortens a stride so that nothing is drawn and nothing happens before its last tick.
+int32_t sortie_tick_stride(const Tick *tick, int32_t stride);
+
+// threats.c
+void sortie_tick_threats(Tick *tick);
+
+// hiding.c
+void sortie_tick_hiding(const Tick *tick);
+
+// engagements.c: resolves the targets of one node against the UAVs of its chain.
+void sortie_tick_engage_at(Tick *tick, int32_t node, int32_t chain);
+void sortie_tick_expire(Tick *tick);
 
 #define UAV(index) ((SortieEntity){&sortie_uav_automaton, (index)})
 #define TARGET(index) ((SortieEntity){&sortie_target_automaton, (index)})
@@ -55,11 +69,7 @@ static inline void tick_fire(const Tick *tick, SortieEntity entity, uint8_t *cur
                                         .event = (uint8_t)event,
                                         .outcome = (uint8_t)outcome,
                                         .reward = reward},
-                          tick->brisk ? NULL : tick->stepper->listen, tick->stepper->listener);
-}
-
-static inline bool tick_engaging(const Tick *tick, const SortieUavState *uav) {
-    return !tick->brisk && uav->task == SORTIE_ENGAGING;
+                          tick->stepper->listen, tick->stepper->listener);
 }
 
 static inline int shots_outcome(const SortieUavState *uav) {
@@ -82,7 +92,7 @@ static inline void tick_lose(Tick *tick, int32_t index, int event, SortieEntity 
     int outcome = event == SORTIE_THREAT_ENGAGE ? SORTIE_DOWNED : 0;
     tick_fire(tick, UAV(index), &uav->phase, event, outcome, partner, -spec->loss);
     tick->reward -= spec->loss;
-    if (tick_engaging(tick, uav)) {
+    if (uav->task == SORTIE_ENGAGING) {
         tick->room->released[tick->released_count++] = uav->goal;
     }
     uav->fuel = 0;
@@ -97,16 +107,52 @@ static inline void tick_lose(Tick *tick, int32_t index, int event, SortieEntity 
     }
 }
 
-// step.c
-size_t sortie_tick_room_size(const SortieMission *mission);
+// Adds a UAV to the chain of its node.
+static inline void tick_enlist(Tick *tick, int32_t index) {
+    TickRoom *room = tick->room;
+    int32_t node = sortie_state_uavs(tick->state)[index].node;
+    int32_t others = room->first_at[node];
+    room->first_at[node] = index + 1;
+    room->next_at[index] = others;
+    room->busy_nodes[tick->busy_node_count] = node;
+    tick->busy_node_count += others == 0;
+}
 
-// stride.c: shortens a stride so that nothing is drawn and nothing happens before its last tick.
-int32_t sortie_tick_stride(const Tick *tick, int32_t stride);
+// Empties a node's chain, and returns its first link.
+static inline int32_t tick_take_chain(const Tick *tick, int32_t node) {
+    int32_t chain = tick->room->first_at[node];
+    tick->room->first_at[node] = 0;
+    return chain;
+}
 
-// threats.c
-void sortie_tick_threats(Tick *tick);
+static inline Tick tick_begin(SortieStepper *stepper, SortieState *state) {
+    const SortieMission *mission = (const SortieMission *)stepper->model;
+    TickRoom *room = stepper->scratch;
+    if (!room->first_at) {
+        sortie_tick_lay_out(stepper->scratch, mission);
+    }
+    return (Tick){.stepper = stepper,
+                  .mission = mission,
+                  .state = state,
+                  .targets = sortie_state_targets(mission, state),
+                  .room = room,
+                  .slips = mission->slip > 0,
+                  .now = state->clock.tick};
+}
 
-// hiding.c
-void sortie_tick_hiding(const Tick *tick);
+// The horizon, and the cost of the `burnt` ticks that UAVs were airborne in this step.
+static inline void tick_conclude(Tick *tick, int64_t burnt) {
+    const SortieMission *mission = tick->mission;
+    if (tick->now >= mission->model.horizon) {
+        tick->state->clock.over = SORTIE_ENDED;
+        for (int32_t index = 0; mission->must_land && index < mission->uav_count; index++) {
+            if (sortie_uav_airborne(&sortie_state_uavs(tick->state)[index])) {
+                tick_lose(tick, index, SORTIE_STRANDED, NOBODY);
+            }
+        }
+    }
+    tick->stepper->tallies[SORTIE_TALLY_FUEL_USED] += burnt;
+    tick->reward -= mission->fuel_cost * (double)burnt;
+}
 
 #endif

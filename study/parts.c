@@ -1,10 +1,8 @@
 // The lists of everything that has a name. The Makefile writes parts.inc from the definitions.
+#include "engine/learner.h"
 #include "engine/maker.h"
 #include "engine/method.h"
 #include "engine/planner.h"
-#if __has_include("engine/learner.h")
-#include "engine/learner.h"
-#endif
 
 #include "parts.inc"
 

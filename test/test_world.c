@@ -137,34 +137,54 @@ static const char *const brisk_changes[] = {NULL,
                                             "targets.*.decay=0.1",
                                             "targets.*.at=n1",
                                             "targets.*.window=[0,0]",
-                                            "must_land=false"};
+                                            "must_land=false",
+                                            "targets.*.success=0",
+                                            "uavs.uav.fuel=null",
+                                            "uavs.uav.fuel=0",
+                                            "targets.*.hidden=true"};
 
-// A listener keeps a step off the brisk path.
-START_TEST(the_brisk_path_equals_the_full_one) {
-    SortieScenario scenario = load_file("scenarios/ten-targets.json", brisk_changes[_i]);
+// Flies whole episodes, single steps, and the full tick, to which a listener keeps a step.
+static void assert_brisk_equals_full(SortieScenario scenario, int count) {
+    enum { WHOLE, STEPS, FULL, WAYS };
+    ck_assert(scenario.world->hurries);
     SortiePlanner *planner = make_planner(&scenario, "random");
     SortieError error = {0};
-    SortieEpisode episodes[2];
-    for (int i = 0; i < 2; i++) {
-        ck_assert(sortie_episode_open(&episodes[i], scenario.world, planner, &error));
+    SortieEpisode episodes[WAYS];
+    for (int way = 0; way < WAYS; way++) {
+        ck_assert(sortie_episode_open(&episodes[way], scenario.world, planner, &error));
     }
-    episodes[1].stepper.listen = ignore_event;
-    for (int index = 0; index < 1000; index++) {
-        for (int i = 0; i < 2; i++) {
-            sortie_episode_begin(&episodes[i], 1, index);
-            ck_assert(sortie_episode_finish(&episodes[i]));
+    const SortieEpisode *full = &episodes[FULL];
+    episodes[FULL].stepper.listen = ignore_event;
+    for (int index = 0; index < count; index++) {
+        for (int way = FULL; way >= 0; way--) {
+            SortieEpisode *episode = &episodes[way];
+            sortie_episode_begin(episode, 1, index);
+            while (way == STEPS && !sortie_episode_over(episode) &&
+                   sortie_episode_decide(episode)) {
+                sortie_episode_advance(episode);
+            }
+            ck_assert(sortie_episode_finish(episode) && episode->total == full->total &&
+                      memcmp(episode->state, full->state, scenario.world->state_size) == 0);
         }
-        ck_assert_double_eq(episodes[0].total, episodes[1].total);
-        ck_assert_mem_eq(episodes[0].state, episodes[1].state, scenario.world->state_size);
     }
-    ck_assert(scenario.world->hurries);
-    ck_assert_int_eq(episodes[0].decisions, episodes[1].decisions);
-    ck_assert_mem_eq(episodes[0].stepper.tallies, episodes[1].stepper.tallies,
-                     (size_t)scenario.world->tally_count * sizeof(int64_t));
-    sortie_episode_close(&episodes[0]);
-    sortie_episode_close(&episodes[1]);
+    for (int way = 0; way < WAYS; way++) {
+        ck_assert_int_eq(episodes[way].decisions, full->decisions);
+        ck_assert_mem_eq(episodes[way].stepper.tallies, full->stepper.tallies,
+                         (size_t)scenario.world->tally_count * sizeof(int64_t));
+        sortie_episode_close(&episodes[way]);
+    }
     sortie_planner_free(planner);
     sortie_scenario_free(&scenario);
+}
+
+START_TEST(the_brisk_tick_equals_the_full_one) {
+    for (int i = 0; i < SORTIE_COUNT(brisk_changes); i++) {
+        assert_brisk_equals_full(load_file("scenarios/ten-targets.json", brisk_changes[i]), 300);
+    }
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        MissionShape shape = {.brisk = true, .scale = 2, .crowd = 1 + (int)(seed % 5)};
+        assert_brisk_equals_full(random_mission(seed, shape, NULL), 20);
+    }
 }
 END_TEST
 
@@ -258,7 +278,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, random_orders_earn_the_exact_value, 0, REFERENCE_COUNT);
     tcase_add_test(tests, sampling_agrees_with_enumeration);
     tcase_add_test(tests, skipping_idle_ticks_changes_nothing);
-    tcase_add_loop_test(tests, the_brisk_path_equals_the_full_one, 0, SORTIE_COUNT(brisk_changes));
+    tcase_add_test(tests, the_brisk_tick_equals_the_full_one);
     tcase_add_test(tests, a_brisk_mission_that_is_made_to_hide_does_so);
     tcase_add_test(tests, the_grid_finds_every_uav_in_range);
     tcase_add_test(tests, planners_see_a_pop_up_only_once_it_emerges);

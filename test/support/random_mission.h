@@ -10,6 +10,7 @@ typedef struct MissionShape {
     int crowd;     // above 1, this many times more nodes, UAVs, targets and sites
     bool pop_ups;  // some targets and sites have `known: false`
     bool calm;     // no slip and no hiding, so that ticks can be skipped
+    bool brisk;    // only what the brisk tick allows, and rewards whose sum depends on their order
     bool reversed; // the same mission, with its nodes renamed and listed backwards
 } MissionShape;
 
