@@ -6,10 +6,9 @@
 static bool may_engage(const SortieMission *mission, const SortieState *state, int32_t uav,
                        int32_t index) {
     const SortieTarget *target = &mission->targets[index];
-    return target->duration > 0 &&
-           sortie_state_targets(mission, state)[index] == SORTIE_TARGET_EXPOSED &&
-           target->open <= state->clock.tick && state->clock.tick <= target->close &&
-           sortie_state_uavs(state)[uav].shots > 0 &&
+    return sortie_state_targets(mission, state)[index] == SORTIE_TARGET_EXPOSED &&
+           target->duration > 0 && target->open <= state->clock.tick &&
+           state->clock.tick <= target->close && sortie_state_uavs(state)[uav].shots > 0 &&
            sortie_uav_can_strike(&mission->uavs[uav], target);
 }
 
@@ -38,7 +37,7 @@ int32_t sortie_mission_choices(const SortieModel *model, const void *state, int3
         due += ready;
     }
     for (int32_t index = 0; mission->has_timed_target && index < mission->uav_count; index++) {
-        if (choices[index] > 0) {
+        if (choices[index] > 0 && nodes[uavs[index].node].has_timed_target) {
             choices[index] += count_engagements(mission, state, index, mission->target_count);
         }
     }

@@ -42,25 +42,39 @@ static Grid fit_grid(const Tick *tick, const int32_t *airborne, int32_t count) {
     return grid;
 }
 
-// Fills `by_cell`, in which cell c then runs from cell_starts[c] to cell_starts[c + 1].
-static Grid sort_into_grid(Tick *tick) {
-    const SortieMission *mission = tick->mission;
-    bool one_cell = mission->sam_count < FEWEST_SITES_FOR_GRID;
-    int32_t *airborne = one_cell ? tick->room->by_cell : tick->room->in_range;
+// Most stretches start or end at a node, which spares the arithmetic.
+static Stretch stretch_of(const Tick *tick, int32_t index) {
+    const SortieUavState *uav = &sortie_state_uavs(tick->state)[index];
+    const SortieNode *start = &tick->mission->nodes[uav->node];
+    Stretch stretch = {.from = {start->x, start->y}, .to = {start->x, start->y}};
+    if (uav->task == SORTIE_FLYING) {
+        const SortieNode *goal = &tick->mission->nodes[uav->goal];
+        if (uav->spent > 0) {
+            stretch.from = sortie_uav_position(tick->mission, tick->state, index, 0);
+        }
+        stretch.to = uav->left > 1 ? sortie_uav_position(tick->mission, tick->state, index, 1)
+                                   : (SortiePoint){goal->x, goal->y};
+    }
+    return stretch;
+}
+
+// Fills in `stretches`, lists the UAVs that have one in `airborne`, and returns how many they are.
+static int32_t list_airborne(const Tick *tick, int32_t *airborne) {
     int32_t count = 0;
-    for (int32_t index = 0; index < mission->uav_count; index++) {
+    for (int32_t index = 0; index < tick->mission->uav_count; index++) {
         if (sortie_uav_airborne(&sortie_state_uavs(tick->state)[index])) {
-            tick->room->stretches[index].from = sortie_uav_position(mission, tick->state, index, 0);
-            tick->room->stretches[index].to = sortie_uav_position(mission, tick->state, index, 1);
+            tick->room->stretches[index] = stretch_of(tick, index);
             airborne[count++] = index;
         }
     }
-    int32_t *starts = tick->room->cell_starts;
-    if (one_cell) {
-        starts[1] = count;
-        return (Grid){.side = 1};
-    }
+    return count;
+}
 
+// Fills `by_cell`, in which cell c then runs from cell_starts[c] to cell_starts[c + 1].
+static Grid sort_into_grid(const Tick *tick) {
+    int32_t *airborne = tick->room->in_range;
+    int32_t count = list_airborne(tick, airborne);
+    int32_t *starts = tick->room->cell_starts;
     Grid grid = fit_grid(tick, airborne, count);
     int32_t cells = grid.side * grid.side;
     memset(starts, 0, ((size_t)cells + 2) * sizeof *starts);
@@ -80,8 +94,22 @@ static Grid sort_into_grid(Tick *tick) {
     return grid;
 }
 
-// Fills `in_range` with the UAVs that are still airborne, and returns how many.
-static int32_t find_in_range(Tick *tick, const Grid *grid, const SortieSam *sam) {
+// Adds to the `count` UAVs of `in_range` those of a run of `by_cell` that the site covers.
+static inline int32_t add_covered(const Tick *tick, const SortieSam *sam, int32_t start,
+                                  int32_t end, int32_t count) {
+    for (int32_t i = start; i < end; i++) {
+        int32_t index = tick->room->by_cell[i];
+        const Stretch *stretch = &tick->room->stretches[index];
+        if (sortie_sam_covers(sam, stretch->from, stretch->to) &&
+            sortie_uav_airborne(&sortie_state_uavs(tick->state)[index])) {
+            tick->room->in_range[count++] = index;
+        }
+    }
+    return count;
+}
+
+// Fills `in_range` from the cells near the site, and returns how many UAVs it holds.
+static int32_t search_grid(const Tick *tick, const Grid *grid, const SortieSam *sam) {
     double reach =
         (sam->range + grid->reach + 1e-9) * 1.001 + 1e-12 * (fabs(sam->x) + fabs(sam->y));
     int32_t left = cell_along(grid, sam->x - reach - grid->low.x);
@@ -90,14 +118,7 @@ static int32_t find_in_range(Tick *tick, const Grid *grid, const SortieSam *sam)
     int32_t count = 0;
     for (int32_t row = cell_along(grid, sam->y - reach - grid->low.y); row <= top; row++) {
         const int32_t *starts = tick->room->cell_starts + row * grid->side;
-        for (int32_t i = starts[left]; i < starts[right + 1]; i++) {
-            int32_t index = tick->room->by_cell[i];
-            if (sortie_uav_airborne(&sortie_state_uavs(tick->state)[index]) &&
-                sortie_sam_covers(sam, tick->room->stretches[index].from,
-                                  tick->room->stretches[index].to)) {
-                tick->room->in_range[count++] = index;
-            }
-        }
+        count = add_covered(tick, sam, starts[left], starts[right + 1], count);
     }
     return count;
 }
@@ -143,17 +164,29 @@ static void site_fires(Tick *tick, int32_t site, uint8_t *current, int32_t count
     }
 }
 
-void sortie_tick_threats(Tick *tick) {
-    uint8_t *sams = sortie_state_sams(tick->mission, tick->state);
-    Grid grid = sort_into_grid(tick);
-    for (int32_t site = 0; site < tick->mission->sam_count; site++) {
-        if (sams[site] != SORTIE_SAM_ACTIVE) {
-            continue;
+static void meet(Tick *tick, int32_t site, uint8_t *current, int32_t count) {
+    if (count > 0) {
+        weasels_fire(tick, site, current, count);
+        if (*current == SORTIE_SAM_ACTIVE) {
+            site_fires(tick, site, current, count);
         }
-        int32_t count = find_in_range(tick, &grid, &tick->mission->sams[site]);
-        weasels_fire(tick, site, &sams[site], count);
+    }
+}
+
+void sortie_tick_threats(Tick *tick) {
+    const SortieMission *mission = tick->mission;
+    uint8_t *sams = sortie_state_sams(mission, tick->state);
+    if (!memchr(sams, SORTIE_SAM_ACTIVE, (size_t)mission->sam_count)) {
+        return;
+    }
+    bool gridded = mission->sam_count >= FEWEST_SITES_FOR_GRID;
+    Grid grid = gridded ? sort_into_grid(tick) : (Grid){0};
+    int32_t airborne = gridded ? 0 : list_airborne(tick, tick->room->by_cell);
+    for (int32_t site = 0; site < mission->sam_count; site++) {
         if (sams[site] == SORTIE_SAM_ACTIVE) {
-            site_fires(tick, site, &sams[site], count);
+            const SortieSam *sam = &mission->sams[site];
+            meet(tick, site, &sams[site],
+                 gridded ? search_grid(tick, &grid, sam) : add_covered(tick, sam, 0, airborne, 0));
         }
     }
 }
