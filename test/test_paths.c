@@ -1,4 +1,5 @@
-// Shortest ways and the slip reserve, against brute force.
+// Shortest ways, the sites near a leg and the slip reserve, against brute force.
+#include "planners/route/sites.h"
 #include "planners/route/travel.h"
 #include "test/support/random_mission.h"
 #include "test/support/support.h"
@@ -146,7 +147,45 @@ START_TEST(ways_over_one_tick_edges_are_the_shortest) {
 }
 END_TEST
 
+static SortiePoint any_point(SortieRandom *random) {
+    double x = sortie_random_below(random, 100);
+    return (SortiePoint){x, sortie_random_below(random, 100)};
+}
+
+// Whole coordinates make many legs graze a range exactly.
+START_TEST(every_site_that_covers_a_leg_is_near_it) {
+    enum { MOST_SITES = 300 };
+    SortieRandom random = {sortie_mix((uint64_t)_i)};
+    SortieSam sams[MOST_SITES];
+    SortieMission mission = {.sams = sams, .sam_count = MOST_SITES >> _i};
+    for (int32_t sam = 0; sam < mission.sam_count; sam++) {
+        SortiePoint at = any_point(&random);
+        sams[sam] = (SortieSam){.x = at.x, .y = at.y, .range = sortie_random_below(&random, 12)};
+    }
+    SortieArena arena = {0};
+    SortieSites *sites = sortie_sites_create(&mission, &arena);
+    for (int leg = 0; leg < 500; leg++) {
+        SortiePoint from = any_point(&random);
+        SortiePoint to = leg % 4 ? any_point(&random) : from;
+        int32_t count = 0;
+        const int32_t *near = sortie_sites_near(sites, from, to, &count);
+        bool listed[MOST_SITES] = {false};
+        bool right = true;
+        for (int32_t k = 0; k < count; k++) {
+            right &= !listed[near[k]];
+            listed[near[k]] = true;
+        }
+        for (int32_t sam = 0; sam < mission.sam_count; sam++) {
+            right &= listed[sam] || !sortie_sam_covers(&sams[sam], from, to);
+        }
+        ck_assert(right);
+    }
+    sortie_arena_free(&arena);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, every_site_that_covers_a_leg_is_near_it, 0, 6);
     tcase_add_loop_test(tests, ways_over_one_tick_edges_are_the_shortest, 0, 6);
     tcase_add_loop_test(tests, ways_are_the_shortest_and_can_be_flown, 0, 30);
     tcase_add_test(tests, direct_travel_takes_the_edge_although_a_detour_is_shorter);

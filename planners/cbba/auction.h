@@ -57,14 +57,12 @@ typedef struct Cbba {
 // How much of the market a UAV has to look at when it next builds its bundle.
 typedef enum Review { REVIEW_REOPENED, REVIEW_EVERYTHING } Review;
 
-enum { FIRST_STRIDE = 1 };
-
 // What is known of a UAV within one decision.
 typedef struct Standing {
     Review review;
-    bool strayed;   // from its schedule
-    int32_t kept;   // the fewest entries that it has had since it last built, or -1 at first
-    int32_t stride; // how many it may add in a round of a large auction
+    bool strayed;     // from its schedule
+    int32_t kept;     // the fewest entries that it has had since it last built, or -1 at first
+    int32_t unbeaten; // the entries that it has added since it last released one
 } Standing;
 
 typedef struct Auction {
@@ -130,7 +128,7 @@ static inline void cbba_reopen(Auction *auction, int32_t target) {
 
 // A higher bid wins, and then the lower UAV. `winner` is NOBODY for none.
 static inline bool cbba_outbids(double bid, int32_t bidder, double other, int32_t winner) {
-    return bid > other || (bid == other && bidder < winner);
+    return (bid > other) | ((bid == other) & (bidder < winner));
 }
 
 // bundle.c

@@ -32,9 +32,10 @@ typedef struct Builder {
     SortieStage *stages;
     double score;
     Gaps gaps;
-    int32_t *touched, touched_count; // targets of others or of nobody that it tries in passing
+    int32_t *touched, touched_count; // nobody's targets that it tries in passing
 
     Draft trial, best;
+    int32_t *best_tried, best_tried_count; // the targets that `best` tries, if only in passing
     SortieStage *bare_stages;
     Estimate *estimates;
     double elsewhere; // a bound for the gaps that are not among those
@@ -69,14 +70,8 @@ Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *b
                                      Review review);
 
 // Bids never rise along a bundle (Johnson, Choi, Ponda and How), or the auction could cycle.
-static inline double cbba_warp(const SortieCbbaBidder *bidder, double gain) {
-    int32_t count = bidder->route.count;
-    return count > 0 && bidder->bundle[count - 1].bid < gain ? bidder->bundle[count - 1].bid : gain;
-}
-
-static inline bool cbba_can_win(const SortieCbbaBidder *bidder, int32_t target, double gain) {
-    return cbba_outbids(cbba_warp(bidder, gain), bidder->route.uav + 1, bidder->bids[target],
-                        bidder->winners[target]);
+static inline double cbba_highest_bid(const SortieCbbaBidder *bidder) {
+    return bidder->route.count > 0 ? bidder->bundle[bidder->route.count - 1].bid : INFINITY;
 }
 
 #endif

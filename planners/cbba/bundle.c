@@ -6,6 +6,10 @@
 // With no more targets than this, what a route passes on the way is never guessed at.
 enum { FEW_TARGETS = 24 };
 
+// Where bundles grow by steps, a UAV adds one entry a round, and one more for each this many that
+// it has added without being outbid.
+enum { ENTRIES_PER_STRIDE = 4 };
+
 Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena) {
     size_t room = (size_t)cbba->capacity + 1;
     size_t uavs = (size_t)cbba->mission->uav_count;
@@ -20,8 +24,10 @@ Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena) {
         .trial.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
         .best.route.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
         .best.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
+        .best_tried = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .bare_stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
         .gaps.items = sortie_arena_alloc(arena, room, sizeof(Gap)),
+        .gaps.detours = sortie_arena_alloc(arena, room, sizeof(Detour)),
         .estimates = sortie_arena_alloc(arena, room, sizeof(Estimate)),
         .gaps.ranks = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .touched = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
@@ -75,7 +81,7 @@ void sortie_cbba_release(Auction *auction, int32_t uav, int32_t first) {
     Standing *standing = &auction->standings[uav];
     standing->review = REVIEW_EVERYTHING;
     standing->kept = first < standing->kept ? first : standing->kept;
-    standing->stride = FIRST_STRIDE;
+    standing->unbeaten = 0;
 }
 
 double sortie_cbba_score(Auction *auction, SortieRoute *route, SortieStage *stages) {
@@ -127,11 +133,9 @@ void sortie_cbba_reconsider(Auction *auction, int32_t uav) {
     }
 }
 
-static void note_touched(Auction *auction, const SortieCbbaBidder *bidder) {
-    Builder *builder = auction->builder;
+static void note_touched(Builder *builder, const SortieCbbaBidder *bidder, const int32_t *tried,
+                         int32_t count) {
     builder->touched_count = 0;
-    int32_t count = 0;
-    const int32_t *tried = sortie_route_tried(auction->router, &count);
     for (int32_t k = 0; k < count; k++) {
         if (bidder->winners[tried[k]] == NOBODY) {
             builder->touched[builder->touched_count++] = tried[k];
@@ -142,7 +146,7 @@ static void note_touched(Auction *auction, const SortieCbbaBidder *bidder) {
 static void acquire(Auction *auction, SortieCbbaBidder *bidder, Insertion insertion) {
     Builder *builder = auction->builder;
     SortieRoute *route = &bidder->route;
-    double bid = cbba_warp(bidder, insertion.gain);
+    double bid = fmin(insertion.gain, cbba_highest_bid(bidder));
     memcpy(route->visits, builder->best.route.visits,
            (size_t)(route->count + 1) * sizeof(SortieVisit));
     bidder->bundle[route->count++] = (SortieCbbaBid){bid, insertion.target, 0};
@@ -150,15 +154,9 @@ static void acquire(Auction *auction, SortieCbbaBidder *bidder, Insertion insert
     bidder->winners[insertion.target] = (uint16_t)(route->uav + 1);
     cbba_dispute(auction, insertion.target);
     auction->router->share[insertion.target] = 1;
-    if (auction->router->passes) {
-        // Only pricing it again tells what it tries in passing.
-        builder->score = sortie_cbba_score(auction, route, builder->stages);
-        note_touched(auction, bidder);
-    } else {
-        builder->score = builder->best.score;
-        memcpy(builder->stages, builder->best.stages,
-               (size_t)(route->count + 1) * sizeof(SortieStage));
-    }
+    builder->score = builder->best.score;
+    memcpy(builder->stages, builder->best.stages, (size_t)(route->count + 1) * sizeof(SortieStage));
+    note_touched(builder, bidder, builder->best_tried, builder->best_tried_count);
 }
 
 static bool has_room(const Auction *auction, const SortieRoute *route) {
@@ -197,17 +195,20 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
     bool changed = !sortie_cbba_reschedule(auction, uav);
     Review review = standing->review;
     standing->review = REVIEW_REOPENED;
-    note_touched(auction, bidder);
+    int32_t tried_count = 0;
+    const int32_t *tried = sortie_route_tried(auction->router, &tried_count);
+    note_touched(builder, bidder, tried, tried_count);
     forget_bounds(auction, uav);
     builder->first_depth = bidder->route.count + 1;
     builder->exhaustive = cbba->variant.score || (auction->router->passes &&
                                                   auction->mission->target_count <= FEW_TARGETS);
     builder->heaped = builder->set_aside = builder->read = 0;
+    // The tail of a long bundle rarely survives the next exchange, so it grows by steps.
+    int32_t stride = cbba->strides ? 1 + standing->unbeaten / ENTRIES_PER_STRIDE : INT32_MAX;
     for (int32_t added = 0; has_room(auction, &bidder->route); added++) {
-        if (added == standing->stride && cbba->strides) {
-            // The tail of a long bundle rarely survives the next exchange, so it grows by steps.
+        if (added == stride) {
             standing->review = REVIEW_EVERYTHING;
-            standing->stride *= 2;
+            standing->unbeaten += added;
             break;
         }
         sortie_gaps_survey(&builder->gaps, auction, bidder, builder->stages);

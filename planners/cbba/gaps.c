@@ -1,5 +1,7 @@
 #include "planners/cbba/gaps.h"
 
+#include "agents/arithmetic.h"
+
 static int32_t ticks_between(const Gaps *gaps, int32_t from, int32_t to) {
     return sortie_travel_way(gaps->travel, gaps->uav, from, to, SORTIE_QUICKEST).ticks;
 }
@@ -16,8 +18,9 @@ static void describe_visit(Gaps *gaps, Gap *gap, const SortieVisit *visit, doubl
     Gap *next = gap + 1;
     int32_t latest = next->latest - (next->start - next->idle - next->tick) - target->duration;
     gap->to = target->node;
+    gap->opens = target->open;
     gap->start = visit->start;
-    gap->latest = frozen ? gap->start : latest < target->close ? latest : target->close;
+    gap->latest = frozen ? gap->start : sortie_least(latest, target->close);
     gap->idle = gap->start - gap->tick - ticks_between(gaps, gap->from, gap->to);
     gap->paid -= target->duration;
     bool joined = next->idle == 0;
@@ -25,7 +28,7 @@ static void describe_visit(Gaps *gaps, Gap *gap, const SortieVisit *visit, doubl
     gap->steepest = joined && next->steepest > target->decay ? next->steepest : target->decay;
     gap->rate = reward * target->decay + (joined ? next->rate : 0);
     gap->born = gaps->ranks[visit->target];
-    next->born = next->born > gap->born ? next->born : gap->born;
+    next->born = sortie_most(next->born, gap->born);
 }
 
 void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidder *bidder,
@@ -37,6 +40,7 @@ void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidd
     int32_t horizon = mission->model.horizon;
     gaps->travel = auction->router->travel;
     gaps->uav = route->uav;
+    gaps->now = auction->state->clock.tick;
     gaps->count = route->count + 1;
     int32_t home = ticks_between(gaps, last->node, SORTIE_ANY_BASE);
     bool lands = mission->must_land || last->fuel <= horizon - last->tick;
@@ -52,12 +56,13 @@ void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidd
             .from = stages[k].node,
             .tick = stages[k].tick,
             .to = SORTIE_ANY_BASE,
+            .opens = horizon,
             .start = horizon,
             .latest = horizon,
             .idle = horizon - last->tick - (gaps->open_ended ? 0 : home),
             .paid = stages[k].aloft + waits,
             .alive = stages[k].alive,
-
+            .too_long = INT32_MAX,
             .evictions = UINT64_MAX,
         };
         if (k < route->count) {
@@ -89,8 +94,12 @@ static double cost_of_delay(const Gaps *gaps, const Gap *gap, int64_t delay, dou
     return cost;
 }
 
-// The chance of a hit, with as many tries as fit in `spare` more ticks.
-static double chance_of(const Lot *lot, int64_t spare) {
+// The chance of a hit `ahead` ticks from now, with as many tries as fit in `spare` more ticks.
+static double chance_of(const Lot *lot, int64_t spare, int64_t ahead) {
+    if (spare <= 0 && lot->usually_hidden > 0) {
+        double settled = 1 - 1 / growth(lot->settling * (double)ahead);
+        return lot->success * (1 - lot->usually_hidden * settled);
+    }
     if (!lot->retry || spare <= 0) {
         return lot->success;
     }
@@ -102,33 +111,38 @@ static double chance_of(const Lot *lot, int64_t spare) {
     return 1 - missed;
 }
 
-// A gain below `needed` is a loose bound.
-static inline Estimate estimate(const Gaps *gaps, Gap *gap, const Lot *lot, double needed) {
-    const Estimate none = {-INFINITY, 0, 0};
+// The ticks to the lot and on from it.
+static inline Detour detour_by(const Gaps *gaps, Gap *gap, const Lot *lot) {
     if (gap->evictions != gaps->travel->evictions) {
         take_reaches(gaps, gap);
     }
-    int64_t out = sortie_reach_ticks(&gap->out, lot->node);
+    return (Detour){gap, sortie_reach_ticks(&gap->out, lot->node),
+                    gap->to < 0 && gaps->open_ended ? 0
+                    : gap->to >= 0 || gap->on.ways  ? sortie_reach_ticks(&gap->on, lot->node)
+                                                    : ticks_between(gaps, lot->node, gap->to)};
+}
+
+// A gain below `needed` is a loose bound.
+static inline Estimate estimate(const Gaps *gaps, Detour detour, const Lot *lot, double needed) {
+    const Gap *gap = detour.gap;
+    int64_t out = detour.out;
+    int64_t on = detour.on;
     int64_t start = gap->tick + out > lot->open ? gap->tick + out : lot->open;
-    if (start > lot->close || start + lot->duration > gap->latest) {
-        return none;
+    int64_t arrival = start + lot->duration + on;
+    int64_t burnt = out + lot->duration + on - gap->paid;
+    if ((start > lot->close) | (arrival > gap->latest) | (burnt > gaps->spare_fuel)) {
+        return (Estimate){-INFINITY, 0, 0};
+    }
+    int32_t added = (int32_t)(arrival - (gap->start - gap->idle));
+    if (added >= gap->too_long) {
+        // A loss, but a finite one, so that the lot is looked at again when new gaps open.
+        return (Estimate){-1, 0, 0};
     }
     double late = lot->decay * (double)(start - lot->open);
     double pays = lot->reward * gap->alive / growth(late);
-    if (pays * (lot->retry ? 1 : lot->success) < needed) {
-        return (Estimate){pays * (lot->retry ? 1 : lot->success), 0, 0};
-    }
-    int64_t on = gap->to < 0 && gaps->open_ended ? 0
-                 : gap->to >= 0 || gap->on.ways  ? sortie_reach_ticks(&gap->on, lot->node)
-                                                 : ticks_between(gaps, lot->node, gap->to);
-    int64_t arrival = start + lot->duration + on;
-    int64_t burnt = out + lot->duration + on - gap->paid;
-    if (arrival > gap->latest || burnt > gaps->spare_fuel) {
-        return none;
-    }
-    int64_t spare =
-        gap->start - arrival < lot->close - start ? gap->start - arrival : lot->close - start;
-    double chance = chance_of(lot, spare);
+    // It has time for more tries only if it would otherwise wait for the next window.
+    int32_t spare = sortie_least((int32_t)(gap->opens - arrival), (int32_t)(lot->close - start));
+    double chance = chance_of(lot, spare, start - gaps->now);
     double cost = gap->alive *
                   (lot->risk + gaps->travel->mission->fuel_cost * (double)(burnt > 0 ? burnt : 0));
     double gain = chance * pays - cost;
@@ -140,8 +154,7 @@ static inline Estimate estimate(const Gaps *gaps, Gap *gap, const Lot *lot, doub
     if (late > 0 && gain >= needed) {
         gain = chance * lot->reward * gap->alive * exp(-late) * (1 + 1e-12) - cost;
     }
-    return (Estimate){gain, (int32_t)(gap - gaps->items),
-                      (int32_t)(arrival - (gap->start - gap->idle))};
+    return (Estimate){gain, (int32_t)(gap - gaps->items), added};
 }
 
 int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double needed,
@@ -149,7 +162,9 @@ int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double n
     int64_t first_end = (int64_t)lot->open + lot->duration;
     double worth = lot->reward * (lot->retry ? 1 : lot->success);
     double bound = *rest;
-    int32_t count = 0;
+
+    // Measure all the detours first, so that the square roots and cache misses overlap.
+    int32_t measured = 0;
     for (Gap *gap = gaps->items, *end = gap + gaps->count; gap < end && gap->tick <= lot->close;
          gap++) {
         if (gap->latest < first_end || gap->room < lot->duration || gap->born <= since) {
@@ -161,7 +176,12 @@ int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double n
             bound = worth / decayed > bound ? worth / decayed : bound;
             break;
         }
-        estimates[count] = estimate(gaps, gap, lot, needed);
+        gaps->detours[measured++] = detour_by(gaps, gap, lot);
+    }
+
+    int32_t count = 0;
+    for (int32_t k = 0; k < measured; k++) {
+        estimates[count] = estimate(gaps, gaps->detours[k], lot, needed);
         if (estimates[count].gain >= needed && estimates[count].gain > -INFINITY) {
             count++;
         } else if (estimates[count].gain > bound) {
@@ -170,4 +190,14 @@ int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double n
     }
     *rest = bound;
     return count;
+}
+
+void sortie_gaps_refuse(Gaps *gaps, Estimate refused) {
+    enum { PATIENCE = 2 };
+    Gap *gap = &gaps->items[refused.gap];
+    gap->longest_refused = sortie_most(gap->longest_refused, refused.added);
+    if (++gap->refusals == PATIENCE) {
+        gap->too_long = gap->longest_refused;
+        gap->refusals = gap->longest_refused = 0;
+    }
 }

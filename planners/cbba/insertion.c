@@ -1,13 +1,13 @@
-// Finds a UAV's best marginal insertion. Each lot has a bound on what it adds, and the highest
-// bound is always the one to be sharpened: from the lot's worth or what it added to a smaller
-// bundle, to an estimate gap by gap, to the full price. So few lots are looked at, and fewer
-// priced.
+// Finds a UAV's best marginal insertion. Each lot (a target on sale) has a bound on what it adds,
+// and the highest bound is always the one to be sharpened: from the lot's worth or what it added to
+// a smaller bundle, to an estimate gap by gap, to the full price. So few lots are priced.
 #include "planners/cbba/builder.h"
 
 #include <float.h>
+#include <string.h>
 
-// In a large auction, the gaps priced for one lot, and the lots priced after a winnable one.
-enum { GAPS_PRICED = 2, RIVALS_PRICED = 3 };
+// In a large auction, only so many gaps are priced for one lot.
+enum { GAPS_PRICED = 2 };
 
 typedef struct Search {
     Auction *auction;
@@ -15,12 +15,12 @@ typedef struct Search {
     const SortieCbbaBidder *bidder;
     const Listing *catalogue;
     Memo *memos;
-    int32_t depth; // of the bounds that are taken now
-    Review review;
-    bool detours_cost; // so a longer route can make a lot worth more
+    int32_t depth;          // of the bounds that are taken now
+    double highest_bid;     // that the UAV may still make
+    int32_t reopened_since; // only the lots reopened at this moment or later are looked at
+    bool detours_cost;      // so a longer route can make a lot worth more
     Insertion best;
     int32_t best_open;
-    int32_t rivals;
 } Search;
 
 // Ties go to the earlier window, and then to the lower target.
@@ -32,8 +32,14 @@ static inline bool beats(const Search *search, double gain, const Listing *listi
                                               : listing->target < search->best.target;
 }
 
+static inline bool can_win(const Search *search, int32_t target, double gain) {
+    const SortieCbbaBidder *bidder = search->bidder;
+    return cbba_outbids(gain < search->highest_bid ? gain : search->highest_bid,
+                        bidder->route.uav + 1, bidder->bids[target], bidder->winners[target]);
+}
+
 static inline bool promising(const Search *search, double gain, const Listing *listing) {
-    return beats(search, gain, listing) && cbba_can_win(search->bidder, listing->target, gain);
+    return beats(search, gain, listing) && can_win(search, listing->target, gain);
 }
 
 static Lot lot_of(const Search *search, int32_t index) {
@@ -54,6 +60,11 @@ static Lot lot_of(const Search *search, int32_t index) {
         .success = success > 0 && travel->rules.nominal ? 1 : success,
     };
     lot.retry = target->retry && lot.success < 1;
+    double flicker = target->hiding.hide + target->hiding.emerge;
+    if (flicker > 0 && !travel->rules.nominal) {
+        lot.usually_hidden = target->hiding.hide / flicker;
+        lot.settling = 1 - fabs(1 - flicker);
+    }
     double hover = travel->threatened ? sortie_travel_hover(travel, uav, lot.node) : 0;
     if (hover > 0) {
         double survives = exp(-hover * lot.duration);
@@ -110,10 +121,13 @@ static Estimate take_best(const Search *search, int32_t count) {
 }
 
 // The best trial so far is kept, since it may become the route.
-static void keep_trial(Builder *builder) {
+static void keep_trial(const Auction *auction) {
+    Builder *builder = auction->builder;
     Draft kept = builder->best;
     builder->best = builder->trial;
     builder->trial = kept;
+    const int32_t *tried = sortie_route_tried(auction->router, &builder->best_tried_count);
+    memcpy(builder->best_tried, tried, (size_t)builder->best_tried_count * sizeof *tried);
 }
 
 static bool is_touched(const Builder *builder, int32_t target) {
@@ -142,7 +156,6 @@ static double price_gaps(Search *search, const Listing *listing, int32_t count) 
     *share = 1;
     bool hurried = auction->cbba->large && !builder->exhaustive;
     double bound = -INFINITY;
-    search->rivals += hurried && search->best.target >= 0;
     for (int32_t priced = 0; priced < count && (priced < GAPS_PRICED || !hurried); priced++) {
         Estimate estimate = take_best(search, count - priced);
         if (!builder->exhaustive && !promising(search, estimate.gain, listing)) {
@@ -151,10 +164,13 @@ static double price_gaps(Search *search, const Listing *listing, int32_t count) 
         }
         double gain = gain_at(search, listing->target, estimate.gap, stages, score);
         bound = fmax(bound, gain);
+        if (hurried && gain <= 0) {
+            sortie_gaps_refuse(&builder->gaps, estimate);
+        }
         if (promising(search, gain, listing)) {
             search->best = (Insertion){gain, listing->target, estimate.gap};
             search->best_open = listing->open;
-            keep_trial(builder);
+            keep_trial(auction);
         }
     }
     *share = own_share;
@@ -198,7 +214,8 @@ static Contender pop(const Search *search) {
 static inline double bound_of(const Search *search, int32_t place) {
     Bound bound = search->memos[place].latest;
     double worth = search->catalogue[place].worth;
-    return bound.depth > 0 && bound.gain < worth ? bound.gain : worth;
+    double known = bound.depth > 0 ? bound.gain : INFINITY;
+    return known < worth ? known : worth;
 }
 
 static inline void remember(const Search *search, int32_t place, double gain) {
@@ -216,12 +233,16 @@ static inline void remember(const Search *search, int32_t place, double gain) {
 // Lists the gaps born after `since` in which the lot might be won, and sets its bound from them.
 static int32_t estimate(const Search *search, int32_t place, int32_t since) {
     Builder *builder = search->builder;
+    const SortieMission *mission = search->auction->mission;
     int32_t target = search->catalogue[place].target;
     double floor = builder->exhaustive ? -INFINITY : search->bidder->bids[target];
     double bound = since < 0 ? -INFINITY : bound_of(search, place);
-    Lot lot = lot_of(search, target);
-    int32_t count =
-        sortie_gaps_estimate(&builder->gaps, &lot, since, floor, builder->estimates, &bound);
+    int32_t count = 0;
+    if (sortie_uav_can_strike(&mission->uavs[builder->gaps.uav], &mission->targets[target])) {
+        Lot lot = lot_of(search, target);
+        count =
+            sortie_gaps_estimate(&builder->gaps, &lot, since, floor, builder->estimates, &bound);
+    }
     builder->elsewhere = bound;
     for (int32_t k = 0; k < count; k++) {
         bound = builder->estimates[k].gain > bound ? builder->estimates[k].gain : bound;
@@ -234,22 +255,19 @@ static int32_t estimate(const Search *search, int32_t place, int32_t since) {
 static inline void enter(const Search *search, int32_t place, int32_t estimated) {
     Builder *builder = search->builder;
     double bound = bound_of(search, place);
-    if (cbba_can_win(search->bidder, search->catalogue[place].target, bound)) {
+    if (can_win(search, search->catalogue[place].target, bound)) {
         push(search, (Contender){bound, place, estimated});
     } else if (search->detours_cost && bound > -INFINITY) {
         builder->aside[builder->set_aside++] = place;
     }
 }
 
-static inline bool is_for(const Search *search, const Listing *listing, double worth) {
-    int32_t uav = search->bidder->route.uav;
-    return cbba_can_win(search->bidder, listing->target, worth) &&
-           search->bidder->winners[listing->target] != uav + 1 &&
-           search->auction->on_sale[listing->target] &&
-           (search->review == REVIEW_EVERYTHING ||
-            search->auction->reopened[listing->target] == search->auction->moment) &&
-           sortie_uav_can_strike(&search->auction->mission->uavs[uav],
-                                 &search->auction->mission->targets[listing->target]);
+// One test and not four, since no branch here can be predicted.
+static inline bool is_for(const Search *search, int32_t target, double worth) {
+    const Auction *auction = search->auction;
+    return can_win(search, target, worth) & auction->on_sale[target] &
+           (search->bidder->winners[target] != search->bidder->route.uav + 1) &
+           (auction->reopened[target] >= search->reopened_since);
 }
 
 // The gaps that a bound was taken from have only got worse, but a new one may be less of a detour.
@@ -257,7 +275,7 @@ static inline void admit(const Search *search, int32_t place) {
     Bound bound = search->memos[place].latest;
     double most = search->detours_cost && bound.gain > -INFINITY ? search->catalogue[place].worth
                                                                  : bound_of(search, place);
-    if (!is_for(search, &search->catalogue[place], most)) {
+    if (!is_for(search, search->catalogue[place].target, most)) {
         return;
     }
     if (bound.depth == 0 || (search->detours_cost && bound.depth < search->depth)) {
@@ -283,7 +301,7 @@ static void resume(const Search *search) {
 static void examine(Search *search, Contender contender) {
     Builder *builder = search->builder;
     const Listing *listing = &search->catalogue[contender.place];
-    if (!cbba_can_win(search->bidder, listing->target, contender.bound)) {
+    if (!can_win(search, listing->target, contender.bound)) {
         return;
     }
     int32_t count = estimate(search, contender.place, -1);
@@ -300,7 +318,7 @@ static void search_by_bounds(Search *search) {
     Builder *builder = search->builder;
     int32_t targets = search->auction->mission->target_count;
     resume(search);
-    while (search->rivals < RIVALS_PRICED) {
+    while (true) {
         for (; builder->read < targets; builder->read++) {
             const Listing *listing = &search->catalogue[builder->read];
             if (!beats(search, listing->worth, listing) ||
@@ -330,7 +348,8 @@ Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *b
         .catalogue = auction->cbba->catalogue,
         .memos = builder->memos + row,
         .depth = bidder->route.count + 1,
-        .review = review,
+        .highest_bid = cbba_highest_bid(bidder),
+        .reopened_since = review == REVIEW_EVERYTHING ? 0 : auction->moment,
         .detours_cost = mission->fuel_cost > 0 || auction->router->travel->threatened,
         .best.target = -1,
     };
@@ -339,7 +358,7 @@ Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *b
         return search.best;
     }
     for (int32_t place = 0; place < mission->target_count; place++) {
-        if (is_for(&search, &search.catalogue[place], INFINITY)) {
+        if (is_for(&search, search.catalogue[place].target, INFINITY)) {
             price_gaps(&search, &search.catalogue[place], estimate(&search, place, -1));
         }
     }

@@ -166,7 +166,7 @@ static void open_market(Auction *auction) {
         // What a UAV had looked at is not kept from one decision to the next.
         Standing *standing = &auction->standings[uav];
         *standing = (Standing){auction->talk->bidding ? REVIEW_EVERYTHING : REVIEW_REOPENED,
-                               standing->strayed, -1, FIRST_STRIDE};
+                               standing->strayed, -1, 0};
     }
     if (auction->cbba->talks) {
         strike_out(auction);

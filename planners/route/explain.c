@@ -1,6 +1,8 @@
 // Why a plan leaves a target out.
 #include "planners/route/flight.h"
 
+#include <string.h>
+
 // How far the UAV that gets furthest comes.
 enum { CANNOT_ENGAGE, NO_WAY, TOO_LATE, OUT_OF_RANGE, NOT_WORTH, CROWDED_OUT };
 
@@ -41,6 +43,13 @@ static int32_t obstacle(SortieRouter *router, int32_t uav, int32_t index) {
     return with == -INFINITY ? OUT_OF_RANGE : with > without ? CROWDED_OUT : NOT_WORTH;
 }
 
+// Then it meets the same obstacles.
+static bool is_like_the_one_before(const SortieRouter *router, int32_t uav) {
+    const SortieUavState *now = &sortie_state_uavs(router->state)[uav];
+    const SortieUav *own = &router->mission->uavs[uav];
+    return uav > 0 && own[-1].entry == own->entry && memcmp(now - 1, now, sizeof *now) == 0;
+}
+
 void sortie_plan_explain(SortieRouter *router, SortiePlan *plan) {
     const SortieMission *mission = router->mission;
     const uint8_t *seen = sortie_state_targets(mission, router->state);
@@ -63,7 +72,9 @@ void sortie_plan_explain(SortieRouter *router, SortiePlan *plan) {
         }
         int32_t furthest = CANNOT_ENGAGE;
         for (int32_t uav = 0; uav < mission->uav_count && furthest < CROWDED_OUT; uav++) {
-            furthest = sortie_most(furthest, obstacle(router, uav, target));
+            if (!is_like_the_one_before(router, uav)) {
+                furthest = sortie_most(furthest, obstacle(router, uav, target));
+            }
         }
         bool stays_hidden =
             seen[target] == SORTIE_TARGET_HIDDEN && mission->targets[target].hiding.emerge <= 0;

@@ -159,7 +159,7 @@ bool sortie_flight_burn(Flight *flight, int32_t ticks, double hazard) {
     flight->aloft += flown;
     flight->tick = sortie_ticks_add(flight->tick, ticks);
     if (flight->fuel != SORTIE_UNLIMITED) {
-        flight->fuel = sortie_most(flight->fuel - ticks, -1);
+        flight->fuel = sortie_most(flight->fuel - flown, -1);
     }
     return flight->fuel > 0;
 }
@@ -220,6 +220,37 @@ bool sortie_flight_wait(Flight *flight, int32_t until) {
     return true;
 }
 
+static bool would_try(const Flight *flight, const SortieNode *node, int32_t tick) {
+    const int32_t *targets = flight->router->mission->targets_by_node + node->first_target;
+    for (int32_t k = 0; k < node->target_count; k++) {
+        if (next_try(flight, targets[k], tick) == tick) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int32_t sortie_flight_look_ahead(const Flight *flight, int32_t next, int32_t to,
+                                 SortieManner manner) {
+    const SortieMission *mission = flight->router->mission;
+    SortieTravel *travel = flight->router->travel;
+    if (mission->complete || travel->slip > 0 || (flight->log && flight->log->plan)) {
+        return next;
+    }
+    const SortieWay *ways = sortie_travel_ways(travel, flight->uav, to, manner);
+    const SortieWay *whole = &ways[flight->node];
+    bool passing = may_try_in_passing(flight);
+    for (; ways[next].hops > 0 && ways[ways[next].next].hazard == whole->hazard;
+         next = ways[next].next) {
+        const SortieNode *node = &mission->nodes[next];
+        int32_t tick = sortie_ticks_add(flight->tick, whole->ticks - ways[next].ticks);
+        if (node->base || (passing && would_try(flight, node, tick))) {
+            break;
+        }
+    }
+    return next;
+}
+
 static bool arrive(Flight *flight, SortieWay hop) {
     const SortieNode *node = &flight->router->mission->nodes[hop.next];
     bool aloft = sortie_flight_burn(flight, hop.ticks, hop.hazard);
@@ -245,7 +276,7 @@ bool sortie_flight_hop(Flight *flight, SortieWay hop) {
                               (SortiePlanOrder){SORTIE_FLYING, flight->node, hop.next, flight->tick,
                                                 sortie_ticks_add(flight->tick, hop.ticks)});
     }
-    flight->hops++;
+    flight->hops += hop.hops;
     flight->launches += flight->landed;
     return arrive(flight, hop);
 }

@@ -74,6 +74,11 @@ bool sortie_flight_burn(Flight *flight, int32_t ticks, double hazard);
 bool sortie_flight_wait(Flight *flight, int32_t until);
 bool sortie_flight_hop(Flight *flight, SortieWay hop);
 
+// How far the way to `to`, which goes on to `next`, can be taken as one hop: up to the first node
+// at which there is a base, a target to try or a threat ahead. Slips and a plan need every hop.
+int32_t sortie_flight_look_ahead(const Flight *flight, int32_t next, int32_t to,
+                                 SortieManner manner);
+
 // The target's prospect, moved on to `tick`.
 Prospect *sortie_flight_prospect(const Flight *flight, int32_t target, int32_t tick);
 

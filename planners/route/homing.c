@@ -64,13 +64,25 @@ Homing sortie_flight_homing(const Flight *flight) {
     return best;
 }
 
+// Only threats can change its mind on the way.
+static SortieWay hop_home(const Flight *flight, SortieManner manner) {
+    SortieTravel *travel = flight->router->travel;
+    if (travel->threatened) {
+        return sortie_travel_hop(travel, flight->uav, flight->node, SORTIE_ANY_BASE, manner);
+    }
+    SortieWay way = way_home(flight, manner);
+    int32_t next = sortie_flight_look_ahead(flight, way.next, SORTIE_ANY_BASE, manner);
+    SortieWay rest = sortie_travel_way(travel, flight->uav, next, SORTIE_ANY_BASE, manner);
+    return (SortieWay){way.ticks - rest.ticks, way.hops - rest.hops, next, way.hub, 0};
+}
+
 // It chooses again at every node, as the real flight does.
 void sortie_flight_home(Flight *flight) {
     const SortieMission *mission = flight->router->mission;
     double loss = 0;
     for (bool first = true; !flight->landed; first = false) {
         if (sortie_flight_ticks_left(flight) <= 0) {
-            loss = mission->must_land || flight->fuel <= -sortie_flight_ticks_left(flight);
+            loss = mission->must_land || flight->fuel <= 0;
             break;
         }
         Homing homing = sortie_flight_homing(flight);
@@ -80,8 +92,7 @@ void sortie_flight_home(Flight *flight) {
             sortie_flight_wait(flight, flight->tick + ticks);
             break;
         }
-        sortie_flight_hop(flight, sortie_travel_hop(flight->router->travel, flight->uav,
-                                                    flight->node, SORTIE_ANY_BASE, homing.manner));
+        sortie_flight_hop(flight, hop_home(flight, homing.manner));
     }
     flight->value -= flight->alive * loss * flight->own->loss;
 }

@@ -7,11 +7,11 @@ static const SortieTarget *target_of(const Flight *flight, const SortieVisit *vi
     return &flight->router->mission->targets[visit->target];
 }
 
-SortieWay sortie_flight_way(const Flight *flight, const SortieVisit *visit) {
+static SortieWay way_from(const Flight *flight, int32_t node, const SortieVisit *visit) {
     SortieTravel *travel = flight->router->travel;
     int32_t end = target_of(flight, visit)->node;
     int32_t stop = visit->bases[0] >= 0 ? visit->bases[0] : end;
-    SortieWay way = sortie_travel_way(travel, flight->uav, flight->node, stop, visit->manner);
+    SortieWay way = sortie_travel_way(travel, flight->uav, node, stop, visit->manner);
     for (int32_t k = 1; stop != end; k++) {
         int32_t next = k < SORTIE_VISIT_BASES && visit->bases[k] >= 0 ? visit->bases[k] : end;
         SortieWay more = sortie_travel_way(travel, flight->uav, stop, next, visit->manner);
@@ -21,6 +21,10 @@ SortieWay sortie_flight_way(const Flight *flight, const SortieVisit *visit) {
         stop = next;
     }
     return way;
+}
+
+SortieWay sortie_flight_way(const Flight *flight, const SortieVisit *visit) {
+    return way_from(flight, flight->node, visit);
 }
 
 // Spare time is spent on the ground, or short of a threat, or else over the target.
@@ -73,10 +77,18 @@ static double chance_on_time(const Flight *flight, const SortieVisit *visit, int
                     sortie_flight_overrun(flight, aloft, fuel + early));
 }
 
+// With time to spare among threats, any node on the way may be the place to spend it.
+static int32_t next_stop(const Flight *flight, const SortieVisit *visit, SortieWay way) {
+    if (flight->router->travel->threatened && visit->start - way.ticks > flight->tick) {
+        return way.next;
+    }
+    int32_t to = visit->bases[0] >= 0 ? visit->bases[0] : target_of(flight, visit)->node;
+    return sortie_flight_look_ahead(flight, way.next, to, visit->manner);
+}
+
 // Flies to the target's node and waits there for the start.
 static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
     SortieTravel *travel = flight->router->travel;
-    int32_t end = target_of(flight, &plan)->node;
     while (true) {
         int32_t leave = way.hops > 0 ? sortie_flight_departure(flight, &plan, way) : plan.start;
         if (leave > flight->tick) {
@@ -93,21 +105,20 @@ static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
         if (travel->slip > 0 && way.hops == 1) {
             flight->on_time = chance_on_time(flight, &plan, plan.start - leave - way.ticks);
         }
-        int32_t stop = plan.bases[0] >= 0 ? plan.bases[0] : end;
-        SortieWay hop =
-            way.hops == 1 ? way
-                          : sortie_travel_hop(travel, flight->uav, flight->node, stop, plan.manner);
+        int32_t next = way.hops == 1 ? way.next : next_stop(flight, &plan, way);
+        sortie_visit_reach(&plan, next);
+        SortieWay rest = way.hops == 1 ? (SortieWay){0} : way_from(flight, next, &plan);
+        SortieWay hop = {way.ticks - rest.ticks, way.hops - rest.hops, next, way.hub,
+                         way.hazard - rest.hazard};
         if (!sortie_flight_hop(flight, hop)) {
             return false;
         }
-        // A node on the way may be more hops from home than the target is, and so need more
-        // reserve.
+        // A node on the way may be more hops from home than the target, and so need more reserve.
         if (travel->slip > 0 && way.hops > 1 && !flight->landed &&
             sortie_flight_spare(flight) < 0) {
             return false;
         }
-        sortie_visit_reach(&plan, flight->node);
-        way = way.hops == 1 ? (SortieWay){0} : sortie_flight_way(flight, &plan);
+        way = rest;
     }
 }
 

@@ -58,22 +58,12 @@ static double exposure(const SortieTravel *travel, int32_t uav, SortiePoint star
     const double certain = 40; // the hazard of a sure kill, which must stay finite
     const SortieMission *mission = travel->mission;
     SortiePoint end = place_of(travel, to);
-    double dx = end.x - start.x;
-    double dy = end.y - start.y;
-    double length = sqrt(dx * dx + dy * dy);
-    // The leg's direction, and its middle: most sites lie well to one side of it, or beyond an end.
-    SortiePoint unit = length > 0 ? (SortiePoint){dx / length, dy / length} : (SortiePoint){1, 0};
-    SortiePoint middle = {start.x + dx / 2, start.y + dy / 2};
-    double slack = 1e-6 + 1e-9 * (fabs(middle.x) + fabs(middle.y) + length);
+    int32_t count = 0;
+    const int32_t *near = sortie_sites_near(travel->sites, start, end, &count);
     double hazard = 0;
-    for (int32_t sam = 0; sam < mission->sam_count; sam++) {
+    for (int32_t k = 0; k < count; k++) {
+        int32_t sam = near[k];
         const SortieSam *site = &mission->sams[sam];
-        double x = site->x - middle.x;
-        double y = site->y - middle.y;
-        if (fabs(x * unit.y - y * unit.x) > site->range + slack ||
-            fabs(x * unit.x + y * unit.y) > site->range + slack + length / 2) {
-            continue;
-        }
         double exposed = travel->active[sam] > 0 ? ticks_in_range(site, start, end, ticks) : 0;
         if (exposed > 0) {
             double kill = sortie_odds_for(&site->kill, mission->uavs[uav].type);

@@ -2,6 +2,7 @@
 #ifndef SORTIE_PLANNERS_ROUTE_THREATS_H
 #define SORTIE_PLANNERS_ROUTE_THREATS_H
 
+#include "planners/route/sites.h"
 #include "planners/route/travel.h"
 
 #include <string.h>

@@ -3,10 +3,11 @@
 enum {
     TREE_BYTES = 128 << 20,
     MOST_TREES = 1 << 15,
-    MOST_LEGS = 1 << 20,
+    MOST_LEGS = 1 << 18,
     SEARCHED_NODES = 64, // a larger complete map goes round a threat by one waypoint at most
     WAYPOINTS = 32,
     RESERVES = 256,
+    NODE_SPAN = 1000003, // more than any node's number
 };
 
 // The ways between one hub and every node.
@@ -16,10 +17,21 @@ typedef struct Tree {
     struct Tree *next; // in its bucket
 } Tree;
 
+// What the threats mean for a pair of nodes of a complete map.
 typedef struct Leg {
     uint64_t key;
-    SortieWay way;
+    double hazard, round_hazard; // of the straight way and of the safest
+    int32_t ticks;               // of the straight way
+    int32_t round_next;          // where the safest way goes first, or -1 until it is asked for
 } Leg;
+
+// What they mean for one node.
+typedef struct Spot {
+    uint64_t key;
+    double hover;
+    uint64_t clear; // a bit for each waypoint whose straight leg to here is safe
+    bool surveyed;  // `clear` is set
+} Spot;
 
 typedef struct SortieTravelCache {
     SortiePaths *paths;
@@ -31,7 +43,8 @@ typedef struct SortieTravelCache {
     Tree *latest;            // the one that was used last
     bool symmetric;          // every edge leads both ways, at one length
     Leg *legs;
-    size_t leg_count;
+    Spot *spots;
+    size_t leg_count, spot_count;
     int32_t reserves[RESERVES]; // one more than the reserve, or 0 until it is asked for
 } Cache;
 
@@ -66,7 +79,11 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
                                    SortieArena *arena) {
     size_t trees = count_trees(mission);
     size_t nodes = (size_t)mission->node_count;
-    size_t legs = mission->sam_count ? 1024 + 4 * nodes * (mission->complete ? nodes : 4) : 0;
+    size_t legs =
+        mission->sam_count
+            ? 1024 + 4 * (mission->complete ? nodes * nodes : 2 * (size_t)mission->edge_count)
+            : 0;
+    size_t spots = mission->sam_count ? 1024 + 4 * nodes : 0;
     legs = legs < MOST_LEGS ? legs : MOST_LEGS;
     SortieTravel *travel = sortie_arena_alloc(arena, 1, sizeof *travel);
     Cache *cache = sortie_arena_alloc(arena, 1, sizeof *cache);
@@ -79,6 +96,7 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
         .slip = rules.nominal ? 0 : mission->slip,
         .active = sortie_arena_alloc(arena, (size_t)mission->sam_count, sizeof(double)),
         .cache = cache,
+        .sites = sortie_sites_create(mission, arena),
     };
     *cache = (Cache){
         .paths = sortie_paths_create(mission, arena),
@@ -90,7 +108,9 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
         .tree_count = trees,
         .symmetric = is_symmetric(mission),
         .legs = sortie_arena_alloc(arena, legs, sizeof(Leg)),
+        .spots = sortie_arena_alloc(arena, spots, sizeof(Spot)),
         .leg_count = legs,
+        .spot_count = spots,
     };
     if (arena->failed) {
         return NULL;
@@ -107,41 +127,63 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
     return travel;
 }
 
-static uint64_t key_of(const SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
-                       int32_t variant) {
+// Never 0, which marks an empty slot. Its high bits are well spread.
+static inline uint64_t key_of(const SortieTravel *travel, int32_t uav, int32_t first,
+                              int32_t second) {
     const Cache *cache = travel->cache;
     uint64_t kind =
         travel->threatened ? cache->kind_keys[uav] ^ travel->threats : cache->speed_keys[uav];
-    uint64_t ends = (uint64_t)(from + 2) << 32 | (uint64_t)(to + 2) << 4 | (uint64_t)variant;
-    return sortie_mix(kind + ends * 0x9e3779b97f4a7c15U) | 1;
+    uint64_t pair = (uint64_t)first * NODE_SPAN + (uint64_t)second;
+    return (kind + pair * 0x9e3779b97f4a7c15U) | 1;
 }
 
-static Leg *leg_slot(const SortieTravel *travel, uint64_t key) {
-    return &travel->cache->legs[(key >> 32) * travel->cache->leg_count >> 32];
+static size_t slot_of(uint64_t key, size_t slots) {
+    return (key >> 32) * slots >> 32;
+}
+
+static inline Spot *spot_of(SortieTravel *travel, int32_t uav, int32_t node) {
+    uint64_t key = key_of(travel, uav, 0, node);
+    Spot *spot = &travel->cache->spots[slot_of(key, travel->cache->spot_count)];
+    if (spot->key != key) {
+        *spot = (Spot){.key = key, .hover = sortie_leg_hazard(travel, uav, node, node, 1)};
+    }
+    return spot;
 }
 
 double sortie_travel_hover(SortieTravel *travel, int32_t uav, int32_t node) {
-    if (!travel->threatened) {
-        return 0;
-    }
-    uint64_t key = key_of(travel, uav, node, node, 0);
-    Leg *leg = leg_slot(travel, key);
-    if (leg->key != key) {
-        *leg = (Leg){key, {.hazard = sortie_leg_hazard(travel, uav, node, node, 1)}};
-    }
-    return leg->way.hazard;
+    return travel->threatened ? spot_of(travel, uav, node)->hover : 0;
 }
 
-// With the ticks that slips are expected to add over the node that it leaves.
+static inline int32_t straight_ticks(const SortieTravel *travel, int32_t uav, int32_t from,
+                                     int32_t to) {
+    return sortie_straight_ticks(travel->mission, from, to, travel->mission->uavs[uav].speed);
+}
+
+// Its hazard includes the ticks that slips are expected to add over the node that it leaves.
+static Leg measure_leg(SortieTravel *travel, uint64_t key, int32_t uav, int32_t from, int32_t to,
+                       int32_t ticks) {
+    double hazard = sortie_leg_hazard(travel, uav, from, to, ticks);
+    if (travel->slip > 0 && travel->slip < 1 && !travel->mission->nodes[from].base) {
+        hazard += sortie_travel_hover(travel, uav, from) * travel->slip / (1 - travel->slip);
+    }
+    return (Leg){.key = key, .hazard = hazard, .ticks = ticks, .round_next = -1};
+}
+
+// `ticks` is 0 on a complete map, where they follow from the nodes.
+static inline Leg *leg_of(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
+                          int32_t ticks) {
+    uint64_t key = key_of(travel, uav, from, to);
+    Leg *leg = &travel->cache->legs[slot_of(key, travel->cache->leg_count)];
+    if (leg->key != key) {
+        *leg = measure_leg(travel, key, uav, from, to,
+                           ticks > 0 ? ticks : straight_ticks(travel, uav, from, to));
+    }
+    return leg;
+}
+
 static double edge_hazard(void *context, int32_t from, int32_t to, int32_t ticks) {
     const Traveller *traveller = context;
-    SortieTravel *travel = traveller->travel;
-    double hazard = sortie_leg_hazard(travel, traveller->uav, from, to, ticks);
-    if (travel->slip > 0 && travel->slip < 1 && !travel->mission->nodes[from].base) {
-        hazard +=
-            sortie_travel_hover(travel, traveller->uav, from) * travel->slip / (1 - travel->slip);
-    }
-    return hazard;
+    return leg_of(traveller->travel, traveller->uav, from, to, ticks)->hazard;
 }
 
 // Time is never quite free, since windows close and fuel runs down.
@@ -152,7 +194,7 @@ static double hazard_ticks(const SortieTravel *travel, int32_t uav) {
 }
 
 static Tree **bucket_of(const Cache *cache, uint64_t key) {
-    return &cache->buckets[(key >> 32) * cache->tree_count >> 32];
+    return &cache->buckets[slot_of(key, cache->tree_count)];
 }
 
 // Trees are reused in turn, except for the one that was used last.
@@ -206,45 +248,57 @@ static inline const SortieWay *tree_of(SortieTravel *travel, int32_t uav, int32_
                                        SortieManner manner) {
     Cache *cache = travel->cache;
     bool safest = manner == SORTIE_SAFEST && travel->threatened;
-    uint64_t key = key_of(travel, uav, 0, hub, 2 * outward + safest);
+    uint64_t key = key_of(travel, uav, hub, 2 * outward + safest);
     if (!cache->latest || cache->latest->key != key) {
         cache->latest = find_tree(travel, key, uav, hub, outward, safest);
     }
     return cache->latest->ways;
 }
 
-static SortieWay straight_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to) {
-    const SortieMission *mission = travel->mission;
-    SortieWay way = {sortie_straight_ticks(mission, from, to, mission->uavs[uav].speed), from != to,
-                     to, to, 0};
-    if (travel->threatened && from != to) {
-        uint64_t key = key_of(travel, uav, from, to, SORTIE_QUICKEST);
-        if (leg_slot(travel, key)->key != key) {
-            way.hazard = edge_hazard(&(Traveller){travel, uav}, from, to, way.ticks);
-            *leg_slot(travel, key) = (Leg){key, way};
-        }
-        return leg_slot(travel, key)->way;
+static inline SortieWay straight_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to) {
+    if (!travel->threatened || from == to) {
+        return (SortieWay){straight_ticks(travel, uav, from, to), from != to, to, to, 0};
     }
-    return way;
+    const Leg *leg = leg_of(travel, uav, from, to, 0);
+    return (SortieWay){leg->ticks, 1, to, to, leg->hazard};
 }
 
-// A few nodes spread through the file serve as waypoints. Only those that are themselves best left
-// by the straight leg qualify, so that asking again from the waypoint continues the same way.
-static SortieWay way_round(SortieTravel *travel, int32_t uav, int32_t from, SortieWay straight) {
-    const SortieMission *mission = travel->mission;
-    int32_t to = straight.hub;
-    uint64_t key = key_of(travel, uav, from, to, SORTIE_SAFEST);
-    if (leg_slot(travel, key)->key == key) {
-        return leg_slot(travel, key)->way;
+static int32_t ticks_by(const SortieTravel *travel, int32_t uav, int32_t from, int32_t waypoint,
+                        int32_t to) {
+    return sortie_ticks_add(straight_ticks(travel, uav, from, waypoint),
+                            straight_ticks(travel, uav, waypoint, to));
+}
+
+// A few nodes spread through the file serve as waypoints: fewer than 64, so each has a bit.
+static int32_t waypoint_spacing(const SortieMission *mission) {
+    return mission->node_count / WAYPOINTS;
+}
+
+// A way round may use only the waypoints that are themselves best left by the straight leg, so that
+// asking again from the waypoint continues the same way.
+static uint64_t clear_waypoints(SortieTravel *travel, int32_t uav, int32_t to) {
+    Spot spot = *spot_of(travel, uav, to);
+    int32_t spacing = waypoint_spacing(travel->mission);
+    for (int32_t k = 0; !spot.surveyed && k * spacing < travel->mission->node_count; k++) {
+        bool clear = spot.hover == 0 && k * spacing != to &&
+                     straight_way(travel, uav, k * spacing, to).hazard == 0;
+        spot.clear |= (uint64_t)clear << k;
     }
+    spot.surveyed = true;
+    *spot_of(travel, uav, to) = spot;
+    return spot.clear;
+}
+
+static SortieWay find_way_round(SortieTravel *travel, int32_t uav, int32_t from,
+                                SortieWay straight) {
     double worth = hazard_ticks(travel, uav);
+    int32_t to = straight.hub;
     SortieWay best = straight;
-    for (int32_t node = 0; node < mission->node_count; node += mission->node_count / WAYPOINTS) {
-        SortieWay rest = straight_way(travel, uav, node, to);
+    for (uint64_t clear = clear_waypoints(travel, uav, to); clear != 0; clear &= clear - 1) {
+        int32_t node = __builtin_ctzll(clear) * waypoint_spacing(travel->mission);
         double least = best.ticks + best.hazard * worth;
-        int32_t ticks = sortie_ticks_add(
-            sortie_straight_ticks(mission, from, node, mission->uavs[uav].speed), rest.ticks);
-        if (node == from || node == to || rest.hazard > 0 || ticks >= least) {
+        int32_t ticks = ticks_by(travel, uav, from, node, to);
+        if (node == from || ticks >= least) {
             continue;
         }
         double hazard = straight_way(travel, uav, from, node).hazard;
@@ -252,8 +306,21 @@ static SortieWay way_round(SortieTravel *travel, int32_t uav, int32_t from, Sort
             best = (SortieWay){ticks, 2, node, to, hazard};
         }
     }
-    *leg_slot(travel, key) = (Leg){key, best};
     return best;
+}
+
+static SortieWay way_round(SortieTravel *travel, int32_t uav, int32_t from, SortieWay straight) {
+    int32_t to = straight.hub;
+    Leg *leg = leg_of(travel, uav, from, to, 0);
+    if (leg->round_next < 0) {
+        // Finding it may put another leg in this slot.
+        uint64_t key = leg->key;
+        SortieWay way = find_way_round(travel, uav, from, straight);
+        *leg = (Leg){key, straight.hazard, way.hazard, straight.ticks, way.next};
+    }
+    return leg->round_next == to ? straight
+                                 : (SortieWay){ticks_by(travel, uav, from, leg->round_next, to), 2,
+                                               leg->round_next, to, leg->round_hazard};
 }
 
 static bool flies_straight(const SortieTravel *travel, SortieManner manner) {
@@ -273,6 +340,11 @@ SortieWay sortie_travel_way(SortieTravel *travel, int32_t uav, int32_t from, int
     SortieWay way = straight_way(travel, uav, from, to);
     bool round = manner == SORTIE_SAFEST && way.hazard > 0 && !travel->rules.direct;
     return round ? way_round(travel, uav, from, way) : way;
+}
+
+const SortieWay *sortie_travel_ways(SortieTravel *travel, int32_t uav, int32_t to,
+                                    SortieManner manner) {
+    return flies_straight(travel, manner) ? NULL : tree_of(travel, uav, to, false, manner);
 }
 
 SortieWay sortie_travel_hop(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,

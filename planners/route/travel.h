@@ -27,6 +27,7 @@ typedef struct SortieTravel {
     uint64_t threats;   // a digest of `active`
     uint64_t evictions; // how often the cache has made room
     struct SortieTravelCache *cache;
+    struct SortieSites *sites;
 } SortieTravel;
 
 // NULL if out of memory. It knows of no threat until it has observed a state.
@@ -50,6 +51,11 @@ SortieWay sortie_travel_way(SortieTravel *travel, int32_t uav, int32_t from, int
 // The first edge of that way alone. Its `hub` is still the far end of the whole way.
 SortieWay sortie_travel_hop(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
                             SortieManner manner);
+
+// The ways from every node to `to`, valid until the next call of a function here. NULL where ways
+// are found one at a time.
+const SortieWay *sortie_travel_ways(SortieTravel *travel, int32_t uav, int32_t to,
+                                    SortieManner manner);
 
 // The hazard of each tick spent airborne at a node.
 double sortie_travel_hover(SortieTravel *travel, int32_t uav, int32_t node);

@@ -247,6 +247,19 @@ def test_the_reserve_holds_at_every_node_on_the_way(sortie):
     assert idle == [["u"], []]
 
 
+def test_fuel_has_to_last_only_until_the_horizon(sortie):
+    """It leaves the threat along an edge that it is still on when the episode ends."""
+    edges = [
+        {"from": "A", "to": "a", "one_way": True},
+        {"from": "a", "to": "b", "length": 8},
+        {"from": "b", "to": "B"},
+    ]
+    site = {"id": "s", "x": 1, "y": 0, "range": 0.1, "kill": 0.2}
+    top = {"horizon": 4, "must_land": False, "edges": edges, "sams": [site]}
+    text = small({"A": 0, "a": 1, "b": 9, "B": 10}, {"fuel": 10}, {"a": {}}, **top)
+    assert sortie.json("plan", "-", stdin=text)["score"] == near(0.8 * 100 - (1 - 0.8**2) * 100)
+
+
 def test_it_copes_with_what_it_believed_impossible(sortie):
     beliefs = ["--believe", "targets.*.success=1", "--believe", "slip=0"]
     run = sortie.json("run", "scenarios/seven-targets-windy.json", *beliefs)
