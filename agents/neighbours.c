@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 static bool is_nearer(SortieNeighbour first, SortieNeighbour second) {
-    return first.ticks != second.ticks ? first.ticks < second.ticks : first.target < second.target;
+    return ((int64_t)first.ticks << 32 | first.target) <
+           ((int64_t)second.ticks << 32 | second.target);
 }
 
 static bool would_keep(const SortieNeighbours *list, SortieNeighbour neighbour) {
@@ -29,7 +30,7 @@ static void offer(SortieNeighbours *list, SortieNeighbour neighbour) {
 // by x and by y in turn.
 typedef struct Branch {
     double place[2];
-    int32_t target;
+    int32_t target, node;
     int32_t lowest; // target of the part that it splits
 } Branch;
 
@@ -54,30 +55,35 @@ static void grow_tree(Branch *tree, int32_t count, int axis) {
 }
 
 typedef struct Query {
-    const SortieMission *mission;
-    double speed;
+    double place[2];
     int32_t node;
+    double speed;
     SortieNeighbours *list;
 } Query;
 
-// No target of this part of the tree is fewer than `least` ticks away.
-static void search_tree(const Query *query, const Branch *tree, int32_t count, int axis,
-                        int32_t least) {
+// As in sortie_straight_ticks, for two nodes that differ.
+static int32_t ticks_across(const Query *query, double dx, double dy) {
+    return sortie_leg_ticks(sqrt(dx * dx + dy * dy), query->speed);
+}
+
+// Every target of this part of the tree is at least `gap` away along its axis, and `other_gap`
+// along the other.
+static void search_tree(const Query *query, const Branch *tree, int32_t count, int axis, double gap,
+                        double other_gap) {
     const Branch *middle = &tree[count / 2];
+    int32_t least = gap == 0 && other_gap == 0 ? 0 : ticks_across(query, gap, other_gap);
     if (count == 0 || !would_keep(query->list, (SortieNeighbour){middle->lowest, least})) {
         return;
     }
-    const SortieNode *from = &query->mission->nodes[query->node];
-    double across = middle->place[axis] - (axis ? from->y : from->x);
-    int32_t beyond = across == 0 ? 0 : sortie_leg_ticks(fabs(across), query->speed);
+    double across = middle->place[axis] - query->place[axis];
+    double along = middle->place[!axis] - query->place[!axis];
     const Branch *sides[] = {tree, middle + 1};
     const int32_t counts[] = {count / 2, count - count / 2 - 1};
     int near = across < 0;
-    search_tree(query, sides[near], counts[near], !axis, least);
-    int32_t ticks = sortie_straight_ticks(
-        query->mission, query->node, query->mission->targets[middle->target].node, query->speed);
+    search_tree(query, sides[near], counts[near], !axis, other_gap, gap);
+    int32_t ticks = middle->node == query->node ? 0 : ticks_across(query, across, along);
     offer(query->list, (SortieNeighbour){middle->target, ticks});
-    search_tree(query, sides[!near], counts[!near], !axis, beyond > least ? beyond : least);
+    search_tree(query, sides[!near], counts[!near], !axis, other_gap, across);
 }
 
 static void find_straight(const SortieMission *mission, double speed, SortieNeighbours *lists,
@@ -87,13 +93,13 @@ static void find_straight(const SortieMission *mission, double speed, SortieNeig
         return;
     }
     for (int32_t target = 0; target < mission->target_count; target++) {
-        const SortieNode *node = &mission->nodes[mission->targets[target].node];
-        tree[target] = (Branch){{node->x, node->y}, .target = target};
+        int32_t node = mission->targets[target].node;
+        tree[target] = (Branch){{mission->nodes[node].x, mission->nodes[node].y}, target, node, 0};
     }
     grow_tree(tree, mission->target_count, 0);
     for (int32_t node = 0; node < mission->node_count; node++) {
-        search_tree(&(Query){mission, speed, node, &lists[node]}, tree, mission->target_count, 0,
-                    0);
+        Query query = {{mission->nodes[node].x, mission->nodes[node].y}, node, speed, &lists[node]};
+        search_tree(&query, tree, mission->target_count, 0, 0, 0);
     }
 }
 
