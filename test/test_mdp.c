@@ -2,6 +2,7 @@
 #include "problems/mdp/mdp.h"
 #include "test/support/solving.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { STATES = 5, ACTIONS = 2, TABLES = 150, DOUBLINGS = 24 };
@@ -212,6 +213,37 @@ START_TEST(threads_change_no_bit) {
 }
 END_TEST
 
+static double plain_backup(const SortieMdpTable *table, const SortieMdpValues *values,
+                           int32_t state) {
+    double best = -INFINITY;
+    for (int32_t row = table->first_row[state]; row < table->first_row[state + 1]; row++) {
+        double ahead = 0;
+        for (int32_t at = table->first_entry[row]; at < table->first_entry[row + 1]; at++) {
+            ahead += table->chance[at] * values->before[table->to[at]];
+        }
+        best = fmax(best, table->reward[row] + values->discount * ahead);
+    }
+    return best + values->bonus;
+}
+
+START_TEST(a_sweep_of_any_width_is_the_plain_one) {
+    bool choice = _i % 2;
+    char spec[64];
+    snprintf(spec, sizeof spec, "garnet:actions=%d,successors=%d", choice ? 3 : 1, 1 + _i / 2);
+    SortieScenario scenario = load_generated(spec, 1);
+    const SortieMdpTable *table = &((SortieMdp *)scenario.world)->table;
+    double room[2][30] = {0};
+    SortieMdpValues values = {room[0], room[1], .discount = 0.9, .bonus = 0.25, .threads = 1};
+    for (int sweep = 0; sweep < 3; sweep++) {
+        sortie_mdp_sweep(table, &values, choice ? SORTIE_MDP_TOGETHER : SORTIE_MDP_NO_CHOICE, NULL);
+    }
+    for (int32_t state = 0; state < table->states; state++) {
+        ck_assert_double_eq(values.now[state], plain_backup(table, &values, state));
+    }
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 static bool stop_early(void *context, const char *unit, double done, double total) {
     (void)context, (void)unit, (void)total;
     return done < 4;
@@ -243,5 +275,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_named_garnet_is_the_listed_one);
     tcase_add_loop_test(tests, a_discount_near_one_takes_few_sweeps, 0, 3);
     tcase_add_test(tests, threads_change_no_bit);
+    tcase_add_loop_test(tests, a_sweep_of_any_width_is_the_plain_one, 0, 10);
     tcase_add_test(tests, an_interrupted_method_shows_its_policy_and_a_true_bound);
 }

@@ -30,23 +30,24 @@ double sortie_mdp_payoff(const SortieMdp *mdp, int32_t entry) {
     return sortie_normal(first, sortie_random_unit(&random));
 }
 
-// `taken` holds, for each state, the last row that led to it, plus one.
+// `taken` has a bit for each state, clear between rows. Bits are few enough to stay in the cache.
 static void add_row(SortieMdp *mdp, const SortieGarnet *garnet, SortieRandom *random,
-                    int32_t *taken) {
+                    uint64_t *taken) {
     SortieMdpTable *table = &mdp->table;
     int32_t first = table->entries;
     double sum = 0;
     // Floyd's way to distinct states. Exponential weights, once scaled, cut [0, 1] uniformly.
     for (int64_t last = garnet->states - garnet->successors; last < garnet->states; last++) {
         int32_t to = sortie_random_below(random, (int32_t)last + 1);
-        to = taken[to] == table->rows + 1 ? (int32_t)last : to;
-        taken[to] = table->rows + 1;
+        to = taken[to / 64] >> to % 64 & 1 ? (int32_t)last : to;
+        taken[to / 64] |= (uint64_t)1 << to % 64;
         double weight = -log(fmax(sortie_random_unit(random), 0x1p-54));
         sum += weight;
         sortie_mdp_add_entry(table, to, weight);
     }
     double expected = 0;
     for (int32_t entry = first; entry < table->entries; entry++) {
+        taken[table->to[entry] / 64] = 0;
         table->chance[entry] /= sum;
         expected += table->chance[entry] * sortie_mdp_payoff(mdp, entry);
     }
@@ -57,7 +58,7 @@ void sortie_garnet_build(SortieMdp *mdp, const SortieGarnet *garnet) {
     SortieArena *arena = &mdp->model.arena;
     size_t states = (size_t)garnet->states;
     size_t rows = states * (size_t)garnet->actions;
-    int32_t *taken = sortie_arena_alloc(arena, states, sizeof(int32_t));
+    uint64_t *taken = sortie_arena_alloc(arena, states / 64 + 1, sizeof *taken);
     mdp->feature_count = (int32_t)garnet->features;
     mdp->features = sortie_arena_alloc(arena, states * (size_t)garnet->features, sizeof(double));
     if (!sortie_mdp_reserve(&mdp->table, (int32_t)states, rows, rows * (size_t)garnet->successors,

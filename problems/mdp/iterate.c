@@ -73,10 +73,14 @@ static double gather_policy(Iteration *it) {
     return (double)changed / it->table->states;
 }
 
+static bool has_no_terminal(const SortieMdpTable *chain) {
+    return chain->rows == chain->states;
+}
+
 // Where nothing ends, a part that all values share can go into the bonus, and out of the rounding.
 static void recentre(Iteration *it) {
     SortieMdpValues *values = &it->values;
-    if (values->discount < 1 && it->chain.rows == it->chain.states) {
+    if (values->discount < 1 && has_no_terminal(&it->chain)) {
         double shared = values->now[0];
         values->bonus -= shared * (1 - values->discount);
         for (int32_t state = 0; state < it->chain.states; state++) {
@@ -95,9 +99,10 @@ static bool follow_policy(Iteration *it, double goal) {
     bool modified = job->scheme == SORTIE_MDP_BY_MODIFIED;
     // The more the policy is still changing, the less this one is worth knowing well.
     double enough = fmax(goal / 2, modified ? residual(&it->values) * fmin(changed, 0.1) : 0);
+    SortieMdpPass pass = has_no_terminal(&it->chain) ? SORTIE_MDP_NO_CHOICE : SORTIE_MDP_TOGETHER;
     for (int64_t left = modified ? job->policy_sweeps : MAX_POLICY_SWEEPS;
          left > 0 && residual(&it->values) > enough; left--) {
-        sortie_mdp_sweep(&it->chain, &it->values, SORTIE_MDP_TOGETHER, NULL);
+        sortie_mdp_sweep(&it->chain, &it->values, pass, NULL);
         if (!sortie_mdp_continue(job)) {
             return false;
         }

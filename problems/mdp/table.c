@@ -45,57 +45,100 @@ static inline void widen(Extent *extent, Extent other) {
     extent->largest = other.largest > extent->largest ? other.largest : extent->largest;
 }
 
-// Inlined into its two callers, so that neither tests `in_place` in its inner loop.
-static inline __attribute__((always_inline)) Extent sweep_block(const Sweep *sweep, int32_t begin,
-                                                                int32_t count, bool in_place) {
-    const SortieMdpTable table = *sweep->table;
-    const SortieMdpValues values = *sweep->values;
-    bool down = in_place && sweep->pass == SORTIE_MDP_IN_PLACE_DOWN;
+// What follows is compiled afresh for each constant `pass` and `width`, so that no inner loop tests
+// them. A `width` above 0 is that of every row.
+#define SPECIALISED static inline __attribute__((always_inline))
+
+typedef struct Block {
+    SortieMdpTable table;
+    SortieMdpValues values;
+    int32_t begin, count; // of states
+} Block;
+
+SPECIALISED double worth_of(const Block *block, int64_t row, bool in_place, int32_t width) {
+    const SortieMdpTable *table = &block->table;
+    const SortieMdpValues *values = &block->values;
+    int64_t first = width > 0 ? row * width : table->first_entry[row];
+    int64_t count = width > 0 ? width : table->first_entry[row + 1] - first;
+    __builtin_prefetch(table->chance + first + TABLE_AHEAD / 2, 0, 0);
+    __builtin_prefetch(table->to + first + TABLE_AHEAD, 0, 0);
+    double ahead = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++) {
+        int32_t to = table->to[first + i];
+        __builtin_prefetch(&values->before[table->to[first + i + VALUES_AHEAD]]);
+        bool fresh = in_place && (uint32_t)(to - block->begin) < (uint32_t)block->count;
+        ahead += table->chance[first + i] * (fresh ? values->now : values->before)[to];
+    }
+    return table->reward[row] + values->discount * ahead;
+}
+
+SPECIALISED Extent sweep_block(Block block, int32_t *policy, SortieMdpPass pass, int32_t width) {
+    bool in_place = pass == SORTIE_MDP_IN_PLACE_UP || pass == SORTIE_MDP_IN_PLACE_DOWN;
     Extent extent = {INFINITY, -INFINITY, 0};
-    for (int32_t i = 0; i < count; i++) {
-        int32_t state = begin + (down ? count - 1 - i : i);
+    for (int64_t i = 0; i < block.count; i++) {
+        int64_t state = block.begin + (pass == SORTIE_MDP_IN_PLACE_DOWN ? block.count - 1 - i : i);
         double best = -INFINITY;
-        int32_t best_row = -1;
-        for (int32_t row = table.first_row[state]; row < table.first_row[state + 1]; row++) {
-            double ahead = 0;
-            __builtin_prefetch(table.chance + table.first_entry[row] + TABLE_AHEAD / 2, 0, 0);
-            __builtin_prefetch(table.to + table.first_entry[row] + TABLE_AHEAD, 0, 0);
-            for (int32_t at = table.first_entry[row]; at < table.first_entry[row + 1]; at++) {
-                int32_t to = table.to[at];
-                __builtin_prefetch(&values.before[table.to[at + VALUES_AHEAD]]);
-                bool fresh = in_place && (uint32_t)(to - begin) < (uint32_t)count;
-                ahead += table.chance[at] * (fresh ? values.now : values.before)[to];
+        if (pass == SORTIE_MDP_NO_CHOICE) {
+            best = worth_of(&block, state, false, width) + block.values.bonus;
+        } else {
+            int32_t best_row = -1;
+            const int32_t *first_row = &block.table.first_row[state];
+            for (int64_t row = first_row[0]; row < first_row[1]; row++) {
+                double worth = worth_of(&block, row, in_place, width);
+                // A mask, since which row wins cannot be predicted.
+                best_row += ((int32_t)row - best_row) & -(int32_t)(worth > best);
+                best = worth > best ? worth : best;
             }
-            double worth = table.reward[row] + values.discount * ahead;
-            // A mask, since which row wins cannot be predicted.
-            best_row += (row - best_row) & -(int32_t)(worth > best);
-            best = worth > best ? worth : best;
+            best = best_row < 0 ? 0 : best + block.values.bonus;
+            if (policy) {
+                policy[state] = best_row;
+            }
         }
-        best = best_row < 0 ? 0 : best + values.bonus;
-        double change = best - values.before[state];
+        double change = best - block.values.before[state];
         widen(&extent, (Extent){change, change, fabs(best)});
-        values.now[state] = best;
-        if (sweep->policy) {
-            sweep->policy[state] = best_row;
-        }
+        block.values.now[state] = best;
     }
     return extent;
+}
+
+// Where all rows are equally short, the loop over a row would cost more than its work.
+SPECIALISED Extent sweep_by_width(Block block, int32_t *policy, SortieMdpPass pass) {
+    bool regular = (int64_t)block.table.rows * block.table.widest == block.table.entries;
+    switch (regular ? block.table.widest : 0) {
+    case 2:
+        return sweep_block(block, policy, pass, 2);
+    case 3:
+        return sweep_block(block, policy, pass, 3);
+    case 4:
+        return sweep_block(block, policy, pass, 4);
+    default:
+        return sweep_block(block, policy, pass, 0);
+    }
+}
+
+static Extent sweep_by_pass(Block block, int32_t *policy, SortieMdpPass pass) {
+    if (pass == SORTIE_MDP_TOGETHER) {
+        return sweep_by_width(block, policy, SORTIE_MDP_TOGETHER);
+    }
+    if (pass == SORTIE_MDP_NO_CHOICE) {
+        return sweep_by_width(block, policy, SORTIE_MDP_NO_CHOICE);
+    }
+    memcpy(block.values.now + block.begin, block.values.before + block.begin,
+           (size_t)block.count * sizeof(double));
+    return pass == SORTIE_MDP_IN_PLACE_UP ? sweep_block(block, policy, SORTIE_MDP_IN_PLACE_UP, 0)
+                                          : sweep_block(block, policy, SORTIE_MDP_IN_PLACE_DOWN, 0);
 }
 
 static void sweep_blocks(void *context, int32_t worker) {
     (void)worker;
     Sweep *sweep = context;
     int64_t states = sweep->table->states;
-    for (int32_t block; (block = atomic_fetch_add(&sweep->next_block, 1)) < sweep->blocks;) {
-        int32_t begin = (int32_t)(states * block / sweep->blocks);
-        int32_t count = (int32_t)(states * (block + 1) / sweep->blocks) - begin;
-        if (sweep->pass == SORTIE_MDP_TOGETHER) {
-            sweep->extents[block] = sweep_block(sweep, begin, count, false);
-        } else {
-            memcpy(sweep->values->now + begin, sweep->values->before + begin,
-                   (size_t)count * sizeof(double));
-            sweep->extents[block] = sweep_block(sweep, begin, count, true);
-        }
+    for (int32_t index; (index = atomic_fetch_add(&sweep->next_block, 1)) < sweep->blocks;) {
+        int32_t begin = (int32_t)(states * index / sweep->blocks);
+        int32_t count = (int32_t)(states * (index + 1) / sweep->blocks) - begin;
+        Block block = {*sweep->table, *sweep->values, begin, count};
+        sweep->extents[index] = sweep_by_pass(block, sweep->policy, sweep->pass);
     }
 }
 

@@ -67,6 +67,7 @@ typedef enum SortieMdpPass {
     SORTIE_MDP_TOGETHER,
     SORTIE_MDP_IN_PLACE_UP,
     SORTIE_MDP_IN_PLACE_DOWN,
+    SORTIE_MDP_NO_CHOICE, // as TOGETHER but quicker, if each state has one row; it sets no policy
 } SortieMdpPass;
 
 // Gives each state the value of its best row, and `policy`, unless NULL, that row (-1 for none).
