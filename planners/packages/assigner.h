@@ -10,10 +10,12 @@
 #ifndef SORTIE_PLANNERS_PACKAGES_ASSIGNER_H
 #define SORTIE_PLANNERS_PACKAGES_ASSIGNER_H
 
+#include "engine/control.h"
 #include "planners/packages/price.h"
 
 typedef enum PerturbationKind {
-    PLAIN,
+    UNPERTURBED,
+    PLAIN,    // the usual rule, on UAVs that a variant has freed
     BARRED,   // no package for the target in `value`
     CAUTIOUS, // expected losses weigh more
     HELD,     // landed UAVs sit this tick out
@@ -69,6 +71,7 @@ typedef struct Group {
 
 typedef struct Assigner {
     const SortieMission *mission;
+    const SortieControl *control;
     int32_t fixed_strikers, fixed_weasels; // -1 to choose
     double mean_reward;
     Pricer pricer;
@@ -100,8 +103,8 @@ const Quote *sortie_assigner_quote(Assigner *assigner, Raid *raid);
 // The target's raid, which is made empty if it has none.
 Raid *sortie_assigner_add_raid(Assigner *assigner, int32_t target);
 
-// greedy.c. Puts free UAVs to work.
-void sortie_assigner_add_free_uavs(Assigner *assigner);
+// greedy.c. Puts free UAVs to work. False if it was interrupted.
+bool sortie_assigner_add_free_uavs(Assigner *assigner, SortieError *error);
 
 // bid.c. Makes a group's bid afresh, or updates it after the package for the target `taken` grew.
 void sortie_group_bid(Assigner *assigner, Group *group);

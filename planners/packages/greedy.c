@@ -62,7 +62,7 @@ static void accept(Assigner *assigner, const Bid *bid, int32_t turn) {
     *raid = (Raid){*package, bid->quote, .quoted = true};
 }
 
-void sortie_assigner_add_free_uavs(Assigner *assigner) {
+bool sortie_assigner_add_free_uavs(Assigner *assigner, SortieError *error) {
     find_groups(assigner);
     Group *end = assigner->groups + assigner->group_count;
     for (Group *group = assigner->groups; group < end; group++) {
@@ -76,11 +76,16 @@ void sortie_assigner_add_free_uavs(Assigner *assigner) {
         if (best->bid.score <= 0) {
             break;
         }
+        if (!sortie_control_continue(assigner->control, NULL, 0, 0, error)) {
+            return false;
+        }
         int32_t taken = best->bid.package.target;
-        accept(assigner, &best->bid, turn);
+        // A variant is not varied again, and without turns those that come to one plan are equal.
+        accept(assigner, &best->bid, assigner->memory->perturbation.kind == UNPERTURBED ? turn : 0);
         for (Group *group = assigner->groups; group < end; group++) {
             sortie_group_update_bid(assigner, group, taken);
         }
     }
-    assigner->memory->perturbation = (Perturbation){PLAIN, 0};
+    assigner->memory->perturbation = (Perturbation){UNPERTURBED, 0};
+    return true;
 }

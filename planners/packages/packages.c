@@ -44,6 +44,7 @@ static bool open_pilot(SortiePilot *pilot, SortieError *error) {
                                            &pilot->arena)) {
         return sortie_out_of_memory(error);
     }
+    assigner->control = &pilot->planner->setup.control;
     assigner->fixed_strikers = (int32_t)settings->strikers;
     assigner->fixed_weasels = (int32_t)settings->weasels;
     return true;
@@ -105,9 +106,11 @@ static void explain(const Assigner *assigner, int32_t uav, const Destination *de
 
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     Assigner *assigner = pilot->workspace;
-    bool perturbed = ((const Memory *)decision->memory)->perturbation.kind != PLAIN;
+    bool perturbed = ((const Memory *)decision->memory)->perturbation.kind != UNPERTURBED;
     sortie_assigner_review(assigner, decision->state, decision->memory);
-    sortie_assigner_add_free_uavs(assigner);
+    if (!sortie_assigner_add_free_uavs(assigner, decision->error)) {
+        return false;
+    }
     pilot->counters[FORMED] += assigner->formed;
     pilot->counters[ABORTED] += assigner->aborted;
     // Those that a perturbation has left idle get another look at the next tick.

@@ -113,7 +113,10 @@ static void add_stretch(PathCache *cache, Path *path, int32_t uav, int32_t from,
     const SortieMission *mission = cache->mission;
     SortiePoint start = {mission->nodes[from].x, mission->nodes[from].y};
     SortiePoint end = {mission->nodes[to].x, mission->nodes[to].y};
-    for (int32_t site = 0; site < mission->sam_count; site++) {
+    int32_t count = 0;
+    const int32_t *near = sortie_sites_near(cache->quickest_ways->sites, start, end, &count);
+    for (int32_t k = 0; k < count; k++) {
+        int32_t site = near[k];
         double enter = 0;
         double leave = 0;
         if (sortie_sam_crossing(&mission->sams[site], start, end, &enter, &leave)) {

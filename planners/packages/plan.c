@@ -79,7 +79,9 @@ static double reward_in_hand(const Assigner *assigner, const Package *package) {
 bool sortie_packages_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *plan) {
     Assigner *assigner = pilot->workspace;
     sortie_assigner_review(assigner, decision->state, decision->memory);
-    sortie_assigner_add_free_uavs(assigner);
+    if (!sortie_assigner_add_free_uavs(assigner, decision->error)) {
+        return false;
+    }
     for (int32_t uav = 0; uav < assigner->mission->uav_count; uav++) {
         if (sortie_state_uavs(assigner->state)[uav].phase != SORTIE_UAV_DEAD) {
             plan_uav(assigner, plan, uav);

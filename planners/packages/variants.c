@@ -2,25 +2,32 @@
 // perturbed greedy rule.
 #include "planners/packages/destination.h"
 
+// Which UAVs are freed, beside those that were given a package just now.
+typedef enum Freed { NO_OTHERS, READY_WEASELS, ALL_READY } Freed;
+
 typedef struct Variant {
-    bool regroups; // frees every ready UAV, and not only those that were given a package just now
+    Freed freed;
     PerturbationKind perturbation;
     int32_t which; // the package to bar, by its turn; or a seed
 } Variant;
 
 // The likeliest to help come first, since a small budget tries only a few.
 static const Variant variants[] = {
-    {true, PLAIN, 0},     {false, BARRED, 1},  {false, CAUTIOUS, 0}, {false, HELD, 0},
-    {false, SHUFFLED, 1}, {true, CAUTIOUS, 0}, {false, BARRED, 2},   {true, SHUFFLED, 2},
-    {false, SHUFFLED, 3}, {false, BARRED, 3},  {true, SHUFFLED, 4},  {false, SHUFFLED, 5},
-    {false, BARRED, 4},   {true, SHUFFLED, 6},
+    {READY_WEASELS, PLAIN, 0}, {ALL_READY, PLAIN, 0},  {NO_OTHERS, BARRED, 1},
+    {NO_OTHERS, CAUTIOUS, 0},  {NO_OTHERS, HELD, 0},   {NO_OTHERS, SHUFFLED, 1},
+    {ALL_READY, CAUTIOUS, 0},  {NO_OTHERS, BARRED, 2}, {ALL_READY, SHUFFLED, 2},
+    {NO_OTHERS, SHUFFLED, 3},  {NO_OTHERS, BARRED, 3}, {ALL_READY, SHUFFLED, 4},
+    {NO_OTHERS, SHUFFLED, 5},  {NO_OTHERS, BARRED, 4}, {ALL_READY, SHUFFLED, 6},
 };
 
 static void describe(const SortieMission *mission, const Variant *variant,
                      Perturbation perturbation, SortieText *name) {
-    sortie_text_printf(name, perturbation.kind == HELD ? "hold launches for a tick"
-                             : variant->regroups       ? "reassign all packages"
-                                                       : "form the new packages");
+    static const char *const actions[] = {[NO_OTHERS] = "form the new packages",
+                                          [READY_WEASELS] = "reassign the weasels",
+                                          [ALL_READY] = "reassign all packages"};
+    sortie_text_printf(name, "%s",
+                       perturbation.kind == HELD ? "hold launches for a tick"
+                                                 : actions[variant->freed]);
     if (perturbation.kind == BARRED) {
         sortie_text_printf(name, " without %s", mission->targets[perturbation.value].id);
     } else if (perturbation.kind == CAUTIOUS) {
@@ -35,7 +42,8 @@ bool sortie_packages_vary(SortiePilot *pilot, SortieDecision *decision, int32_t 
     if (index >= SORTIE_COUNT(variants)) {
         return false;
     }
-    const SortieMission *mission = ((const Assigner *)pilot->workspace)->mission;
+    const Assigner *assigner = pilot->workspace;
+    const SortieMission *mission = assigner->mission;
     const Variant *variant = &variants[index];
     Memory *memory = decision->memory;
     memory->perturbation = (Perturbation){
@@ -45,7 +53,9 @@ bool sortie_packages_vary(SortiePilot *pilot, SortieDecision *decision, int32_t 
         if (variant->perturbation == BARRED && assignment->turn == variant->which) {
             memory->perturbation = (Perturbation){BARRED, assignment->target - 1};
         }
-        if (assignment->turn > 0 || (variant->regroups && decision->choices[uav] > 0)) {
+        bool freed = variant->freed == ALL_READY ||
+                     (variant->freed == READY_WEASELS && is_weasel(assigner, uav));
+        if (assignment->turn > 0 || (freed && decision->choices[uav] > 0)) {
             *assignment = (Assignment){0};
         }
     }

@@ -8,7 +8,7 @@ enum { OVERRIDES, FUTURES };
 enum {
     MOST_CANDIDATES = 1024,
     CANDIDATE_BYTES = 8 << 20,
-    MOST_ENUMERATED_AGENTS = 8, // by default a larger team only samples
+    SMALL_TEAM = 8, // agents; by default a larger one only samples
     // Defaults. A step costs about in line with the team, so budgets are shared out by its size.
     SAMPLED_AGENT_STEPS = 48000,
     ENUMERATED_AGENT_STEPS = 800000,
@@ -25,7 +25,9 @@ static const SortieOption options[] = {
              "are few, or else what the budget allows, up to 256",
      .min = 1, .max = 1e9},
     {"budget", SORTIE_INTEGER, offsetof(Settings, budget),
-     .help = "sampled steps for each decision; by default 48000 / agents", .min = 1, .max = 1e15},
+     .help = "sampled steps for each decision; by default 48000 / agents, and for a large team up "
+             "to 4 times that as the targets go",
+     .min = 1, .max = 1e15},
     {"seconds", SORTIE_NUMBER, offsetof(Settings, seconds),
      .help = "sample for this long at each decision; results then vary from run to run",
      .min = 1e-6, .max = 1e6},
@@ -62,7 +64,7 @@ static Settings fill_in(Settings given, const SortieModel *model) {
     bool timed = !isnan(given.seconds);
     Settings settings = given;
     if (given.listing < 0) {
-        bool lists = given.samples < 0 && !timed && agents <= MOST_ENUMERATED_AGENTS;
+        bool lists = given.samples < 0 && !timed && agents <= SMALL_TEAM;
         settings.listing = lists ? ENUMERATED_AGENT_STEPS / agents : 0;
     }
     if (given.budget < 0) {
@@ -86,12 +88,15 @@ static bool create(SortiePlanner *planner, SortieError *error) {
     *rollout = (Rollout){
         .settings = fill_in(*(const Settings *)planner->settings, setup->model),
         .setup = setup,
+        .large_team = setup->model->agents > SMALL_TEAM,
         .mission = sortie_mission_of(setup->model),
         .orders_size = (size_t)setup->model->agents * sizeof(int32_t),
         .models = setup->alternative_count > 0 ? setup->alternatives : &setup->model,
         .model_count = setup->alternative_count > 0 ? setup->alternative_count : 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    rollout->budget_grows = rollout->mission && rollout->large_team &&
+                            ((const Settings *)planner->settings)->budget < 0;
     const SortiePlanner *base = rollout->base =
         rollout->model_count > 1 ? sortie_rollout_range_base(rollout, error)
                                  : sortie_planner_create(setup, rollout->settings.base, error);
@@ -108,8 +113,7 @@ static bool create(SortiePlanner *planner, SortieError *error) {
     rollout->settings.lookahead = rollout->model_count > 1 ? 1 : rollout->settings.lookahead;
     rollout->settings.listing = base->not_enumerable ? 0 : rollout->settings.listing;
     // A large team picks among the base's own plans, so only then has rollout routes to show.
-    if (base->type->vary && base->type->plan && base->memory_size > 0 &&
-        setup->model->agents > MOST_ENUMERATED_AGENTS) {
+    if (base->type->vary && base->type->plan && base->memory_size > 0 && rollout->large_team) {
         rollout->with_routes = *planner->type;
         rollout->with_routes.plan = plan_as_base;
         planner->type = &rollout->with_routes;

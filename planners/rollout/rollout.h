@@ -32,6 +32,8 @@ typedef struct Rollout {
     const SortieSetup *setup;
     const SortieMission *mission; // NULL for another kind
     SortiePlanner *base;
+    bool large_team;      // too many agents to try their joint orders
+    bool budget_grows;    // as a mission's targets go, and its steps get cheaper
     bool base_is_optimal; // it is optimal, so that there is nothing to improve
     SortiePlannerType with_routes;
     SortieKeyer keyer;

@@ -1,13 +1,14 @@
 // Monte Carlo evaluation by successive halving: all candidates meet the same futures, and after
 // each round the worse half drops out, so most of the budget goes to the best one and the base's
 // choice.
+#include "agents/state.h"
 #include "planners/rollout/common_draws.h"
 #include "planners/rollout/rollout.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_SAMPLES = 4, SAMPLES_A_CANDIDATE = 16, STEPS_BETWEEN_CHECKS = 64 };
+enum { FEWEST_SAMPLES = 4, SAMPLES_A_CANDIDATE = 16, MOST_GROWTH = 4, STEPS_BETWEEN_CHECKS = 64 };
 
 // Sums of a candidate's return less the base's, future by future, in one model or over all.
 typedef struct Differences {
@@ -27,7 +28,8 @@ typedef struct Sampler {
     double *base_returns;     // of the present sample, per model flown
     Differences *differences; // per candidate and model flown; the base's own hold its returns
     Contender *contenders;
-    int64_t steps, most_steps;
+    int64_t steps;
+    double budget; // of steps, for this decision
     double began, probe_seconds;
 } Sampler;
 
@@ -47,6 +49,38 @@ Sampler *sortie_sampler_create(const Rollout *rollout, SortieArena *arena) {
         arena, (size_t)rollout->capacity * sampler->models_flown, sizeof(Differences));
     sampler->contenders = sortie_arena_alloc(arena, (size_t)rollout->capacity, sizeof(Contender));
     return arena->failed ? NULL : sampler;
+}
+
+// A step costs about in line with the live targets, so the same time buys more steps as they go.
+static double budget_now(const Search *search) {
+    const Rollout *rollout = search->rollout;
+    int32_t known = 0;
+    int32_t live = 0;
+    for (int32_t i = 0; rollout->budget_grows && i < rollout->mission->target_count; i++) {
+        known += rollout->mission->targets[i].hiding.known;
+        live += sortie_target_live(sortie_state_targets(rollout->mission, search->state)[i]);
+    }
+    double growth = live > 0 ? (double)known / live : 1;
+    return (double)rollout->settings.budget * fmin(fmax(growth, 1), MOST_GROWTH);
+}
+
+// The fewest futures that can tell one candidate from the base's choice. A large team's returns are
+// so noisy that on a few samples it would more often leave a good base for worse than for better.
+static double fewest_futures(const Search *search, bool uncertain) {
+    const Rollout *rollout = search->rollout;
+    if (!uncertain) {
+        return FEWEST_SAMPLES;
+    }
+    return 2 * (rollout->large_team ? fmin(SAMPLES_A_CANDIDATE, (double)rollout->settings.samples)
+                                    : FEWEST_SAMPLES);
+}
+
+// True if the probe is under way, and already so long that the budget holds too few like it.
+static bool probe_is_too_long(const Search *search) {
+    const Sampler *sampler = search->sampler;
+    double steps = (double)(sampler->steps - (search->enumerator ? MOST_ENUMERATED_STEPS : 0));
+    return sampler->draws.measures &&
+           steps * fewest_futures(search, sampler->draws.bits > 0) > sampler->budget;
 }
 
 // The candidate's orders, and then the base's to the end.
@@ -80,7 +114,7 @@ static bool fly(Search *search, const Candidate *candidate, int64_t sample, int3
             !sortie_control_continue(&rollout->setup->control, NULL, 0, 0, search->error)) {
             return false;
         }
-        if (clock->over || clock->tick >= last_tick || sampler->steps >= sampler->most_steps) {
+        if (clock->over || clock->tick >= last_tick || probe_is_too_long(search)) {
             *total += sampler->draws.control_variate;
             return true;
         }
@@ -100,13 +134,10 @@ bool sortie_rollout_probe(Search *search, Probe *probe) {
     double total = 0;
     sampler->steps = 0;
     sampler->began = is_timed(search) ? sortie_seconds() : 0;
-    // There is no point in finishing a future of which the budget holds too few.
-    sampler->most_steps = search->rollout->settings.budget / FEWEST_SAMPLES +
-                          (search->enumerator ? MOST_ENUMERATED_STEPS : 0) + 1;
+    sampler->budget = budget_now(search);
     sampler->draws.measures = true;
     bool flown = fly(search, search->candidates, -1, search->rollout->model_count / 2, &total);
     sampler->draws.measures = false;
-    sampler->most_steps = INT64_MAX;
     sampler->probe_seconds = is_timed(search) ? sortie_seconds() - sampler->began : 0;
     *probe = (Probe){sampler->steps, sampler->draws.bits};
     return flown;
@@ -115,12 +146,12 @@ bool sortie_rollout_probe(Search *search, Probe *probe) {
 int32_t sortie_rollout_affordable(const Search *search, const Probe *probe) {
     const Settings *settings = &search->rollout->settings;
     const Sampler *sampler = search->sampler;
-    double futures = (double)settings->budget / (double)probe->steps;
+    double futures = sampler->budget / (double)probe->steps;
     if (is_timed(search)) {
         futures = fmin(futures, settings->seconds / fmax(sampler->probe_seconds, 1e-7));
     }
     futures /= sampler->models_flown;
-    if (futures < (probe->bits > 0 ? 2 * FEWEST_SAMPLES : FEWEST_SAMPLES)) {
+    if (futures < fewest_futures(search, probe->bits > 0)) {
         return 1;
     }
     double each = probe->bits > 0 ? fmin(SAMPLES_A_CANDIDATE, (double)settings->samples) : 2;
@@ -130,7 +161,7 @@ int32_t sortie_rollout_affordable(const Search *search, const Probe *probe) {
 // The share of the budget that is gone.
 static double spent(const Search *search) {
     const Settings *settings = &search->rollout->settings;
-    double share = (double)search->sampler->steps / (double)settings->budget;
+    double share = (double)search->sampler->steps / search->sampler->budget;
     return is_timed(search)
                ? fmax(share, (sortie_seconds() - search->sampler->began) / settings->seconds)
                : share;
