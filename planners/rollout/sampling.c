@@ -1,6 +1,7 @@
 // Monte Carlo evaluation by successive halving: all candidates meet the same futures, and after
 // each round the worse half drops out, so most of the budget goes to the best one and the base's
 // choice.
+#include "agents/arithmetic.h"
 #include "agents/state.h"
 #include "planners/rollout/common_draws.h"
 #include "planners/rollout/rollout.h"
@@ -129,12 +130,28 @@ static bool is_timed(const Search *search) {
     return !isnan(search->rollout->settings.seconds);
 }
 
+// Where anything hides, each tick is a step, so the length of a large team's futures needs no
+// probe. Otherwise 0.
+static int64_t steps_foreseen(const Search *search) {
+    const SortieMission *mission = search->rollout->mission;
+    if (!search->rollout->large_team || search->enumerator || !mission ||
+        (mission->hiding_target_count == 0 && !mission->sams_hide)) {
+        return 0;
+    }
+    return sortie_least(sortie_rollout_last_tick(search), mission->model.horizon) -
+           sortie_clock(search->state)->tick;
+}
+
 bool sortie_rollout_probe(Search *search, Probe *probe) {
     Sampler *sampler = search->sampler;
     double total = 0;
     sampler->steps = 0;
     sampler->began = is_timed(search) ? sortie_seconds() : 0;
     sampler->budget = budget_now(search);
+    *probe = (Probe){steps_foreseen(search), 1};
+    if ((double)probe->steps * fewest_futures(search, true) > sampler->budget) {
+        return true;
+    }
     sampler->draws.measures = true;
     bool flown = fly(search, search->candidates, -1, search->rollout->model_count / 2, &total);
     sampler->draws.measures = false;
