@@ -1,4 +1,4 @@
-#include "cli/watched.h"
+#include "cli/source.h"
 #include "render/needs.h"
 
 typedef struct Settings {
@@ -160,10 +160,10 @@ static bool run_command(Cli *cli, const void *given) {
                            "name the picture, as in --out map.png or --out map.svg");
     }
     SortieFormat format;
-    CliWatched watched;
+    CliSource found;
     if (!sortie_picture_format(settings->out, &format, &cli->error) ||
-        !cli_watched(cli, settings->replay, settings->planner, &watched) ||
-        !sortie_scenario_load(&cli->scenario, &watched.source, &cli->error) ||
+        !cli_find_source(cli, settings->replay, settings->planner, &found) ||
+        !sortie_scenario_load(&cli->scenario, &found.source, &cli->error) ||
         !sortie_scene_require(cli->scenario.world, cli->scenario.path, &cli->error)) {
         return false;
     }
@@ -172,7 +172,7 @@ static bool run_command(Cli *cli, const void *given) {
         return false;
     }
     if (settings->planner || settings->replay || settings->tick >= 0 || settings->frames > 0) {
-        return draw_flight(cli, settings, watched.flown_by);
+        return draw_flight(cli, settings, found.flown_by);
     }
     return save(cli, settings, &(SortieScene){.model = cli->scenario.world}, settings->out);
 }

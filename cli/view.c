@@ -1,10 +1,11 @@
-#include "cli/watched.h"
+#include "cli/source.h"
+#include "cli/window.h"
 #include "render/needs.h"
 
 typedef struct Settings {
     const char *planner, *learner, *replay, *out;
-    int64_t steps, first, width, height;
-    double scale;
+    int64_t steps, first;
+    CliWindow window;
     bool paused;
 } Settings;
 
@@ -28,7 +29,6 @@ static const SortieOption options[] = {
 
 #if SORTIE_SDL
 #include "render/view/viewer.h"
-#include "render/window/window.h"
 
 static void print(Cli *cli, const SortieViewer *viewer, SortieFrameTimes frames) {
     SortieWriter out = {.text = &cli->out};
@@ -44,15 +44,12 @@ static void print(Cli *cli, const SortieViewer *viewer, SortieFrameTimes frames)
 }
 
 static bool show(Cli *cli, const Settings *settings, SortieViewer *viewer) {
-    SortieWindow *window = sortie_window_open((int32_t)settings->width, (int32_t)settings->height,
-                                              settings->scale, &cli->error);
-    bool shown = window && sortie_window_run(window, sortie_viewer_screen(viewer), &cli->control,
-                                             &cli->error);
+    SortieFrameTimes frames;
+    bool shown = cli_show(cli, sortie_viewer_screen(viewer), settings->window, &frames);
     if (shown && cli->json) {
-        print(cli, viewer, sortie_window_frames(window));
+        print(cli, viewer, frames);
     }
-    sortie_window_close(window);
-    return shown && sortie_viewer_well(viewer, &cli->error);
+    return shown && sortie_viewer_check(viewer, &cli->error);
 }
 
 static bool run_command(Cli *cli, const void *given) {
@@ -62,14 +59,14 @@ static bool run_command(Cli *cli, const void *given) {
                            "give --planner or --learner, not both; a learner's own planner is an "
                            "option of it, as in icca:planner=cbba");
     }
-    CliWatched watched;
-    if (!cli_watched(cli, settings->replay,
-                     settings->learner ? settings->learner : settings->planner, &watched)) {
+    CliSource found;
+    if (!cli_find_source(cli, settings->replay,
+                         settings->learner ? settings->learner : settings->planner, &found)) {
         return false;
     }
     SortieViewOptions view = {
-        .source = watched.source,
-        .planner = settings->replay ? watched.flown_by : settings->planner,
+        .source = found.source,
+        .planner = settings->replay ? found.flown_by : settings->planner,
         .learner = settings->learner,
         .steps = settings->steps,
         .trace = settings->replay,

@@ -170,6 +170,11 @@ SortieBox sortie_labelf(cairo_t *cr, SortieFont font, SortiePixel at, const char
     return sortie_label(cr, font, at, text);
 }
 
+void sortie_label_block(cairo_t *cr, SortieFont font, SortiePixel at, const char *text) {
+    at.y -= (sortie_label_measure(cr, font, text).height - sortie_line_height(font)) / 2;
+    sortie_label(cr, font, at, text);
+}
+
 void sortie_label_flow(cairo_t *cr, SortieFont font, SortieBox *box, const char *format, ...) {
     double line = sortie_line_height(font);
     if (box->height < line || box->width < 1) {

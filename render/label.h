@@ -22,6 +22,9 @@ SortieBox sortie_label(cairo_t *cr, SortieFont font, SortiePixel at, const char 
 SortieBox sortie_labelf(cairo_t *cr, SortieFont font, SortiePixel at, const char *format, ...)
     SORTIE_PRINTF(4);
 
+// The same, with the middle of all its lines at `at.y`.
+void sortie_label_block(cairo_t *cr, SortieFont font, SortiePixel at, const char *text);
+
 // The box that the text would take at (0, 0).
 SortieBox sortie_label_measure(cairo_t *cr, SortieFont font, const char *text);
 

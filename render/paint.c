@@ -82,6 +82,28 @@ void sortie_paint_box(cairo_t *cr, SortieBox box, double corner, SortieColour co
     sortie_paint_fill(cr, colour);
 }
 
+void sortie_paint_pane(cairo_t *cr, SortieBox box, SortieColour colour, SortieSide ruled) {
+    sortie_paint_box(cr, box, 0, colour);
+    sortie_paint_box(cr, sortie_box_cut(&box, ruled, 1), 0, SORTIE_RULE);
+}
+
+void sortie_paint_arrow(cairo_t *cr, SortiePixel tail, SortiePixel tip, SortieColour colour,
+                        double width) {
+    double angle = atan2(tip.y - tail.y, tip.x - tail.x), head = 3 + 4 * width;
+    sortie_path_line(cr, tail,
+                     (SortiePixel){tip.x - cos(angle) * head / 2, tip.y - sin(angle) * head / 2});
+    sortie_paint_stroke(cr, colour, width);
+    sortie_path_arrowhead(cr, tip, angle, head);
+    cairo_fill(cr);
+}
+
+void sortie_shift_right(SortiePixel *from, SortiePixel *to, double distance) {
+    double angle = atan2(to->y - from->y, to->x - from->x);
+    SortiePixel shift = {-sin(angle) * distance, cos(angle) * distance};
+    *from = (SortiePixel){from->x + shift.x, from->y + shift.y};
+    *to = (SortiePixel){to->x + shift.x, to->y + shift.y};
+}
+
 void sortie_paint_within(cairo_t *cr, SortieBox box) {
     cairo_save(cr);
     // A clip between pixels would send all that follows down cairo's slow path.

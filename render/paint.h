@@ -60,6 +60,9 @@ void sortie_path_arrowhead(cairo_t *cr, SortiePixel tip, double angle, double le
 
 void sortie_paint_box(cairo_t *cr, SortieBox box, double corner, SortieColour colour);
 
+void sortie_paint_arrow(cairo_t *cr, SortiePixel tail, SortiePixel tip, SortieColour colour,
+                        double width);
+
 // Saves the context and clips to the box; end it with cairo_restore.
 void sortie_paint_within(cairo_t *cr, SortieBox box);
 
@@ -69,6 +72,12 @@ SortieBox sortie_box_inset(SortieBox box, double margin);
 // Cuts a strip off one side of `box` and returns it. It is never larger than what was left.
 typedef enum SortieSide { SORTIE_TOP, SORTIE_BOTTOM, SORTIE_LEFT, SORTIE_RIGHT } SortieSide;
 SortieBox sortie_box_cut(SortieBox *box, SortieSide side, double size);
+
+// Fills a part of the page, with a rule along one side of it.
+void sortie_paint_pane(cairo_t *cr, SortieBox box, SortieColour colour, SortieSide ruled);
+
+// Moves a line sideways, to the right as seen from `from`.
+void sortie_shift_right(SortiePixel *from, SortiePixel *to, double distance);
 
 static inline SortiePixel sortie_box_centre(SortieBox box) {
     return (SortiePixel){box.x + box.width / 2, box.y + box.height / 2};

@@ -238,7 +238,7 @@ START_TEST(preview_is_never_of_an_earlier_version) {
     const double scores[] = {100 - 10, 0};
     for (int32_t round = 0; round < SORTIE_COUNT(scores); round++) {
         do {
-            sortie_preview_update(&preview, draft.loaded);
+            sortie_preview_update(&preview, draft.shared);
             usleep(1000);
         } while (!preview.plan && !preview.failure);
         ck_assert(preview.plan && preview.plan->score == scores[round]);
@@ -325,7 +325,7 @@ START_TEST(a_value_still_being_typed_is_rescued) {
     SortieScreen *screen = sortie_editor_screen(editor);
     screen->input(screen, &(SortieInput){SORTIE_INPUT_KEY, .key = SORTIE_KEY_ENTER});
     screen->input(screen, &(SortieInput){SORTIE_INPUT_TEXT, .text = "raid"});
-    sortie_editor_rescue(editor, &error);
+    screen->rescue(screen, &error);
     sortie_editor_free(editor);
     sortie_error_clear(&error);
     open_draft("unsaved-1.json");

@@ -57,35 +57,35 @@ static void click(SortiePixel at) {
 }
 
 static void click_node(double x, double y) {
-    UNTIL(sortie_playback_rests(&viewer->playback));
+    UNTIL(view_playback_rests(&viewer->playback));
     draw(1280, 800);
     click(sortie_camera_pixel(&viewer->camera, (SortiePoint){x, y}));
 }
 
 START_TEST(playback_rests_on_whole_ticks_and_waits_for_the_flight) {
-    SortiePlayback playback = {.playing = true, .pace = 1, .speed = 2};
-    sortie_playback_advance(&playback, 0.75, 9, false);
+    ViewPlayback playback = {.playing = true, .pace = 1, .speed = 2};
+    view_playback_advance(&playback, 0.75, 9, false);
     ck_assert_double_eq(playback.time, 1.5);
-    sortie_playback_pause(&playback);
-    sortie_playback_advance(&playback, 1, 9, false);
-    ck_assert(sortie_playback_rests(&playback) && playback.time == 2);
-    sortie_playback_step(&playback, -5);
-    sortie_playback_advance(&playback, 1, 9, false);
-    ck_assert(sortie_playback_rests(&playback) && playback.time == 0);
-    sortie_playback_seek(&playback, INT32_MAX);
-    sortie_playback_advance(&playback, 0, 9, false);
-    ck_assert(!sortie_playback_rests(&playback) && playback.time == 9);
-    ck_assert_int_eq(sortie_playback_needs(&playback), INT32_MAX);
-    sortie_playback_advance(&playback, 0, 12, true);
-    ck_assert(sortie_playback_rests(&playback) && playback.time == 12);
+    view_playback_pause(&playback);
+    view_playback_advance(&playback, 1, 9, false);
+    ck_assert(view_playback_rests(&playback) && playback.time == 2);
+    view_playback_step(&playback, -5);
+    view_playback_advance(&playback, 1, 9, false);
+    ck_assert(view_playback_rests(&playback) && playback.time == 0);
+    view_playback_seek(&playback, INT32_MAX);
+    view_playback_advance(&playback, 0, 9, false);
+    ck_assert(!view_playback_rests(&playback) && playback.time == 9);
+    ck_assert_int_eq(view_playback_needs(&playback), INT32_MAX);
+    view_playback_advance(&playback, 0, 12, true);
+    ck_assert(view_playback_rests(&playback) && playback.time == 12);
 }
 END_TEST
 
 START_TEST(a_paused_viewer_asks_for_no_frames) {
     start("scenarios/two-targets.json", (SortieViewOptions){.planner = "random", .paused = true});
-    UNTIL(!viewer->news.busy);
+    UNTIL(!viewer->status.busy);
     // The value of `random` is known exactly, and the spread of its returns is below 400.
-    ck_assert_double_eq_tol(viewer->news.expected, -397.943, 4 * 400 / sqrt(1000));
+    ck_assert_double_eq_tol(viewer->status.expected, -397.943, 4 * 400 / sqrt(1000));
     viewer->screen.changed = false;
     ck_assert_double_ge(viewer->screen.update(&viewer->screen, now + 1), 0.2);
     ck_assert(!viewer->screen.changed);
@@ -100,7 +100,7 @@ START_TEST(a_slow_planner_holds_nothing_up) {
     frame();
     draw(1280, 800);
     ck_assert(view_waits(viewer) && viewer->selected.type == SORTIE_THING_UAV);
-    view_switch(viewer, (ViewChoice){VIEW_PLANNER, "cbba", ""});
+    view_switch(viewer, (ViewFlier){VIEW_PLANNER, "cbba", ""});
     UNTIL(view_tick(viewer) > 0 && !viewer->retired);
     stop();
 }
@@ -119,7 +119,7 @@ START_TEST(staying_at_home_gives_away_the_whole_optimum) {
 }
 END_TEST
 
-START_TEST(an_order_given_at_an_earlier_tick_replaces_what_followed) {
+static void start_at_a_fork(void) {
     SortieViewOptions options = {.planner = "manual"};
     options.source.text =
         "{\"horizon\": 4, \"fuel_cost\": 1, \"nodes\": ["
@@ -129,7 +129,35 @@ START_TEST(an_order_given_at_an_earlier_tick_replaces_what_followed) {
         "{\"id\": \"poor\", \"at\": \"e\", \"reward\": 10},"
         "{\"id\": \"rich\", \"at\": \"w\", \"reward\": 70}]}";
     options.source.length = strlen(options.source.text);
+    options.episode = 1;
+    options.in_editor = true;
     start("fork", options);
+}
+
+START_TEST(every_way_out_of_a_manual_flight_asks_first) {
+    static const int32_t ways[][2] = {{'n'}, {'b'}, {'q'}, {'p', '2'}, {SORTIE_KEY_ESCAPE}, {0}};
+    start_at_a_fork();
+    click_node(2, 0);
+    for (int32_t i = 0; i < SORTIE_COUNT(ways); i++) {
+        send((SortieInput){.type = ways[i][0] ? SORTIE_INPUT_MOVE : SORTIE_INPUT_CLOSE});
+        press(ways[i][0]);
+        press(ways[i][1]);
+        ck_assert_int_eq(viewer->dialog, VIEW_UNSAVED_DIALOG);
+        draw(640, 480);
+        press(SORTIE_KEY_ESCAPE);
+        ck_assert(!viewer->dialog && !viewer->screen.done && viewer->flight.stride_count > 0);
+    }
+    press('n');
+    press('d');
+    ck_assert(viewer->status.episode == 2 && viewer->flight.stride_count == 0);
+    press('q');
+    ck_assert(viewer->screen.done);
+    stop();
+}
+END_TEST
+
+START_TEST(an_order_given_at_an_earlier_tick_replaces_what_followed) {
+    start_at_a_fork();
     click_node(2, 0);
     click_node(0, 0);
     UNTIL(view_at_the_end(viewer) && !isnan(view_given_away(viewer)));
@@ -142,6 +170,10 @@ START_TEST(an_order_given_at_an_earlier_tick_replaces_what_followed) {
 
     press(SORTIE_KEY_HOME);
     click_node(-2, 0);
+    press(SORTIE_KEY_ESCAPE);
+    ck_assert_double_eq(sortie_recording_total(&viewer->flight, 4), 6);
+    click_node(-2, 0);
+    press('d');
     click_node(0, 0);
     UNTIL(view_at_the_end(viewer) && !isnan(view_given_away(viewer)));
     ck_assert_double_eq(sortie_recording_total(&viewer->flight, 4), 66);
@@ -179,55 +211,38 @@ END_TEST
 START_TEST(a_learner_trains_while_it_plays_and_nears_the_optimum) {
     start("scenarios/two-targets.json",
           (SortieViewOptions){.learner = "q", .steps = 30000, .paused = true});
-    UNTIL(!viewer->news.busy && viewer->verdict.solved);
-    ck_assert_int_eq(viewer->news.point_count, 1);
-    ck_assert_double_eq_tol(viewer->verdict.optimum, 180.453478, 1e-6);
-    ck_assert(isfinite(viewer->verdict.planner_mean));
+    UNTIL(!viewer->status.busy && viewer->baselines.solved);
+    ck_assert_int_eq(viewer->status.point_count, 1);
+    ck_assert_double_eq_tol(viewer->baselines.optimum, 180.453478, 1e-6);
+    ck_assert(isfinite(viewer->baselines.planner_mean));
     press(' ');
     press(SORTIE_KEY_UP);
-    UNTIL(viewer->news.trained_steps == 30000);
-    ck_assert_int_gt(viewer->news.episode, 0);
-    ck_assert_int_eq(viewer->news.point_count, SORTIE_CREW_POINTS);
-    SortieChartPoint last = viewer->news.curve[SORTIE_CREW_POINTS - 1];
-    ck_assert(last.y > viewer->news.curve[0].high && last.y > 0.7 * viewer->verdict.optimum);
+    UNTIL(viewer->status.trained_steps == 30000);
+    ck_assert_int_gt(viewer->status.episode, 0);
+    ck_assert_int_eq(viewer->status.point_count, VIEW_CURVE_POINTS);
+    SortieChartPoint last = viewer->status.curve[VIEW_CURVE_POINTS - 1];
+    ck_assert(last.y > viewer->status.curve[0].high && last.y > 0.7 * viewer->baselines.optimum);
     draw(1280, 800);
     stop();
 }
 END_TEST
 
+// Anything but the keys and buttons that save.
 static void fidget(SortieRandom *random) {
-    static const int32_t keys[] = {
-        ' ',
-        'n',
-        'b',
-        'p',
-        '1',
-        '2',
-        '5',
-        'a',
-        '+',
-        '-',
-        'f',
-        'w',
-        '?',
-        SORTIE_KEY_ESCAPE,
-        SORTIE_KEY_ENTER,
-        SORTIE_KEY_TAB,
-        SORTIE_KEY_TAB,
-        SORTIE_KEY_LEFT,
-        SORTIE_KEY_RIGHT,
-        SORTIE_KEY_RIGHT,
-        SORTIE_KEY_UP,
-        SORTIE_KEY_HOME,
-        SORTIE_KEY_END,
-    };
+    static const char letters[] = " nbp125ad+-fw?";
     SortieInput input = {.type = SORTIE_INPUT_PRESS + sortie_random_below(random, 4),
                          .at = {900 * sortie_random_unit(random), 600 * sortie_random_unit(random)},
                          .button = SORTIE_BUTTON_LEFT,
                          .wheel = sortie_random_below(random, 81) - 40};
-    if (sortie_random_below(random, 2)) {
-        press(keys[sortie_random_below(random, SORTIE_COUNT(keys))]);
-    } else if (sortie_hotspot_at(&viewer->frame.hotspots, input.at).command != VIEW_SAVE_PLAN) {
+    int32_t clicked = sortie_hotspot_at(&viewer->frame.hotspots, input.at).command;
+    int32_t choice = sortie_random_below(random, 4);
+    if (choice == 0) {
+        press(letters[sortie_random_below(random, sizeof letters - 1)]);
+    } else if (choice == 1) {
+        int32_t key =
+            SORTIE_KEY_ESCAPE + sortie_random_below(random, SORTIE_KEY_PAGE_UP - SORTIE_KEY_ESCAPE);
+        press(viewer->dialog == VIEW_UNSAVED_DIALOG ? 'd' : key);
+    } else if (clicked != VIEW_SAVE_PLAN && clicked != VIEW_SAVE_FIRST) {
         send(input);
     }
 }
@@ -258,6 +273,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_paused_viewer_asks_for_no_frames);
     tcase_add_test(tests, a_slow_planner_holds_nothing_up);
     tcase_add_loop_test(tests, staying_at_home_gives_away_the_whole_optimum, 4, 8);
+    tcase_add_test(tests, every_way_out_of_a_manual_flight_asks_first);
     tcase_add_test(tests, an_order_given_at_an_earlier_tick_replaces_what_followed);
     tcase_add_test(tests, the_auction_ends_in_the_plan_that_is_flown);
     tcase_add_test(tests, a_learner_trains_while_it_plays_and_nears_the_optimum);

@@ -2,7 +2,7 @@
 
 #include "engine/file.h"
 #include "engine/writer.h"
-#include "render/files.h"
+#include "render/ui/files.h"
 #include "study/loading.h"
 
 #include <errno.h>
@@ -25,27 +25,27 @@ static bool keep(SortieText *text, const char *bytes, SortieError *error) {
     return true;
 }
 
-static SortieLoaded *load(SortieSource source, SortieError *error) {
-    SortieLoaded *loaded = sortie_loaded_open(&source, error);
-    if (!loaded || sortie_mission_of(loaded->scenario.world)) {
-        return loaded;
+static SortieSharedScenario *load(SortieSource source, SortieError *error) {
+    SortieSharedScenario *shared = sortie_shared_scenario_open(&source, error);
+    if (!shared || sortie_mission_of(shared->scenario.world)) {
+        return shared;
     }
     sortie_fail(error, SORTIE_BAD_INPUT,
                 "%s: only a mission can be edited here, and this is %s; use a text editor",
-                source.path, loaded->scenario.world->kind->name);
-    sortie_loaded_release(loaded);
+                source.path, shared->scenario.world->kind->name);
+    sortie_shared_scenario_release(shared);
     return NULL;
 }
 
 static bool show(SortieDraft *draft, const SortieText *text, SortieError *error) {
     // The name starts each of the loader's messages.
     SortieSource source = {.path = "Not changed", .text = text->data, .length = text->length};
-    SortieLoaded *loaded = load(source, error);
-    if (loaded) {
-        sortie_loaded_release(draft->loaded);
-        draft->loaded = loaded;
+    SortieSharedScenario *shared = load(source, error);
+    if (shared) {
+        sortie_shared_scenario_release(draft->shared);
+        draft->shared = shared;
     }
-    return loaded != NULL;
+    return shared != NULL;
 }
 
 static void keep_versions(SortieDraft *draft, int32_t count) {
@@ -69,7 +69,7 @@ static void forget_oldest(SortieDraft *draft) {
 
 void sortie_draft_free(SortieDraft *draft) {
     keep_versions(draft, 0);
-    sortie_loaded_release(draft->loaded);
+    sortie_shared_scenario_release(draft->shared);
     sortie_text_free(&draft->path);
     sortie_text_free(&draft->saved);
     sortie_text_free(&draft->disk);
@@ -110,11 +110,11 @@ bool sortie_draft_unsaved(const SortieDraft *draft) {
 }
 
 static bool adopt(SortieDraft *draft, SortieSource source, SortieError *error) {
-    SortieLoaded *read = load(source, error);
+    SortieSharedScenario *read = load(source, error);
     bool adopted = read && sortie_draft_commit(draft, read->scenario.json, false, error) &&
                    keep(&draft->saved, sortie_draft_text(draft)->data, error) &&
                    (source.text || keep(&draft->disk, read->scenario.text.data, error));
-    sortie_loaded_release(read);
+    sortie_shared_scenario_release(read);
     return adopted;
 }
 

@@ -4,13 +4,13 @@
 #define SORTIE_RENDER_EDIT_DRAFT_H
 
 #include "agents/mission.h"
-#include "render/loaded.h"
+#include "render/ui/shared_scenario.h"
 
 enum { SORTIE_DRAFT_VERSIONS = 1000, SORTIE_DRAFT_HISTORY_BYTES = 256 << 20 };
 
 // Starts zeroed.
 typedef struct SortieDraft {
-    SortieLoaded *loaded;                       // the current version
+    SortieSharedScenario *shared;               // the current version
     SortieText versions[SORTIE_DRAFT_VERSIONS]; // as tidy JSON, oldest first
     int32_t count, current;
     SortieText path;  // empty until it has a file
@@ -47,11 +47,11 @@ static inline const SortieText *sortie_draft_text(const SortieDraft *draft) {
 }
 
 static inline const struct cJSON *sortie_draft_tree(const SortieDraft *draft) {
-    return draft->loaded->scenario.json;
+    return draft->shared->scenario.json;
 }
 
 static inline const SortieMission *sortie_draft_mission(const SortieDraft *draft) {
-    return sortie_mission_of(draft->loaded->scenario.world);
+    return sortie_mission_of(draft->shared->scenario.world);
 }
 
 #endif

@@ -1,191 +1,36 @@
-// The editor's life, and its commands.
-#include "render/edit/inside.h"
+// The editor as a screen. While its mission is being flown, it passes everything on to the viewer.
+#include "render/edit/internal.h"
 
-#include "render/files.h"
+#include "render/ui/files.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-void edit_forget_messages(SortieEditor *editor) {
-    sortie_text_clear(&editor->note);
-    sortie_error_clear(&editor->error);
+// NULL unless the mission is being flown.
+static SortieScreen *flight_screen(const SortieEditor *editor) {
+    return editor->flight ? sortie_viewer_screen(editor->flight) : NULL;
 }
 
-SortieEdit edit_begin(SortieEditor *editor) {
-    edit_forget_messages(editor);
-    return sortie_edit_begin(&editor->draft, &editor->note, &editor->error);
-}
-
-void edit_select(SortieEditor *editor, SortieItem item) {
-    editor->selected = item;
-    editor->field = -1;
-    editor->scroll = 0;
-}
-
-const char *edit_file_name(const SortieEditor *editor) {
-    return editor->draft.path.length > 0 ? sortie_base_name(editor->draft.path.data) : "untitled";
-}
-
-SortieScene edit_scene(const SortieEditor *editor) {
-    return (SortieScene){.model = editor->draft.loaded->scenario.world,
-                         .selected = sortie_item_thing(&editor->draft, editor->selected)};
-}
-
-static bool set_field(SortieEditor *editor, int32_t field, const char *typed) {
-    SortieEdit edit = edit_begin(editor);
-    sortie_edit_set(&edit, editor->selected, edit_selected_type(editor)->fields[field].key, typed);
-    return sortie_edit_end(&edit);
-}
-
-bool edit_leave_field(SortieEditor *editor) {
-    if (editor->field >= 0 && editor->line.touched &&
-        !set_field(editor, editor->field, sortie_text_string(&editor->line.text))) {
-        return false;
-    }
-    editor->field = -1;
-    return true;
-}
-
-static void enter_field(SortieEditor *editor, int32_t field) {
-    editor->field = field;
-    sortie_text_clear(&editor->line.text);
-    sortie_item_value(edit_selected_json(editor), edit_selected_type(editor)->fields[field].key,
-                      &editor->line.text);
-    sortie_line_begin(&editor->line);
-}
-
-static void toggle(SortieEditor *editor, int32_t field) {
-    const char *other = edit_selected_type(editor)->fields[field].other;
-    enter_field(editor, field);
-    set_field(editor, field,
-              strcmp(sortie_text_string(&editor->line.text), other) == 0 ? "" : other);
-}
-
-static void delete_selected(SortieEditor *editor) {
-    SortieEdit edit = edit_begin(editor);
-    if (editor->selected.type) {
-        sortie_text_printf(&editor->note, "Deleted ");
-        sortie_item_name(edit.root, editor->selected, &editor->note);
-        sortie_text_printf(&editor->note, ". ");
-        sortie_edit_delete(&edit, editor->selected);
-    }
-    if (sortie_edit_end(&edit)) {
-        edit_select(editor, (SortieItem){0});
-    }
-}
-
-static void join_all(SortieEditor *editor) {
-    SortieEdit edit = edit_begin(editor);
-    sortie_edit_join_all(&edit);
-    sortie_edit_end(&edit);
-}
-
-static int32_t selected_list_size(const SortieEditor *editor) {
-    return cJSON_GetArraySize(
-        sortie_item_list(sortie_draft_tree(&editor->draft), editor->selected.type));
-}
-
-static void travel(SortieEditor *editor, int32_t step) {
-    int32_t size = selected_list_size(editor);
-    sortie_draft_travel(&editor->draft, step, &editor->error);
-    if (selected_list_size(editor) != size) {
-        edit_select(editor, (SortieItem){0}); // its index may now be another's
-    }
-}
-
-static void fly(SortieEditor *editor) {
-    const SortieText *text = sortie_draft_text(&editor->draft);
-    SortieViewOptions view = {
-        .source = {.path = edit_file_name(editor), .text = text->data, .length = text->length},
-        .planner = editor->options.planner,
-        .seed = editor->options.seed,
-        .episode = -1,
-        .guest = true,
-        .control = editor->options.control,
-    };
-    editor->flight = sortie_viewer_create(&view, &editor->error);
-    editor->screen.done = editor->flight != NULL;
-}
-
-static void act(SortieEditor *editor, EditCommand command, int32_t argument) {
-    switch (command) {
-    case EDIT_TOOL:
-        editor->tool = (EditTool)argument;
-        break;
-    case EDIT_DESELECT:
-        editor->tool = EDIT_SELECT;
-        edit_select(editor, (SortieItem){0});
-        break;
-    case EDIT_NEXT_ITEM:
-        edit_select(editor, sortie_item_after(sortie_draft_tree(&editor->draft), editor->selected,
-                                              argument));
-        break;
-    case EDIT_SELECT_NODE: {
-        int32_t node =
-            sortie_thing_node(sortie_draft_mission(&editor->draft), edit_scene(editor).selected);
-        edit_select(editor, node < 0 ? editor->selected : (SortieItem){SORTIE_THING_NODE, node});
-        break;
-    }
-    case EDIT_FIELD:
-        enter_field(editor, argument);
-        break;
-    case EDIT_TOGGLE:
-        toggle(editor, argument);
-        break;
-    case EDIT_DELETE:
-        delete_selected(editor);
-        break;
-    case EDIT_JOIN_ALL:
-        join_all(editor);
-        break;
-    case EDIT_TRAVEL:
-        travel(editor, argument);
-        break;
-    case EDIT_FLY:
-        fly(editor);
-        break;
-    case EDIT_FIT:
-        editor->camera = sortie_scene_fit(edit_scene(editor).model, editor->camera.box);
-        break;
-    case EDIT_ZOOM:
-        sortie_camera_zoom(&editor->camera, sortie_box_centre(editor->camera.box),
-                           pow(1.2, argument));
-        break;
-    case EDIT_HELP:
-        editor->dialog = EDIT_HELP_DIALOG;
-        break;
-    default:
-        edit_file_act(editor, command);
-    }
-}
-
-// A click may come before the panel has been drawn again for a new selection.
-static bool is_stale(const SortieEditor *editor, SortieAction action) {
-    const SortieItemType *type = edit_selected_type(editor);
-    bool toggles = action.command == EDIT_TOGGLE;
-    return (toggles || action.command == EDIT_FIELD) &&
-           (action.argument >= type->field_count ||
-            (toggles && !type->fields[action.argument].other));
-}
-
-void edit_act(SortieEditor *editor, SortieAction action) {
-    if (action.command == EDIT_NOTHING || is_stale(editor, action)) {
-        return;
-    }
-    editor->mouse = (EditMouse){0};
-    edit_forget_messages(editor);
-    if (edit_leave_field(editor)) {
-        act(editor, (EditCommand)action.command, action.argument);
-    } else if (action.command == EDIT_CLOSE) {
-        editor->field = -1;
-        act(editor, EDIT_CLOSE, 0);
+// Takes the window back once the viewer is done, and until then is drawn whenever that has changed.
+static void follow_flight(SortieEditor *editor) {
+    SortieScreen *flight = flight_screen(editor);
+    editor->screen.changed |= flight->changed || flight->done;
+    flight->changed = false;
+    if (flight->done) {
+        bool closes = sortie_viewer_closed(editor->flight);
+        sortie_viewer_free(editor->flight);
+        editor->flight = NULL;
+        edit_act(editor, (SortieAction){closes ? EDIT_CLOSE : EDIT_NOTHING, 0});
     }
 }
 
 static void take_input(SortieScreen *screen, const SortieInput *input) {
     SortieEditor *editor = (SortieEditor *)screen;
+    SortieScreen *flight = flight_screen(editor);
     screen->changed |= input->type != SORTIE_INPUT_MOVE;
-    if (input->type == SORTIE_INPUT_CLOSE) {
+    if (flight) {
+        flight->input(flight, input);
+        follow_flight(editor);
+    } else if (input->type == SORTIE_INPUT_CLOSE) {
         edit_act(editor, (SortieAction){EDIT_CLOSE, 0});
     } else if (input->type == SORTIE_INPUT_KEY || input->type == SORTIE_INPUT_TEXT) {
         edit_key(editor, input);
@@ -195,19 +40,35 @@ static void take_input(SortieScreen *screen, const SortieInput *input) {
 }
 
 static double update(SortieScreen *screen, double now) {
-    (void)now;
     SortieEditor *editor = (SortieEditor *)screen;
+    SortieScreen *flight = flight_screen(editor);
+    if (flight) {
+        double pause = flight->update(flight, now);
+        follow_flight(editor);
+        return pause;
+    }
     edit_follow_pointer(editor);
-    screen->changed |= sortie_preview_update(&editor->preview, editor->draft.loaded);
+    screen->changed |= sortie_preview_update(&editor->preview, editor->draft.shared);
     return editor->preview.plan || editor->preview.failure ? INFINITY : 0;
+}
+
+static bool draw(SortieScreen *screen, cairo_t *cr, SortieBox page) {
+    SortieEditor *editor = (SortieEditor *)screen;
+    SortieScreen *flight = flight_screen(editor);
+    return flight ? flight->draw(flight, cr, page) : edit_draw(editor, cr, page);
 }
 
 static void title(const SortieScreen *screen, SortieText *text) {
     const SortieEditor *editor = (const SortieEditor *)screen;
+    const SortieScreen *flight = flight_screen(editor);
+    if (flight) {
+        flight->title(flight, text);
+        return;
+    }
     sortie_text_printf(text, "%s%s - ", edit_file_name(editor),
                        sortie_draft_unsaved(&editor->draft) ? " (unsaved)" : "");
     if (editor->dialog) {
-        sortie_text_printf(text, "%s", edit_dialog_title(editor->dialog));
+        sortie_text_printf(text, "%s", edit_prompt(editor) ? edit_prompt(editor)->title : "Help");
     } else {
         sortie_text_printf(text, "editing ");
         sortie_item_name(sortie_draft_tree(&editor->draft), editor->selected, text);
@@ -215,16 +76,28 @@ static void title(const SortieScreen *screen, SortieText *text) {
     sortie_text_printf(text, " - Sortie");
 }
 
+static void rescue(SortieScreen *screen, SortieError *error) {
+    SortieEditor *editor = (SortieEditor *)screen;
+    SortieScreen *flight = flight_screen(editor);
+    edit_leave_field(editor); // what is being typed is work too
+    if (sortie_draft_unsaved(&editor->draft)) {
+        sortie_rescue("unsaved", sortie_draft_text(&editor->draft), error);
+    }
+    if (flight) {
+        flight->rescue(flight, error);
+    }
+}
+
 SortieEditor *sortie_editor_create(const SortieEditOptions *options, SortieError *error) {
     SortieEditor *editor = sortie_alloc(1, sizeof *editor, error);
     if (!editor ||
         (options->planner &&
-         !sortie_errand_check_spec(options->planner, false, &sortie_kind_mission, error)) ||
+         !sortie_job_check_spec(options->planner, false, &sortie_kind_mission, error)) ||
         !sortie_draft_open(&editor->draft, options->path, error)) {
         sortie_editor_free(editor);
         return NULL;
     }
-    editor->screen = (SortieScreen){update, take_input, edit_draw, title, .changed = true};
+    editor->screen = (SortieScreen){update, take_input, draw, title, rescue, .changed = true};
     editor->options = *options;
     editor->preview = (SortiePreview){options->planner, options->seed, .control = options->control};
     editor->field = -1;
@@ -251,10 +124,4 @@ void sortie_editor_free(SortieEditor *editor) {
 
 SortieScreen *sortie_editor_screen(SortieEditor *editor) {
     return &editor->screen;
-}
-
-SortieViewer *sortie_editor_take_flight(SortieEditor *editor) {
-    SortieViewer *flight = editor->flight;
-    editor->flight = NULL;
-    return flight;
 }

@@ -21,12 +21,4 @@ void sortie_editor_free(SortieEditor *editor);
 
 SortieScreen *sortie_editor_screen(SortieEditor *editor);
 
-// Once the screen is done: the viewer to show next, which the caller frees, if the user asked to
-// fly. NULL if they asked to close.
-SortieViewer *sortie_editor_take_flight(SortieEditor *editor);
-
-// For when the window ends with no chance to ask. Writes any unsaved work to a new file, and adds
-// its name to `error`.
-void sortie_editor_rescue(SortieEditor *editor, SortieError *error);
-
 #endif

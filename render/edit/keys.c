@@ -1,52 +1,59 @@
 // Turns keys into commands.
-#include "render/edit/inside.h"
+#include "render/edit/internal.h"
 
 #include <ctype.h>
 
-static const struct {
-    int32_t key;
-    bool control;
-    SortieAction plain, shifted;
-} bindings[] = {
-    {SORTIE_KEY_ESCAPE, false, {EDIT_DESELECT, 0}, {0}},
-    {SORTIE_KEY_TAB, false, {EDIT_NEXT_ITEM, 1}, {EDIT_NEXT_ITEM, -1}},
-    {SORTIE_KEY_ENTER, false, {EDIT_FIELD, 0}, {0}},
-    {SORTIE_KEY_DELETE, false, {EDIT_DELETE, 0}, {0}},
-    {SORTIE_KEY_BACKSPACE, false, {EDIT_DELETE, 0}, {0}},
-    {' ', false, {EDIT_FLY, 0}, {0}},
-    {'f', false, {EDIT_FIT, 0}, {0}},
-    {'+', false, {EDIT_ZOOM, 1}, {0}},
-    {'=', false, {EDIT_ZOOM, 1}, {0}},
-    {'-', false, {EDIT_ZOOM, -1}, {0}},
-    {'?', false, {EDIT_HELP, 0}, {0}},
-    {'z', true, {EDIT_TRAVEL, -1}, {EDIT_TRAVEL, 1}},
-    {'y', true, {EDIT_TRAVEL, 1}, {0}},
-    {'s', true, {EDIT_SAVE, 0}, {EDIT_SAVE_AS, 0}},
-    {'q', true, {EDIT_CLOSE, 0}, {0}},
+// The keys of the tools are in edit_tools.
+const SortieBinding edit_bindings[] = {
+    {0, {0}, "N B U T S", "then click to add a node, base, UAV, target or SAM site"},
+    {0, {0}, "E", "then drag from node to node to add an edge"},
+    {0, {0}, "V", "then click to select"},
+    {0, {0}, "drag", "move a node, target or site, or a UAV to another base"},
+    {0, {0}, "Shift+drag", "move a target to another node"},
+    {SORTIE_KEY_TAB,
+     {EDIT_NEXT_ITEM, 1},
+     "Tab, Shift+Tab",
+     "go to the next or previous thing, or value"},
+    {SORTIE_SHIFT | SORTIE_KEY_TAB, {EDIT_NEXT_ITEM, -1}, NULL, NULL},
+    {SORTIE_KEY_ENTER, {EDIT_FIELD, 0}, "Enter", "change its values; an empty one is the default"},
+    {SORTIE_KEY_DELETE, {EDIT_DELETE, 0}, "Delete", "delete what is selected"},
+    {SORTIE_KEY_BACKSPACE, {EDIT_DELETE, 0}, NULL, NULL},
+    {SORTIE_KEY_ESCAPE,
+     {EDIT_DESELECT, 0},
+     "Esc",
+     "select the mission itself, for its horizon and costs"},
+    {SORTIE_CONTROL | 'z', {EDIT_TRAVEL, -1}, "Ctrl+Z, Ctrl+Y", "undo, redo"},
+    {SORTIE_CONTROL | 'y', {EDIT_TRAVEL, 1}, NULL, NULL},
+    {SORTIE_CONTROL | SORTIE_SHIFT | 'z', {EDIT_TRAVEL, 1}, NULL, NULL},
+    {' ', {EDIT_FLY, 0}, "Space", "fly the mission; Esc comes back"},
+    {'+', {EDIT_ZOOM, 1}, "wheel, + −, F", "zoom, or fit the map; drag the paper to pan"},
+    {'=', {EDIT_ZOOM, 1}, NULL, NULL},
+    {'-', {EDIT_ZOOM, -1}, NULL, NULL},
+    {'f', {EDIT_FIT, 0}, NULL, NULL},
+    {SORTIE_CONTROL | 's', {EDIT_SAVE, 0}, "Ctrl+S", "save; with Shift, under another name"},
+    {SORTIE_CONTROL | SORTIE_SHIFT | 's', {EDIT_SAVE_AS, 0}, NULL, NULL},
+    {SORTIE_CONTROL | 'q', {EDIT_CLOSE, 0}, "Ctrl+Q", "close"},
+    {'?', {EDIT_HELP, 0}, NULL, NULL},
+    {0},
 };
 
-static SortieAction bound_to(int32_t key, const SortieInput *input) {
-    for (int32_t i = 0; i < SORTIE_COUNT(bindings); i++) {
-        if (bindings[i].key == key && bindings[i].control == input->control) {
-            bool shifted = input->shift && bindings[i].shifted.command;
-            return shifted ? bindings[i].shifted : bindings[i].plain;
-        }
-    }
-    for (int32_t tool = 0; tool < EDIT_TOOLS && !input->control; tool++) {
-        if (tolower(edit_tools[tool].key) == key) {
+static SortieAction bound_to(const SortieInput *input) {
+    for (int32_t tool = 0; tool < EDIT_TOOLS; tool++) {
+        if (tolower(edit_tools[tool].key) == sortie_input_key(input)) {
             return (SortieAction){EDIT_TOOL, tool};
         }
     }
-    return (SortieAction){0};
+    return sortie_bound_action(edit_bindings, input);
 }
 
-static void key_in_field(SortieEditor *editor, int32_t key, const SortieInput *input) {
+static void key_in_field(SortieEditor *editor, const SortieInput *input) {
+    int32_t key = sortie_input_key(input);
     const SortieItemType *type = edit_selected_type(editor);
     bool two_valued = type->fields[editor->field].other != NULL;
     if (!two_valued && sortie_line_input(&editor->line, input)) {
         return;
     }
-    if (key == SORTIE_KEY_ESCAPE || (input->control && key == 'z' && editor->line.touched)) {
+    if (key == SORTIE_KEY_ESCAPE || (key == (SORTIE_CONTROL | 'z') && editor->line.touched)) {
         editor->field = -1;
         edit_forget_messages(editor);
     } else if (key == SORTIE_KEY_ENTER) {
@@ -58,19 +65,20 @@ static void key_in_field(SortieEditor *editor, int32_t key, const SortieInput *i
     } else if (key == ' ' || key == SORTIE_KEY_LEFT || key == SORTIE_KEY_RIGHT) {
         edit_act(editor, (SortieAction){EDIT_TOGGLE, editor->field});
     } else if (input->control) {
-        edit_act(editor, bound_to(key, input));
+        edit_act(editor, bound_to(input));
     }
 }
 
 void edit_key(SortieEditor *editor, const SortieInput *input) {
-    int32_t key = sortie_input_key(input);
-    if (editor->dialog) {
+    if (editor->dialog == EDIT_HELP_DIALOG) {
+        edit_act(editor, (SortieAction){EDIT_CANCEL, 0});
+    } else if (editor->dialog) {
         if (editor->dialog != EDIT_NAME_DIALOG || !sortie_line_input(&editor->name, input)) {
-            edit_act(editor, (SortieAction){edit_dialog_answer(editor->dialog, key), 0});
+            edit_act(editor, sortie_prompt_answer(edit_prompt(editor), input));
         }
     } else if (editor->field >= 0) {
-        key_in_field(editor, key, input);
+        key_in_field(editor, input);
     } else {
-        edit_act(editor, bound_to(key, input));
+        edit_act(editor, bound_to(input));
     }
 }

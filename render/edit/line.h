@@ -2,7 +2,7 @@
 #ifndef SORTIE_RENDER_EDIT_LINE_H
 #define SORTIE_RENDER_EDIT_LINE_H
 
-#include "render/screen.h"
+#include "render/ui/screen.h"
 
 typedef struct SortieLine {
     SortieText text;

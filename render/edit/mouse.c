@@ -1,5 +1,5 @@
 // What each tool does with the mouse.
-#include "render/edit/inside.h"
+#include "render/edit/internal.h"
 
 const EditToolType edit_tools[EDIT_TOOLS] = {
     [EDIT_SELECT] = {"Select",
@@ -132,12 +132,12 @@ void edit_follow_pointer(SortieEditor *editor) {
     SortiePixel at = editor->hotspots.pointer;
     SortiePoint point = {mouse->origin.x + (at.x - mouse->pressed_at.x) / editor->camera.scale,
                          mouse->origin.y - (at.y - mouse->pressed_at.y) / editor->camera.scale};
-    const SortieLoaded *before = editor->draft.loaded;
+    const SortieSharedScenario *before = editor->draft.shared;
     SortieEdit edit = edit_begin(editor);
     edit.amend = mouse->amends;
     sortie_edit_move(&edit, mouse->moved, snapped(editor, point));
     sortie_edit_end(&edit);
-    mouse->amends |= editor->draft.loaded != before;
+    mouse->amends |= editor->draft.shared != before;
 }
 
 static void press(SortieEditor *editor, const SortieInput *input) {
@@ -155,10 +155,10 @@ static void press(SortieEditor *editor, const SortieInput *input) {
 }
 
 static void move(SortieEditor *editor, const SortieInput *input) {
-    const double slack = 4; // a click may wobble by this much
+
     EditMouse *mouse = &editor->mouse;
     double right = input->at.x - mouse->pressed_at.x, down = input->at.y - mouse->pressed_at.y;
-    if (mouse->drag == EDIT_CLICKING && hypot(right, down) > slack) {
+    if (mouse->drag == EDIT_CLICKING && hypot(right, down) > SORTIE_CLICK_SLACK) {
         begin_drag(editor, input->shift);
     }
     if (mouse->drag == EDIT_PANNING) {

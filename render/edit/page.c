@@ -1,10 +1,9 @@
-// The window's layout: the bar, the tools and the map.
-#include "render/edit/inside.h"
+// The editor's layout: the bar, the tools, the map and the dialogs.
+#include "render/edit/internal.h"
 
-enum { BAR_HEIGHT = 44, HINT_HEIGHT = 44, TOOLS_WIDTH = 124, PANEL_WIDTH = 330 };
-enum { LEGEND_WIDTH = 500 }; // a narrower map has no room for one
+enum { HINT_HEIGHT = 44, TOOLS_WIDTH = 124, PANEL_WIDTH = 330 };
 
-static void draw_bar(SortieEditor *editor, cairo_t *cr, SortieBox bar) {
+static void draw_bar(SortieEditor *editor, cairo_t *cr, SortieBox row) {
     static const SortieButton buttons[] = {
         {"? Help", .action = {EDIT_HELP, 0}},
         {"Fit", .action = {EDIT_FIT, 0}},
@@ -14,10 +13,8 @@ static void draw_bar(SortieEditor *editor, cairo_t *cr, SortieBox bar) {
         {"Undo", .action = {EDIT_TRAVEL, -1}},
         {"Fly it (Space)", .action = {EDIT_FLY, 0}, .lit = true},
     };
-    sortie_paint_box(cr, bar, 0, SORTIE_PANEL);
-    sortie_paint_box(cr, (SortieBox){bar.x, bar.y + bar.height - 1, bar.width, 1}, 0, SORTIE_RULE);
-    sortie_hotspot_add(&editor->hotspots, bar, (SortieAction){0}); // the panel scrolls under it
-    SortieBox row = sortie_box_inset(bar, 8);
+    sortie_hotspot_add(&editor->hotspots, sortie_box_inset(row, -8),
+                       (SortieAction){0}); // over the panel's
     for (int32_t i = 0; i < SORTIE_COUNT(buttons); i++) {
         sortie_button(cr, &editor->hotspots, &row, SORTIE_RIGHT, buttons[i]);
     }
@@ -41,8 +38,7 @@ static void draw_tool_symbol(cairo_t *cr, EditTool tool, SortiePixel at) {
 }
 
 static void draw_tools(SortieEditor *editor, cairo_t *cr, SortieBox box) {
-    sortie_paint_box(cr, box, 0, SORTIE_PANEL);
-    sortie_paint_box(cr, sortie_box_cut(&box, SORTIE_RIGHT, 1), 0, SORTIE_RULE);
+    sortie_paint_pane(cr, box, SORTIE_PANEL, SORTIE_RIGHT);
     box = sortie_box_inset(box, 5);
     for (EditTool tool = 0; tool < EDIT_TOOLS; tool++) {
         SortieBox row = sortie_box_inset(sortie_box_cut(&box, SORTIE_TOP, 40), 2);
@@ -65,10 +61,10 @@ static void draw_hint(const SortieEditor *editor, cairo_t *cr, SortieBox box) {
     bool noted = editor->note.length > 0;
     const char *text = noted ? editor->note.data : edit_tools[editor->tool].hint;
     sortie_paint_box(cr, box, 0, noted ? sortie_tint(SORTIE_YELLOW, 0.35) : SORTIE_PAPER);
-    SortieFont font = {
-        .colour = noted ? SORTIE_INK : SORTIE_MUTED, .width = fmax(1, box.width - 24), .lines = 2};
-    double lift = (sortie_label_measure(cr, font, text).height - sortie_line_height(font)) / 2;
-    sortie_label(cr, font, (SortiePixel){box.x + 12, sortie_box_centre(box).y - lift}, text);
+    SortieFont font = {.colour = noted ? SORTIE_INK : SORTIE_MUTED,
+                       .width = fmax(1, box.width - 24),
+                       .lines = box.height > HINT_HEIGHT ? 4 : 2};
+    sortie_label_block(cr, font, (SortiePixel){box.x + 12, sortie_box_centre(box).y}, text);
 }
 
 static double grid_side(const SortieCamera *camera) {
@@ -95,11 +91,13 @@ static void draw_footnote(const SortieEditor *editor, cairo_t *cr, SortieBox box
     sortie_paint_box(cr, box, 0, SORTIE_PAPER);
     sortie_labelf(cr, font, (SortiePixel){box.x + 12, sortie_box_centre(box).y},
                   "A square is %s wide. %s", sortie_figure(grid_side(&editor->camera)).text,
-                  sortie_draft_mission(&editor->draft)->complete
+                  box.width < 500 ? ""
+                  : sortie_draft_mission(&editor->draft)->complete
                       ? "With no edges, UAVs fly straight between any two nodes."
                       : "UAVs fly only along edges.");
 }
 
+// Fits the camera the first time, and keeps it to the map's box.
 static void aim(SortieEditor *editor, SortieBox box) {
     SortieCamera *camera = &editor->camera;
     const SortieMission *mission = sortie_draft_mission(&editor->draft);
@@ -120,9 +118,7 @@ static void aim(SortieEditor *editor, SortieBox box) {
 static bool draw_map(SortieEditor *editor, cairo_t *cr, SortieBox box) {
     SortieScene scene = edit_scene(editor);
     scene.plan = editor->preview.plan;
-    if (box.width >= LEGEND_WIDTH) {
-        sortie_scene_legend(cr, scene.model, &box);
-    }
+    sortie_scene_legend(cr, scene.model, &box);
     SortieBox footnote = sortie_box_cut(&box, SORTIE_BOTTOM, 22);
     aim(editor, box);
     draw_footnote(editor, cr, footnote);
@@ -141,19 +137,39 @@ static bool draw_map(SortieEditor *editor, cairo_t *cr, SortieBox box) {
     return drawn;
 }
 
-bool edit_draw(SortieScreen *screen, cairo_t *cr, SortieBox page) {
-    SortieEditor *editor = (SortieEditor *)screen;
+static void draw_dialog(SortieEditor *editor, cairo_t *cr, SortieBox page) {
+    SortieHotspots *hotspots = &editor->hotspots;
+    const SortiePrompt *prompt = edit_prompt(editor);
+    if (editor->dialog == EDIT_HELP_DIALOG) {
+        sortie_help_dialog(cr, hotspots, page,
+                           "A mission is a map of nodes. UAVs start at a base, fly to targets for "
+                           "their rewards, and come home, while SAM sites may shoot them down. The "
+                           "routes are planned again after every change.",
+                           edit_bindings);
+    } else if (editor->dialog == EDIT_NAME_DIALOG) {
+        sortie_line_draw(cr, &editor->name, sortie_prompt_draw(cr, hotspots, page, prompt, NULL),
+                         SORTIE_BLUE);
+    } else if (prompt) {
+        bool closing = editor->dialog == EDIT_CLOSE_DIALOG;
+        sortie_prompt_draw(cr, hotspots, page, prompt,
+                           closing ? edit_file_name(editor)
+                                   : sortie_text_string(&editor->name.text));
+    }
+}
+
+bool edit_draw(SortieEditor *editor, cairo_t *cr, SortieBox page) {
     // The routes must be those of the version that is drawn.
-    sortie_preview_update(&editor->preview, editor->draft.loaded);
+    sortie_preview_update(&editor->preview, editor->draft.shared);
     editor->hotspots.count = 0;
     SortieBox rest = page;
-    SortieBox bar = sortie_box_cut(&rest, SORTIE_TOP, BAR_HEIGHT);
+    SortieBox bar = sortie_toolbar(cr, &rest);
     editor->panel = sortie_box_cut(&rest, SORTIE_RIGHT, fmin(PANEL_WIDTH, page.width * 0.4));
     edit_draw_panel(editor, cr);
     draw_bar(editor, cr, bar);
     draw_tools(editor, cr, sortie_box_cut(&rest, SORTIE_LEFT, TOOLS_WIDTH));
-    draw_hint(editor, cr, sortie_box_cut(&rest, SORTIE_TOP, HINT_HEIGHT));
+    draw_hint(editor, cr,
+              sortie_box_cut(&rest, SORTIE_TOP, HINT_HEIGHT * (rest.width < 400 ? 1.75 : 1)));
     bool drawn = draw_map(editor, cr, rest);
-    edit_draw_dialog(editor, cr, page);
+    draw_dialog(editor, cr, page);
     return drawn;
 }

@@ -1,5 +1,5 @@
 // The panel: the values of what is selected, the plan, and `check`'s findings.
-#include "render/edit/inside.h"
+#include "render/edit/internal.h"
 
 #include "planners/plan.h"
 
@@ -160,20 +160,14 @@ static void settle_scroll(SortieEditor *editor, cairo_t *cr, double content) {
     double scroll = fmax(0, fmin(editor->scroll, content - panel.height));
     editor->screen.changed |= scroll != editor->scroll;
     editor->scroll = scroll;
-    if (content > panel.height) {
-        double share = panel.height / content;
-        SortieBox thumb = {panel.x + panel.width - 7, panel.y + scroll * share, 4,
-                           panel.height * share};
-        sortie_paint_box(cr, thumb, 2, SORTIE_GREY);
-    }
+    sortie_scrollbar(cr, panel, scroll, panel.height, content);
 }
 
 void edit_draw_panel(SortieEditor *editor, cairo_t *cr) {
     const double margin = 14;
     SortieBox panel = editor->panel;
     sortie_paint_within(cr, panel);
-    sortie_paint_box(cr, panel, 0, SORTIE_PAPER);
-    sortie_paint_box(cr, (SortieBox){panel.x, panel.y, 1, panel.height}, 0, SORTIE_RULE);
+    sortie_paint_pane(cr, panel, SORTIE_PAPER, SORTIE_LEFT);
     double top = panel.y - editor->scroll;
     SortieBox box = sortie_box_inset((SortieBox){panel.x, top, panel.width, ENDLESS}, margin);
     draw_name(editor, cr, &box);

@@ -4,80 +4,80 @@
 
 #include <stdlib.h>
 
-typedef struct Job {
-    SortieErrand errand;
+typedef struct Planning {
+    SortieJob job;
     const char *spec;
     SortieText findings;
     atomic_bool reviewed;
     SortiePlanner *planner;
     SortiePlan plan;
-} Job;
+} Planning;
 
-static void work(SortieErrand *errand) {
-    Job *job = (Job *)errand;
-    const SortieModel *world = errand->loaded->scenario.world;
-    if (!world->kind->review(world, &job->findings)) {
-        sortie_out_of_memory(&errand->error);
+static void work(SortieJob *job) {
+    Planning *planning = (Planning *)job;
+    const SortieModel *world = job->shared->scenario.world;
+    if (!world->kind->review(world, &planning->findings)) {
+        sortie_out_of_memory(&job->error);
         return;
     }
-    job->reviewed = true;
-    job->planner = sortie_planner_create(&errand->setup, job->spec, &errand->error);
-    if (job->planner) {
-        sortie_plan_from_start(&job->plan, job->planner, &errand->error);
+    planning->reviewed = true;
+    planning->planner = sortie_planner_create(&job->setup, planning->spec, &job->error);
+    if (planning->planner) {
+        sortie_plan_from_start(&planning->plan, planning->planner, &job->error);
     }
 }
 
-static void release(SortieErrand *errand) {
-    Job *job = (Job *)errand;
-    sortie_plan_free(&job->plan);
-    sortie_planner_free(job->planner);
-    sortie_text_free(&job->findings);
+static void release(SortieJob *job) {
+    Planning *planning = (Planning *)job;
+    sortie_plan_free(&planning->plan);
+    sortie_planner_free(planning->planner);
+    sortie_text_free(&planning->findings);
 }
 
-static SortieErrand *start(const SortiePreview *preview, SortieLoaded *loaded) {
+static SortieJob *start(const SortiePreview *preview, SortieSharedScenario *shared) {
     SortieError error = {0};
-    Job *job = sortie_alloc(1, sizeof *job, &error);
-    if (job) {
-        job->errand.work = work;
-        job->errand.release = release;
-        job->spec = preview->planner;
+    Planning *planning = sortie_alloc(1, sizeof *planning, &error);
+    if (planning) {
+        planning->job.work = work;
+        planning->job.release = release;
+        planning->spec = preview->planner;
     }
-    bool started =
-        job && sortie_errand_start(&job->errand, loaded, preview->seed, preview->control, &error);
+    bool started = planning && sortie_job_start(&planning->job, shared, preview->seed,
+                                                preview->control, &error);
     sortie_error_clear(&error);
-    return started ? &job->errand : NULL;
+    return started ? &planning->job : NULL;
 }
 
-bool sortie_preview_update(SortiePreview *preview, SortieLoaded *loaded) {
+bool sortie_preview_update(SortiePreview *preview, SortieSharedScenario *shared) {
     SortiePreview before = *preview;
     preview->findings = preview->failure = NULL;
     preview->plan = NULL;
-    if (preview->errand && preview->errand->loaded != loaded) {
-        sortie_errand_retire(preview->errand, &preview->retired);
-        preview->errand = NULL;
+    if (preview->job && preview->job->shared != shared) {
+        sortie_job_retire(preview->job, &preview->retired);
+        preview->job = NULL;
     }
-    sortie_errands_reap(&preview->retired, false);
+    sortie_jobs_reap(&preview->retired, false);
     // Quick edits must not pile up threads that are slow to stop.
-    if (!preview->errand && !(preview->retired && preview->retired->next_retired)) {
-        preview->errand = start(preview, loaded);
-        preview->failure = preview->errand ? NULL : "cannot start a thread";
+    if (!preview->job && !(preview->retired && preview->retired->next_retired)) {
+        preview->job = start(preview, shared);
+        preview->failure = preview->job ? NULL : "cannot start a thread";
     }
-    const Job *job = (const Job *)preview->errand;
-    bool finished = job && job->errand.finished;
-    if (job && job->reviewed) {
-        preview->findings = sortie_text_string(&job->findings);
+    const Planning *planning = (const Planning *)preview->job;
+    bool finished = planning && planning->job.finished;
+    if (planning && planning->reviewed) {
+        preview->findings = sortie_text_string(&planning->findings);
     }
-    if (finished && job->errand.error.count > 0) {
-        preview->failure = sortie_error_text(&job->errand.error);
+    if (finished && planning->job.error.count > 0) {
+        preview->failure = sortie_error_text(&planning->job.error);
     } else if (finished) {
-        preview->plan = &job->plan;
+        preview->plan = &planning->plan;
     }
     return preview->findings != before.findings || preview->plan != before.plan ||
            preview->failure != before.failure;
 }
 
 void sortie_preview_close(SortiePreview *preview) {
-    sortie_errand_retire(preview->errand, &preview->retired);
-    sortie_errands_reap(&preview->retired, true);
-    preview->errand = NULL;
+    sortie_job_retire(preview->job, &preview->retired);
+    sortie_jobs_reap(&preview->retired, true);
+    preview->job = NULL;
 }

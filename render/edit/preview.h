@@ -2,7 +2,7 @@
 #ifndef SORTIE_RENDER_EDIT_PREVIEW_H
 #define SORTIE_RENDER_EDIT_PREVIEW_H
 
-#include "render/errand.h"
+#include "render/ui/job.h"
 
 // The first three are the caller's to fill in, and the rest starts zeroed.
 typedef struct SortiePreview {
@@ -15,11 +15,11 @@ typedef struct SortiePreview {
     const struct SortiePlan *plan;
     const char *failure; // why there is no plan
 
-    SortieErrand *errand, *retired;
+    SortieJob *job, *retired;
 } SortiePreview;
 
 // Never waits. Returns true if any of the three has changed.
-bool sortie_preview_update(SortiePreview *preview, SortieLoaded *loaded);
+bool sortie_preview_update(SortiePreview *preview, SortieSharedScenario *shared);
 
 // Stops the work and waits for it.
 void sortie_preview_close(SortiePreview *preview);

@@ -1,7 +1,7 @@
 // The text on a mission's map.
 #include "render/label.h"
 #include "render/scene/layers.h"
-#include "render/scene/words.h"
+#include "render/scene/phrases.h"
 
 enum { GAUGES = 10 }; // the points that they take above a UAV
 enum { MAX_FLASHES = 12, MAX_NAMED_UAVS = 8, MAX_NAMED_AT_BASE = 4, MAX_BASES_IN_CROWD = 16 };
@@ -42,10 +42,10 @@ static void describe(const SortiePlacement *placement, SortieThing thing, Sortie
         tag->plain = !tag->urgent;
         tag->colour = SORTIE_MUTED;
     } else if (thing.type == SORTIE_THING_TARGET) {
-        sortie_words_target(detail, mission, thing.index);
+        sortie_phrase_target(detail, mission, thing.index);
     } else if (thing.type == SORTIE_THING_SAM) {
         sortie_text_printf(detail, "kill ");
-        sortie_words_odds(detail, mission, &mission->sams[thing.index].kill);
+        sortie_phrase_odds(detail, mission, &mission->sams[thing.index].kill);
         tag->colour = SORTIE_RED;
     } else if (thing.type == SORTIE_THING_UAV) {
         tag->colour = sortie_uav_colour(thing.index);
@@ -53,7 +53,7 @@ static void describe(const SortiePlacement *placement, SortieThing thing, Sortie
         tag->at.y -= GAUGES / 2.0;
         tag->radius += GAUGES / 2.0;
         if (tag->urgent || mission->uav_count <= MAX_NAMED_AT_BASE) {
-            sortie_words_uav(detail, &sortie_state_uavs(placement->state)[thing.index]);
+            sortie_phrase_uav(detail, &sortie_state_uavs(placement->state)[thing.index]);
         }
     }
 }
@@ -86,14 +86,14 @@ static void flash_events(Captions *captions) {
     int32_t left = MAX_FLASHES;
     for (int32_t i = scene->event_count - 1; i >= 0 && left > 0; i--) {
         const SortieEvent *event = &scene->events[i];
-        SortieNews news;
-        if (!sortie_words_event(scene->model, event, &news) || !news.flash) {
+        SortieSentence sentence;
+        if (!sortie_phrase_event(scene->model, event, &sentence) || !sentence.flash) {
             continue;
         }
         const SortieMark *mark =
             sortie_placement_mark(captions->placement, sortie_thing_of(event->entity));
         sortie_text_clear(&captions->detail);
-        sortie_text_printf(&captions->detail, "%s", news.flash);
+        sortie_text_printf(&captions->detail, "%s", sentence.flash);
         if (event->reward != 0) {
             sortie_text_printf(&captions->detail, " %s%s", event->reward > 0 ? "+" : "−",
                                sortie_figure(fabs(event->reward)).text);
@@ -101,7 +101,7 @@ static void flash_events(Captions *captions) {
         SortieTag tag = {.at = mark->at,
                          .radius = mark->radius + 5,
                          .title = sortie_text_string(&captions->detail),
-                         .colour = news.colour,
+                         .colour = sentence.colour,
                          .above = true};
         sortie_tags_add(captions->tags, &tag);
         left--;

@@ -1,7 +1,7 @@
 // A mission's map: its layers in order, its symbols, and its legend.
+#include "render/scene/drawer.h"
 #include "render/scene/layers.h"
-#include "render/scene/scenery.h"
-#include "render/scene/words.h"
+#include "render/scene/phrases.h"
 
 static void widen(SortiePoint *low, SortiePoint *high, double x, double y, double reach) {
     *low = (SortiePoint){fmin(low->x, x - reach), fmin(low->y, y - reach)};
@@ -88,20 +88,21 @@ static void draw_events(cairo_t *cr, const SortiePlacement *placement) {
         const SortieEvent *event = &scene->events[i];
         const SortieMark *own = sortie_placement_mark(placement, sortie_thing_of(event->entity));
         const SortieMark *other = sortie_placement_mark(placement, sortie_thing_of(event->partner));
-        SortieNews news;
-        if (!sortie_words_event(scene->model, event, &news)) {
+        SortieSentence sentence;
+        if (!sortie_phrase_event(scene->model, event, &sentence)) {
             continue;
         }
         if (other && event->event == SORTIE_THREAT_ENGAGE &&
             event->tick + 1 == placement->state->clock.tick) {
             sortie_paint_dashes(cr, 5);
             draw_link(cr, placement, own->at, other->at,
-                      news.flash && own->symbol != SORTIE_SYMBOL_LOST ? other->colour : SORTIE_RED,
+                      sentence.flash && own->symbol != SORTIE_SYMBOL_LOST ? other->colour
+                                                                          : SORTIE_RED,
                       2);
             sortie_paint_dashes(cr, 0);
         }
-        if (news.flash && sortie_placement_shows(placement, own->at)) {
-            draw_burst(cr, own, news.colour, scene->share);
+        if (sentence.flash && sortie_placement_shows(placement, own->at)) {
+            draw_burst(cr, own, sentence.colour, scene->share);
         }
     }
 }
@@ -254,4 +255,4 @@ static int32_t legend(const SortieModel *model, SortieLegendEntry *entries) {
     return count;
 }
 
-const SortieScenery sortie_mission_scenery = {"mission", bounds, draw, pick, legend};
+const SortieDrawer sortie_mission_drawer = {"mission", bounds, draw, pick, legend};

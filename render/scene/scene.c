@@ -1,22 +1,21 @@
 #include "render/label.h"
-#include "render/scene/scenery.h"
+#include "render/scene/drawer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const SortieScenery *scenery_of(const SortieModel *model) {
-    static const SortieScenery *const sceneries[] = {&sortie_mission_scenery,
-                                                     &sortie_tracking_scenery};
-    for (int32_t i = 0; i < SORTIE_COUNT(sceneries); i++) {
-        if (strcmp(sceneries[i]->kind, model->kind->name) == 0) {
-            return sceneries[i];
+static const SortieDrawer *drawer_of(const SortieModel *model) {
+    static const SortieDrawer *const drawers[] = {&sortie_mission_drawer, &sortie_tracking_drawer};
+    for (int32_t i = 0; i < SORTIE_COUNT(drawers); i++) {
+        if (strcmp(drawers[i]->kind, model->kind->name) == 0) {
+            return drawers[i];
         }
     }
     return NULL;
 }
 
 bool sortie_scene_knows(const SortieModel *model) {
-    return scenery_of(model) != NULL;
+    return drawer_of(model) != NULL;
 }
 
 bool sortie_scene_require(const SortieModel *model, const char *path, SortieError *error) {
@@ -29,7 +28,7 @@ bool sortie_scene_require(const SortieModel *model, const char *path, SortieErro
 
 SortieCamera sortie_scene_fit(const SortieModel *model, SortieBox box) {
     SortiePoint low, high;
-    scenery_of(model)->bounds(model, &low, &high);
+    drawer_of(model)->bounds(model, &low, &high);
     return sortie_camera_fit(box, low, high);
 }
 
@@ -54,7 +53,7 @@ bool sortie_scene_draw(cairo_t *cr, const SortieScene *scene, const SortieCamera
     sortie_paint_within(cr, camera->box);
     sortie_paint_colour(cr, SORTIE_PAPER, 1);
     cairo_paint(cr);
-    bool drawn = complete(&whole, &start) && scenery_of(scene->model)->draw(cr, &whole, camera);
+    bool drawn = complete(&whole, &start) && drawer_of(scene->model)->draw(cr, &whole, camera);
     cairo_restore(cr);
     free(start);
     return drawn;
@@ -66,7 +65,7 @@ SortieThing sortie_scene_pick(const SortieScene *scene, const SortieCamera *came
     void *start = NULL;
     SortieThing thing = {0};
     if (sortie_box_holds(camera->box, at) && complete(&whole, &start)) {
-        thing = scenery_of(scene->model)->pick(&whole, camera, at);
+        thing = drawer_of(scene->model)->pick(&whole, camera, at);
     }
     free(start);
     return thing;
@@ -77,7 +76,7 @@ void sortie_scene_legend(cairo_t *cr, const SortieModel *model, SortieBox *box) 
     const SortieFont font = {.size = 12, .colour = SORTIE_MUTED};
     SortieLegendEntry entries[SORTIE_MAX_LEGEND];
     SortiePixel places[SORTIE_MAX_LEGEND];
-    int32_t count = scenery_of(model)->legend(model, entries);
+    int32_t count = drawer_of(model)->legend(model, entries);
     SortiePixel pen = {margin, row / 2 + 4};
     for (int32_t i = 0; i < count; i++) {
         double width = symbol + sortie_label_measure(cr, font, entries[i].meaning).width;
@@ -88,10 +87,13 @@ void sortie_scene_legend(cairo_t *cr, const SortieModel *model, SortieBox *box) 
         pen.x += width + gap;
     }
 
-    SortieBox strip = sortie_box_cut(box, SORTIE_BOTTOM, pen.y + row / 2 + 4);
+    double height = pen.y + row / 2 + 4;
+    if (height > box->height / 4) {
+        return;
+    }
+    SortieBox strip = sortie_box_cut(box, SORTIE_BOTTOM, height);
     sortie_paint_within(cr, strip);
-    sortie_paint_box(cr, strip, 0, SORTIE_PAPER);
-    sortie_paint_box(cr, (SortieBox){strip.x, strip.y, strip.width, 1}, 0, SORTIE_RULE);
+    sortie_paint_pane(cr, strip, SORTIE_PAPER, SORTIE_TOP);
     for (int32_t i = 0; i < count; i++) {
         SortiePixel at = {round(strip.x + places[i].x), strip.y + places[i].y};
         SortieMark mark = {entries[i].symbol, {at.x + 10, at.y}, 7.5, 0, SORTIE_BLUE};

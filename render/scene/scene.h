@@ -54,6 +54,7 @@ bool sortie_scene_draw(cairo_t *cr, const SortieScene *scene, const SortieCamera
 SortieThing sortie_scene_pick(const SortieScene *scene, const SortieCamera *camera, SortiePixel at);
 
 // Cuts a strip off the bottom of `box`, and explains in it the symbols that this world can show.
+// It is left out if it would take more than a quarter of the box.
 void sortie_scene_legend(cairo_t *cr, const SortieModel *model, SortieBox *box);
 
 // A whole page: the name, the caption, the map and the legend. The scene outlives the picture.

@@ -1,7 +1,7 @@
 // The picture of the `tracking` kind: the grid, what each UAV can see, and the targets.
 #include "problems/tracking/tracking.h"
 #include "render/label.h"
-#include "render/scene/scenery.h"
+#include "render/scene/drawer.h"
 #include "render/scene/tags.h"
 
 enum { MOST_CAPTIONS = 40 };
@@ -135,4 +135,4 @@ static int32_t legend(const SortieModel *model, SortieLegendEntry *entries) {
     return count;
 }
 
-const SortieScenery sortie_tracking_scenery = {"tracking", bounds, draw, pick, legend};
+const SortieDrawer sortie_tracking_drawer = {"tracking", bounds, draw, pick, legend};

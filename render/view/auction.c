@@ -1,20 +1,19 @@
 #include "render/view/auction.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const size_t most_bytes = (size_t)256 << 20;
 
 // A zeroed array if `items` is NULL.
 static void *keep(ViewAuction *auction, const void *items, size_t count, size_t size) {
-    void *copy = sortie_arena_alloc(&auction->arena, count, size);
+    void *copy = sortie_arena_alloc(&auction->job.arena, count, size);
     auction->bytes += count * size;
     return copy && items ? memcpy(copy, items, count * size) : copy;
 }
 
 static void add_slide(void *context, const SortieCbbaRound *round) {
     ViewAuction *auction = context;
-    const SortieMission *mission = sortie_mission_of(auction->errand.setup.model);
+    const SortieMission *mission = sortie_mission_of(auction->job.setup.model);
     size_t uavs = (size_t)mission->uav_count, targets = (size_t)mission->target_count;
     size_t table = uavs * (uavs + targets * (sizeof(double) + sizeof(uint16_t)));
     auction->cut_short |= auction->bytes + table > most_bytes;
@@ -37,42 +36,49 @@ static void add_slide(void *context, const SortieCbbaRound *round) {
             auction->sought[bidder->bundle[i].target] = true;
         }
     }
-    if (slide && !auction->arena.failed) {
+    if (slide && !auction->job.arena.failed) {
         *slide = (ViewSlide){{round->round, round->phase, bidders, messages}, auction->last, NULL};
         *(auction->last ? &auction->last->after : &auction->first) = slide;
         auction->last = slide;
     }
 }
 
-static void work(SortieErrand *errand) {
-    ViewAuction *auction = (ViewAuction *)errand;
+static void work(SortieJob *job) {
+    ViewAuction *auction = (ViewAuction *)job;
     SortiePilot pilot = {0};
-    SortiePlanner *planner = sortie_planner_create(&errand->setup, auction->spec, &errand->error);
+    SortiePlanner *planner = sortie_planner_create(&job->setup, auction->spec, &job->error);
     add_slide(auction, &(SortieCbbaRound){.phase = SORTIE_CBBA_BUILT});
-    if (planner && sortie_pilot_open(&pilot, planner, &errand->error)) {
-        sortie_cbba_watch(&pilot, auction->state, auction->stream, add_slide, auction,
-                          &errand->error);
+    if (planner && sortie_pilot_open(&pilot, planner, &job->error)) {
+        sortie_cbba_watch(&pilot, auction->state, auction->stream, add_slide, auction, &job->error);
     }
-    if (auction->arena.failed) {
-        sortie_out_of_memory(&errand->error);
+    if (auction->job.arena.failed) {
+        sortie_out_of_memory(&job->error);
     } else if (!auction->first) {
-        sortie_fail(&errand->error, SORTIE_FAILED, "this auction is too large to show");
+        sortie_fail(&job->error, SORTIE_FAILED, "this auction is too large to show");
     }
     sortie_pilot_close(&pilot);
     sortie_planner_free(planner);
 }
 
-static void release(SortieErrand *errand) {
-    sortie_plan_free(&((ViewAuction *)errand)->plan);
-    sortie_arena_free(&((ViewAuction *)errand)->arena);
+static void release(SortieJob *job) {
+    sortie_plan_free(&((ViewAuction *)job)->plan);
 }
 
-// The planner's own options hold if it is cbba, or a plug-in that may be a variant of it.
-static const char *auctioneer(ViewChoice flier) {
-    size_t length = strcspn(flier.spec, ":");
-    bool own =
-        (length == 4 && strncmp(flier.spec, "cbba", 4) == 0) || memchr(flier.spec, '/', length);
-    return flier.mode == VIEW_PLANNER && own ? flier.spec : "cbba";
+// The planner that flies holds the auction if it is cbba or a variant; otherwise plain cbba does.
+static const char *auctioneer(const SortieViewer *viewer) {
+    if (viewer->flier.mode != VIEW_PLANNER) {
+        return "cbba";
+    }
+    SortieArena arena = {0};
+    SortieError unknown = {0};
+    void *settings;
+    const SortiePart *part =
+        sortie_part_resolve(sortie_catalog()->planners, "planner", viewer->flier.spec,
+                            viewer->model->kind, &settings, &arena, &unknown);
+    bool bids = part && sortie_is_cbba(&(SortiePlanner){.type = (const SortiePlannerType *)part});
+    sortie_error_clear(&unknown);
+    sortie_arena_free(&arena);
+    return bids ? viewer->flier.spec : "cbba";
 }
 
 static void open_auction(SortieViewer *viewer, SortieError *error) {
@@ -81,26 +87,23 @@ static void open_auction(SortieViewer *viewer, SortieError *error) {
     if (!auction) {
         return;
     }
-    auction->errand.work = work;
-    auction->errand.release = release;
-    auction->spec = sortie_arena_string(&auction->arena, auctioneer(viewer->flier));
-    auction->state = sortie_arena_alloc(&auction->arena, 1, model->state_size);
+    auction->job.work = work;
+    auction->job.release = release;
+    auction->spec = auctioneer(viewer);
+    auction->state = sortie_arena_alloc(&auction->job.arena, 1, model->state_size);
     auction->sought =
-        sortie_arena_alloc(&auction->arena, viewer->mission->target_count, sizeof(bool));
-    auction->stream =
-        sortie_stream(viewer->options.seed, SORTIE_STREAM_PLANNER, (uint64_t)viewer->news.episode);
-    if (auction->arena.failed) {
-        release(&auction->errand);
-        free(auction);
-        sortie_out_of_memory(error);
-        return;
+        sortie_arena_alloc(&auction->job.arena, viewer->mission->target_count, sizeof(bool));
+    auction->stream = sortie_stream(viewer->options.seed, SORTIE_STREAM_PLANNER,
+                                    (uint64_t)viewer->status.episode);
+
+    if (auction->state) {
+        sortie_recording_state(&viewer->flight, view_tick(viewer), auction->state);
+        if (model->conceals) {
+            model->kind->conceal(model, auction->state);
+        }
     }
-    sortie_recording_state(&viewer->flight, view_tick(viewer), auction->state);
-    if (model->conceals) {
-        model->kind->conceal(model, auction->state);
-    }
-    if (sortie_errand_start(&auction->errand, viewer->loaded, viewer->options.seed,
-                            viewer->options.control, error)) {
+    if (sortie_job_start(&auction->job, viewer->shared, viewer->options.seed,
+                         viewer->options.control, error)) {
         viewer->auction = auction;
     }
 }
@@ -112,7 +115,7 @@ void view_toggle_auction(SortieViewer *viewer) {
     }
     // Once the episode is over there is nothing to bid for, so it goes back to the start.
     int32_t tick = view_at_the_end(viewer) ? 0 : view_tick(viewer);
-    sortie_playback_seek(&viewer->playback, tick);
+    view_playback_seek(&viewer->playback, tick);
     viewer->playback.time = tick;
     viewer->resumes = false;
     viewer->first_row = viewer->first_line = 0;
@@ -126,14 +129,14 @@ void view_toggle_auction(SortieViewer *viewer) {
 
 void view_close_auction(SortieViewer *viewer) {
     if (viewer->auction) {
-        sortie_errand_retire(&viewer->auction->errand, &viewer->retired);
+        sortie_job_retire(&viewer->auction->job, &viewer->retired);
         viewer->auction = NULL;
         viewer->first_row = viewer->first_line = 0;
     }
 }
 
 // A path is drawn straight from target to target.
-static void chart_paths(ViewAuction *auction, const SortieMission *mission) {
+static void plan_paths(ViewAuction *auction, const SortieMission *mission) {
     SortieError error = {0};
     sortie_plan_free(&auction->plan);
     bool open = sortie_plan_open(&auction->plan, mission, &error);
@@ -162,20 +165,20 @@ void view_step_auction(SortieViewer *viewer, int32_t slides) {
     for (; slides < 0 && auction->slide->before; slides++) {
         auction->slide = auction->slide->before;
     }
-    chart_paths(auction, viewer->mission);
+    plan_paths(auction, viewer->mission);
 }
 
 bool view_auction_busy(const SortieViewer *viewer) {
     return viewer->auction && !viewer->auction->slide;
 }
 
-bool view_visit_auction(SortieViewer *viewer) {
+bool view_poll_auction(SortieViewer *viewer) {
     ViewAuction *auction = viewer->auction;
-    if (!view_auction_busy(viewer) || !auction->errand.finished) {
+    if (!view_auction_busy(viewer) || !auction->job.finished) {
         return false;
     }
-    if (auction->errand.error.count > 0) {
-        view_notice(viewer, "%s", sortie_error_text(&auction->errand.error));
+    if (auction->job.error.count > 0) {
+        view_notice(viewer, "%s", sortie_error_text(&auction->job.error));
         view_close_auction(viewer);
     } else {
         auction->slide = auction->first;

@@ -1,9 +1,9 @@
-// A CBBA auction, held afresh on an errand and kept as slides to step through.
+// A CBBA auction, held afresh on a job and kept as slides to step through.
 #ifndef SORTIE_RENDER_VIEW_AUCTION_H
 #define SORTIE_RENDER_VIEW_AUCTION_H
 
 #include "planners/cbba/cbba.h"
-#include "render/view/inside.h"
+#include "render/view/internal.h"
 
 // The team after one phase of one round. The first slide, of round 0, is before any bid.
 typedef struct ViewSlide {
@@ -12,8 +12,8 @@ typedef struct ViewSlide {
 } ViewSlide;
 
 typedef struct ViewAuction {
-    SortieErrand errand;
-    const char *spec;
+    SortieJob job;
+    const char *spec; // of the planner that holds it
     SortieState *state;
     uint64_t stream;
 
@@ -22,7 +22,6 @@ typedef struct ViewAuction {
     bool *sought;   // per target: some UAV bids for it in some round
     bool cut_short; // there were more slides than memory for them
     size_t bytes;
-    SortieArena arena;
 
     // The window's.
     const ViewSlide *slide; // NULL until the auction has been held
@@ -33,7 +32,7 @@ typedef struct ViewAuction {
 void view_toggle_auction(SortieViewer *viewer);
 void view_close_auction(SortieViewer *viewer);
 void view_step_auction(SortieViewer *viewer, int32_t slides);
-bool view_visit_auction(SortieViewer *viewer); // true if it has just been held
+bool view_poll_auction(SortieViewer *viewer); // true if it has just been held
 bool view_auction_busy(const SortieViewer *viewer);
 void view_auction_title(const SortieViewer *viewer, SortieText *title);
 const SortiePlan *view_auction_plan(const SortieViewer *viewer);

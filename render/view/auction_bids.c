@@ -1,7 +1,7 @@
 // An auction's bids: as a table of what each UAV believes, and beside the targets on the map.
 #include "render/view/auction.h"
 
-enum { ROW = 22, COLUMN = 84, NAMES = 130, MOST_CHIPS = 2 };
+enum { ROW = 22, COLUMN = 72, NAMES = 120, MOST_CHIPS = 2 };
 
 static void draw_bid(cairo_t *cr, SortieBox box, int32_t uav, double bid, bool strong) {
     SortieColour colour = sortie_uav_colour(uav);
@@ -45,12 +45,14 @@ void view_draw_bids(SortieViewer *viewer, cairo_t *cr, SortieBox *page) {
     double rows = fmax(1, fmin(bidders, floor(page->height * 0.3 / ROW) - 2));
     SortieBox box = viewer->frame.timeline =
         sortie_box_cut(page, SORTIE_BOTTOM, (rows + 2) * ROW + 12);
-    sortie_paint_box(cr, box, 0, SORTIE_PAPER);
-    sortie_paint_box(cr, (SortieBox){box.x, box.y, box.width, 1}, 0, SORTIE_RULE);
+    sortie_paint_pane(cr, box, SORTIE_PAPER, SORTIE_TOP);
     if (!viewer->auction->slide) {
         return;
     }
     box = (SortieBox){box.x + 14, box.y + 6, box.width - 28, box.height - 12};
+
+    // A column for each target that draws a bid; the wheel scrolls them sideways.
+
     int32_t sought = 0;
     for (int32_t target = 0; target < mission->target_count; target++) {
         sought += viewer->auction->sought[target];
@@ -59,9 +61,10 @@ void view_draw_bids(SortieViewer *viewer, cairo_t *cr, SortieBox *page) {
     int32_t hidden = (int32_t)fmax(0, sought - floor((box.width - NAMES) / column));
     viewer->first_row = (int32_t)fmax(0, fmin(viewer->first_row, hidden));
     SortieBox top = sortie_box_cut(&box, SORTIE_TOP, ROW);
-    sortie_label_flow(cr, (SortieFont){.size = 12, .colour = SORTIE_MUTED}, &top,
-                      "Who each UAV believes is winning, and with what bid. Dark: just changed. "
-                      "≠: they disagree.%s",
+    sortie_label_flow(cr, (SortieFont){.size = 12, .colour = SORTIE_MUTED}, &top, "%s%s",
+                      box.width > 660 ? "Who each UAV believes is winning, and with what bid. "
+                                        "Dark: just changed. ≠: they disagree."
+                                      : "Who each UAV believes is winning.",
                       hidden > 0 ? " Scroll for more." : "");
 
     SortieBox names = sortie_box_cut(&box, SORTIE_LEFT, NAMES);

@@ -1,23 +1,23 @@
 // The panel during an auction: what this phase is, who told whom, and what each UAV did.
 #include "render/view/auction.h"
 
+#include <string.h>
+
 enum { MOST_IN_RING = 12, MOST_LISTED = 12 };
 
 static void draw_message(cairo_t *cr, SortiePixel from, SortiePixel to, bool lost) {
-    double angle = atan2(to.y - from.y, to.x - from.x), apart = hypot(to.x - from.x, to.y - from.y);
-    SortiePixel aside = {-3.5 * sin(angle), 3.5 * cos(angle)};
-    from = (SortiePixel){from.x + aside.x, from.y + aside.y};
-    to = (SortiePixel){to.x + aside.x, to.y + aside.y};
-    SortiePixel tip = sortie_pixel_between(from, to, lost ? 0.5 : 1 - 14 / apart);
-    sortie_paint_dashes(cr, lost ? 4 : 0);
-    sortie_path_line(cr, sortie_pixel_between(from, to, 14 / apart), tip);
-    sortie_paint_stroke(cr, lost ? SORTIE_RED : SORTIE_GREY, 1.2);
-    sortie_paint_dashes(cr, 0);
+    double rim = 14 / hypot(to.x - from.x, to.y - from.y);
+    sortie_shift_right(&from, &to, 3.5);
+    SortiePixel tail = sortie_pixel_between(from, to, rim);
+    SortiePixel tip = sortie_pixel_between(from, to, lost ? 0.5 : 1 - rim);
     if (lost) {
+        sortie_paint_dashes(cr, 4);
+        sortie_path_line(cr, tail, tip);
+        sortie_paint_stroke(cr, SORTIE_RED, 1.2);
+        sortie_paint_dashes(cr, 0);
         sortie_symbol_draw(cr, &(SortieMark){SORTIE_SYMBOL_MISSED, tip, 5, 0, 0});
     } else {
-        sortie_path_arrowhead(cr, tip, angle, 8);
-        sortie_paint_fill(cr, SORTIE_MUTED);
+        sortie_paint_arrow(cr, tail, tip, SORTIE_GREY, 1.2);
     }
 }
 
@@ -68,7 +68,7 @@ static void list_entries(const SortieMission *mission, const char *verb,
     sortie_text_printf(text, "%s", to > from + MOST_LISTED ? ", … " : to > from ? ". " : "");
 }
 
-static void tell_of(const SortieViewer *viewer, int32_t uav, SortieText *text) {
+static void describe_bundle(const SortieViewer *viewer, int32_t uav, SortieText *text) {
     const SortieMission *mission = viewer->mission;
     const ViewSlide *slide = viewer->auction->slide;
     const SortieCbbaBidder *bidder = &slide->round.bidders[uav];
@@ -102,7 +102,7 @@ static void draw_bundles(SortieViewer *viewer, cairo_t *cr, SortieBox box) {
             sortie_label_flow(cr, (SortieFont){.colour = sortie_uav_colour(uav), .bold = true},
                               &box, "#%d %s", uav + 1, viewer->mission->uavs[uav].id);
             sortie_text_clear(&text);
-            tell_of(viewer, uav, &text);
+            describe_bundle(viewer, uav, &text);
             sortie_label_flow(cr, (SortieFont){.size = 12, .lines = 5}, &box, "%s",
                               sortie_text_string(&text));
             sortie_box_cut(&box, SORTIE_TOP, 4);
@@ -132,9 +132,14 @@ static void draw_outcome(const SortieViewer *viewer, cairo_t *cr, SortieBox *box
 
 void view_draw_auction(SortieViewer *viewer, cairo_t *cr, SortieBox box) {
     const ViewAuction *auction = viewer->auction;
-    const SortieFont large = {.size = 18, .bold = true};
-    sortie_label_flow(cr, (SortieFont){.size = 12, .colour = SORTIE_MUTED}, &box,
-                      "%s, held afresh at tick %d", auction->spec, view_tick(viewer));
+    const SortieFont large = {.size = box.width > 300 ? 18 : 14, .bold = true};
+    const SortieFont note = {.size = 12, .colour = SORTIE_MUTED, .lines = 3};
+    sortie_label_flow(cr, note, &box, "%s, held afresh at tick %d", auction->spec,
+                      view_tick(viewer));
+    if (strcmp(auction->spec, viewer->flier.spec) != 0) {
+        sortie_label_flow(cr, note, &box, "Only for comparison: %s flies this episode.",
+                          viewer->flier.spec);
+    }
     if (!auction->slide) {
         sortie_label_flow(cr, large, &box, "Holding the auction…");
         return;

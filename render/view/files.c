@@ -1,50 +1,76 @@
 // The files that the viewer reads and writes.
-#include "render/view/inside.h"
+#include "render/view/internal.h"
 
 #include "engine/file.h"
-#include "render/files.h"
 
 #include <string.h>
 
 static const double look_seconds = 0.2;
 
-static bool check_flier(ViewChoice flier, const SortieModel *model, SortieError *error) {
+static bool check_flier(ViewFlier flier, const SortieModel *model, SortieError *error) {
     if (flier.mode == VIEW_MANUAL) {
         return sortie_mission_of(model) ||
                sortie_fail(error, SORTIE_BAD_INPUT, "manual flies only missions, and this is %s",
                            model->kind->name);
     }
     return flier.mode == VIEW_REPLAY ||
-           sortie_errand_check_spec(flier.spec, flier.mode == VIEW_LEARNER, model->kind, error);
+           sortie_job_check_spec(flier.spec, flier.mode == VIEW_LEARNER, model->kind, error);
 }
 
-SortieLoaded *view_load(SortieViewer *viewer, SortieError *error) {
+SortieSharedScenario *view_load(SortieViewer *viewer, SortieError *error) {
     SortieSource source = viewer->options.source;
     source.path = viewer->watched ? viewer->watched : source.path;
-    SortieLoaded *loaded = sortie_loaded_open(&source, error);
-    if (!loaded) {
+    SortieSharedScenario *shared = sortie_shared_scenario_open(&source, error);
+    if (!shared) {
         return NULL;
     }
-    const SortieScenario *scenario = &loaded->scenario;
+    const SortieScenario *scenario = &shared->scenario;
     bool good =
         sortie_scene_require(scenario->world, scenario->path, error) &&
         check_flier(view_asked_for(&viewer->options, scenario->world), scenario->world, error) &&
-        (!viewer->loaded || viewer->flier.mode != VIEW_MANUAL ||
+        (!viewer->shared || viewer->flier.mode != VIEW_MANUAL ||
          check_flier(viewer->flier, scenario->world, error));
     if (!good) {
-        sortie_loaded_release(loaded);
+        sortie_shared_scenario_release(shared);
         return NULL;
     }
-    if (!viewer->loaded && !source.text && strcmp(source.path, "-") != 0 &&
+    if (!viewer->shared && !source.text && strcmp(source.path, "-") != 0 &&
         stat(scenario->path, &viewer->saved) == 0 && S_ISREG(viewer->saved.st_mode)) {
         viewer->watched = sortie_arena_string(&viewer->arena, scenario->path);
     }
-    return loaded;
+    return shared;
 }
 
 static bool same_save(const struct stat *a, const struct stat *b) {
     return a->st_ino == b->st_ino && a->st_size == b->st_size &&
            a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+// The file as it is now, or NULL if it has errors or holds what is on show already.
+static SortieSharedScenario *load_changed(SortieViewer *viewer) {
+    viewer->outdated = false;
+    viewer->screen.changed = true;
+    sortie_error_clear(&viewer->file_error);
+    SortieSharedScenario *shared = view_load(viewer, &viewer->file_error);
+    if (shared && sortie_same_contents(&shared->scenario.text, &viewer->shared->scenario.text)) {
+        sortie_shared_scenario_release(shared);
+        return NULL;
+    }
+    return shared;
+}
+
+void view_reload(SortieViewer *viewer) {
+    SortieSharedScenario *shared = load_changed(viewer);
+    if (!shared) {
+        return;
+    }
+    // The same moment of the same episode shows best what the change did.
+    bool playing = viewer->playback.playing || viewer->resumes;
+    int32_t tick = viewer->playback.goal;
+    view_adopt(viewer, shared);
+    view_playback_seek(&viewer->playback, tick);
+    viewer->resumes = playing && viewer->flier.mode != VIEW_MANUAL;
+    view_notice(viewer, "Reloaded %s", viewer->watched);
 }
 
 void view_watch_file(SortieViewer *viewer) {
@@ -58,20 +84,13 @@ void view_watch_file(SortieViewer *viewer) {
         return;
     }
     viewer->saved = file;
-    viewer->screen.changed = true;
-    sortie_error_clear(&viewer->broken);
-    SortieLoaded *loaded = view_load(viewer, &viewer->broken);
-    if (!loaded || sortie_same_contents(&loaded->scenario.text, &viewer->loaded->scenario.text)) {
-        sortie_loaded_release(loaded);
-        return;
+    if (viewer->manual.unsaved) {
+        SortieSharedScenario *shared = load_changed(viewer);
+        viewer->outdated = shared != NULL;
+        sortie_shared_scenario_release(shared);
+    } else {
+        view_reload(viewer);
     }
-    // The same moment of the same episode shows best what the change did.
-    bool playing = viewer->playback.playing || viewer->resumes;
-    int32_t tick = viewer->playback.goal;
-    view_adopt(viewer, loaded);
-    sortie_playback_seek(&viewer->playback, tick);
-    viewer->resumes = playing && viewer->flier.mode != VIEW_MANUAL;
-    view_notice(viewer, "Reloaded %s", viewer->watched);
 }
 
 static bool draw_window(cairo_t *cr, SortieBox page, const void *viewer) {
@@ -92,22 +111,42 @@ void view_screenshot(SortieViewer *viewer) {
     sortie_error_clear(&error);
 }
 
-void view_save_plan(SortieViewer *viewer) {
+SortieFileName view_plan_name(const SortieViewer *viewer) {
+    SortieFileName name = sortie_unused_name("flight", "json");
+    if (viewer->options.plan_path) {
+        snprintf(name.text, sizeof name.text, "%s", viewer->options.plan_path);
+    }
+    return name;
+}
+
+bool view_save_plan(SortieViewer *viewer) {
     if (viewer->flier.mode != VIEW_MANUAL) {
         view_notice(viewer, "Only a manual flight is saved here; `sortie plan --out` saves a "
                             "planner's plan");
-        return;
+        return false;
     }
-    SortieFileName name = sortie_unused_name("flight", "json");
+    SortieFileName name = view_plan_name(viewer);
     SortieText file = {0};
     SortieError error = {0};
-    const char *path = viewer->options.plan_path ? viewer->options.plan_path : name.text;
-    if (sortie_manual_plan(&viewer->flight, &file, &error) &&
-        sortie_file_write(path, &file, &error)) {
-        view_notice(viewer, "Saved. Fly it with --planner follow:plan=%s", path);
+    bool saved = view_manual_plan(&viewer->manual, &viewer->flight, &file, &error) &&
+                 sortie_file_write(name.text, &file, &error);
+    if (saved) {
+        viewer->manual.unsaved = false;
+        view_notice(viewer, "Saved. Fly it with --planner follow:plan=%s", name.text);
     } else {
         view_notice(viewer, "%s", sortie_error_text(&error));
     }
     sortie_error_clear(&error);
+    sortie_text_free(&file);
+    return saved;
+}
+
+void view_rescue(SortieScreen *screen, SortieError *error) {
+    SortieViewer *viewer = (SortieViewer *)screen;
+    SortieText file = {0};
+    if (viewer->manual.unsaved &&
+        view_manual_plan(&viewer->manual, &viewer->flight, &file, error)) {
+        sortie_rescue("flight", &file, error);
+    }
     sortie_text_free(&file);
 }

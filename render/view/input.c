@@ -1,19 +1,16 @@
 // Turns keys and the mouse into commands.
 #include "render/view/auction.h"
 
-static void press_key(SortieViewer *viewer, const SortieInput *input) {
-    int32_t key = sortie_input_key(input);
-    if (viewer->dialog == VIEW_PLANNER_DIALOG && key >= '1' && key <= '9' &&
-        key - '1' < viewer->choice_count) {
-        view_act(viewer, (SortieAction){VIEW_CHOOSE, key - '1'});
+static SortieAction key_action(const SortieViewer *viewer, const SortieInput *input) {
+    int32_t digit = sortie_input_key(input) - '1';
+    if (viewer->dialog == VIEW_UNSAVED_DIALOG) {
+        return sortie_prompt_answer(&view_unsaved_prompt, input);
     }
-    for (const ViewBinding *binding = view_bindings; binding->key || binding->help; binding++) {
-        if (key && binding->key == key && binding->control == input->control) {
-            SortieAction action = binding->action;
-            action.argument *= action.command == VIEW_NEXT_THING && input->shift ? -1 : 1;
-            view_act(viewer, action);
-        }
+    if (viewer->dialog == VIEW_PLANNER_DIALOG && digit >= 0 && digit < 9 &&
+        digit < viewer->flier_count) {
+        return (SortieAction){VIEW_CHOOSE, digit};
     }
+    return sortie_bound_action(view_bindings, input);
 }
 
 void view_zoom(SortieViewer *viewer, SortiePixel pivot, double notches) {
@@ -33,7 +30,8 @@ static void scrub(SortieViewer *viewer, SortiePixel at) {
 static void press(SortieViewer *viewer, const SortieInput *input) {
     SortieAction action = sortie_hotspot_at(&viewer->frame.hotspots, input->at);
     viewer->dragged_from = input->at;
-    if (action.command == VIEW_NOTHING && sortie_box_holds(viewer->camera.box, input->at)) {
+    if (action.command == VIEW_NOTHING && !viewer->dialog &&
+        sortie_box_holds(viewer->camera.box, input->at)) {
         viewer->drag = input->button == SORTIE_BUTTON_LEFT ? VIEW_CLICKING : VIEW_PANNING;
     } else if (action.command == VIEW_SCRUB) {
         viewer->drag = VIEW_SCRUBBING;
@@ -49,13 +47,13 @@ static SortieThing thing_at(SortieViewer *viewer, SortiePixel at) {
 }
 
 static void move(SortieViewer *viewer, SortiePixel at) {
-    const double slack = 4; // a click may wobble by this much
+
     double right = at.x - viewer->dragged_from.x, down = at.y - viewer->dragged_from.y;
     viewer->screen.changed |= sortie_hotspots_hover(&viewer->frame.hotspots, at);
     if (viewer->drag == VIEW_SCRUBBING) {
         scrub(viewer, at);
     } else if (viewer->drag == VIEW_PANNING ||
-               (viewer->drag == VIEW_CLICKING && hypot(right, down) > slack)) {
+               (viewer->drag == VIEW_CLICKING && hypot(right, down) > SORTIE_CLICK_SLACK)) {
         viewer->drag = VIEW_PANNING;
         viewer->dragged_from = at;
         sortie_camera_pan(&viewer->camera, right, down);
@@ -96,7 +94,7 @@ void view_input(SortieScreen *screen, const SortieInput *input) {
     switch (input->type) {
     case SORTIE_INPUT_KEY:
     case SORTIE_INPUT_TEXT:
-        press_key(viewer, input);
+        view_act(viewer, key_action(viewer, input));
         break;
     case SORTIE_INPUT_PRESS:
         press(viewer, input);
@@ -111,7 +109,7 @@ void view_input(SortieScreen *screen, const SortieInput *input) {
         turn_wheel(viewer, input);
         break;
     case SORTIE_INPUT_CLOSE:
-        viewer->closed = screen->done = true;
+        view_act(viewer, (SortieAction){VIEW_CLOSE, 0});
         break;
     }
 }

@@ -1,10 +1,10 @@
 // What `view --json` prints of the episode.
-#include "render/view/inside.h"
+#include "render/view/internal.h"
 
 void sortie_viewer_json(const SortieViewer *viewer, SortieWriter *out) {
     const SortieModel *model = viewer->model;
     sortie_write_string(out, "planner", viewer->flier.spec);
-    sortie_write_integer(out, "episode", viewer->news.episode);
+    sortie_write_integer(out, "episode", viewer->status.episode);
     sortie_write_integer(out, "tick", view_tick(viewer));
     sortie_write_number(out, "return", sortie_recording_total(&viewer->flight, view_tick(viewer)));
     if (viewer->flier.mode == VIEW_MANUAL) {

@@ -1,11 +1,11 @@
 // The panel's list of the events so far, newest first.
-#include "render/scene/words.h"
-#include "render/view/inside.h"
+#include "render/scene/phrases.h"
+#include "render/view/internal.h"
 
 enum { LINE = 19 };
 
 static void draw_line(SortieViewer *viewer, cairo_t *cr, SortieBox row, const SortieEvent *event,
-                      const SortieNews *news, bool dated) {
+                      const SortieSentence *sentence, bool dated) {
     SortieThing thing = sortie_thing_of(event->entity), partner = sortie_thing_of(event->partner);
     SortieThing selected = viewer->selected;
     if (selected.type != SORTIE_THING_NONE &&
@@ -20,7 +20,7 @@ static void draw_line(SortieViewer *viewer, cairo_t *cr, SortieBox row, const So
     if (dated) {
         sortie_labelf(cr, font, (SortiePixel){row.x - 12, middle}, "%d", event->tick);
     }
-    font = (SortieFont){.colour = news->colour, .bold = true, .align = SORTIE_ALIGN_RIGHT};
+    font = (SortieFont){.colour = sentence->colour, .bold = true, .align = SORTIE_ALIGN_RIGHT};
     if (event->reward != 0) {
         SortieBox taken =
             sortie_labelf(cr, font, (SortiePixel){row.x + row.width, middle}, "%s%s",
@@ -28,12 +28,12 @@ static void draw_line(SortieViewer *viewer, cairo_t *cr, SortieBox row, const So
         row.width -= taken.width + 8;
     }
     // Each id is cut short by itself, so that the verb always shows.
-    const char *const words[] = {news->subject, news->verb, news->object};
-    double verb = sortie_label_measure(cr, (SortieFont){0}, news->verb).width + 10;
-    double each = fmax(20, floor((row.width - verb) / (news->object[0] ? 2 : 1)));
+    const char *const words[] = {sentence->subject, sentence->verb, sentence->object};
+    double verb = sortie_label_measure(cr, (SortieFont){0}, sentence->verb).width + 10;
+    double each = fmax(20, floor((row.width - verb) / (sentence->object[0] ? 2 : 1)));
     for (int32_t i = 0; i < SORTIE_COUNT(words); i++) {
-        font =
-            (SortieFont){.colour = i == 1 ? news->colour : SORTIE_INK, .width = i == 1 ? 0 : each};
+        font = (SortieFont){.colour = i == 1 ? sentence->colour : SORTIE_INK,
+                            .width = i == 1 ? 0 : each};
         row.x += sortie_label(cr, font, (SortiePixel){row.x, middle}, words[i]).width + 5;
     }
 }
@@ -48,9 +48,10 @@ void view_draw_log(SortieViewer *viewer, cairo_t *cr, SortieBox box) {
     int32_t count = sortie_recording_events_by(&viewer->flight, view_tick(viewer));
     int32_t lines = 0, shown = 0, dated = -1;
     for (int32_t i = count - 1; i >= 0 && box.height >= LINE; i--) {
-        SortieNews news;
-        if (sortie_words_event(viewer->model, &events[i], &news) && lines++ >= viewer->first_line) {
-            draw_line(viewer, cr, sortie_box_cut(&box, SORTIE_TOP, LINE), &events[i], &news,
+        SortieSentence sentence;
+        if (sortie_phrase_event(viewer->model, &events[i], &sentence) &&
+            lines++ >= viewer->first_line) {
+            draw_line(viewer, cr, sortie_box_cut(&box, SORTIE_TOP, LINE), &events[i], &sentence,
                       events[i].tick != dated);
             dated = events[i].tick;
             shown++;

@@ -4,26 +4,26 @@
 
 #include <stdlib.h>
 
-bool sortie_manual_open(SortieManual *manual, const SortieModel *world, SortieError *error) {
-    *manual = (SortieManual){.stride = -1};
+bool view_manual_open(ViewManual *manual, const SortieModel *world, SortieError *error) {
+    *manual = (ViewManual){.stride = -1};
     manual->choices = sortie_alloc((size_t)world->agents, sizeof(int32_t), error);
     manual->orders = sortie_alloc((size_t)world->agents, sizeof(int32_t), error);
     return manual->choices && manual->orders &&
            sortie_recorder_open(&manual->recorder, world, NULL, NULL, error);
 }
 
-void sortie_manual_close(SortieManual *manual) {
+void view_manual_close(ViewManual *manual) {
     sortie_recorder_close(&manual->recorder);
     free(manual->choices);
     free(manual->orders);
-    *manual = (SortieManual){0};
+    *manual = (ViewManual){0};
 }
 
-static int32_t agents_of(const SortieManual *manual) {
+static int32_t agents_of(const ViewManual *manual) {
     return manual->recorder.episode.stepper.model->agents;
 }
 
-static bool step(SortieManual *manual, SortieRecording *flight, const int32_t *orders,
+static bool step(ViewManual *manual, SortieRecording *flight, const int32_t *orders,
                  int32_t until) {
     SortieDecision *decision = &manual->recorder.episode.decision;
     for (int32_t agent = 0; agent < agents_of(manual); agent++) {
@@ -39,7 +39,8 @@ static bool step(SortieManual *manual, SortieRecording *flight, const int32_t *o
     return stride && sortie_recording_add(flight, stride, manual->recorder.error);
 }
 
-static bool coast(SortieManual *manual, SortieRecording *flight) {
+// Flies on until some UAV has a real choice.
+static bool coast(ViewManual *manual, SortieRecording *flight) {
     const SortieEpisode *episode = &manual->recorder.episode;
     manual->stride = -1;
     while (!sortie_episode_over(episode)) {
@@ -55,13 +56,13 @@ static bool coast(SortieManual *manual, SortieRecording *flight) {
     return true;
 }
 
-bool sortie_manual_begin(SortieManual *manual, SortieRecording *flight, uint64_t seed,
-                         int64_t index) {
+bool view_manual_begin(ViewManual *manual, SortieRecording *flight, uint64_t seed, int64_t index) {
     manual->seed = seed;
+    manual->unsaved = false;
     return sortie_recorder_begin(&manual->recorder, seed, index) && coast(manual, flight);
 }
 
-void sortie_manual_attend(SortieManual *manual, const SortieRecording *flight, int32_t tick) {
+void view_manual_gather(ViewManual *manual, const SortieRecording *flight, int32_t tick) {
     int32_t stride = sortie_recording_strides_by(flight, tick);
     const void *state = sortie_recording_before(flight, stride);
     if (sortie_clock(state)->tick != tick || sortie_clock(state)->over) {
@@ -75,14 +76,12 @@ void sortie_manual_attend(SortieManual *manual, const SortieRecording *flight, i
     }
 }
 
-static bool needs_order(const SortieManual *manual, int32_t agent) {
+static bool needs_order(const ViewManual *manual, int32_t agent) {
     return manual->choices[agent] > 1 && manual->orders[agent] == SORTIE_NO_ORDER;
 }
 
-int32_t sortie_manual_asks(const SortieManual *manual, int32_t preferred) {
-    if (manual->stride < 0) {
-        return -1;
-    }
+int32_t view_manual_next_uav(const ViewManual *manual, int32_t preferred) {
+
     if (preferred >= 0 && needs_order(manual, preferred)) {
         return preferred;
     }
@@ -94,7 +93,29 @@ int32_t sortie_manual_asks(const SortieManual *manual, int32_t preferred) {
     return -1;
 }
 
-bool sortie_manual_fly(SortieManual *manual, SortieRecording *flight) {
+void view_manual_order(ViewManual *manual, const SortieRecording *flight, int32_t uav,
+                       int32_t order) {
+    manual->orders[uav] = order;
+    manual->unsaved |= order > SORTIE_ORDER_WAIT && manual->stride == flight->stride_count;
+}
+
+// A plan holds only orders to go or engage, so a flight of waits is nothing to lose.
+static bool has_tasks(const SortieRecording *flight, int32_t first_stride) {
+    for (int32_t i = first_stride; i < flight->stride_count; i++) {
+        for (int32_t uav = 0; uav < flight->model->agents; uav++) {
+            if (flight->strides[i]->orders[uav] > SORTIE_ORDER_WAIT) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool view_manual_would_forget(const ViewManual *manual, const SortieRecording *flight) {
+    return manual->stride >= 0 && has_tasks(flight, manual->stride + 1);
+}
+
+bool view_manual_fly(ViewManual *manual, SortieRecording *flight) {
     // Draws are keyed, so flying the kept strides again comes to the same state.
     if (manual->stride < flight->stride_count) {
         sortie_recording_cut(flight, manual->stride);
@@ -103,16 +124,21 @@ bool sortie_manual_fly(SortieManual *manual, SortieRecording *flight) {
             step(manual, NULL, flight->strides[i]->orders, flight->strides[i]->to);
         }
     }
-    return step(manual, flight, manual->orders, sortie_recording_end(flight) + 1) &&
-           coast(manual, flight);
+    bool flown = step(manual, flight, manual->orders, sortie_recording_end(flight) + 1) &&
+                 coast(manual, flight);
+    manual->unsaved = has_tasks(flight, 0);
+    return flown;
 }
 
-bool sortie_manual_plan(const SortieRecording *flight, SortieText *file, SortieError *error) {
+bool view_manual_plan(const ViewManual *manual, const SortieRecording *flight, SortieText *file,
+                      SortieError *error) {
     SortiePlan plan;
     bool made = sortie_plan_open(&plan, sortie_mission_of(flight->model), error);
-    for (int32_t i = 0; made && i < flight->stride_count; i++) {
+    int32_t strides = flight->stride_count + (manual->stride == flight->stride_count);
+    for (int32_t i = 0; made && i < strides; i++) {
         for (int32_t uav = 0; uav < flight->model->agents; uav++) {
-            int32_t order = flight->strides[i]->orders[uav];
+            int32_t order =
+                i < flight->stride_count ? flight->strides[i]->orders[uav] : manual->orders[uav];
             if (order != SORTIE_NO_ORDER) {
                 sortie_plan_record(&plan, sortie_recording_before(flight, i), uav, order);
             }

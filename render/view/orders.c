@@ -1,17 +1,18 @@
 // A manual flight in the window: asking for orders, and showing what each gave away.
 #include "agents/orders.h"
-#include "render/scene/words.h"
-#include "render/view/inside.h"
+#include "render/scene/phrases.h"
+#include "render/view/internal.h"
 
 enum { ROW = 32, MOST_ROWS = 4, MOST_MARKED = 200 };
 
+static bool takes_orders(const SortieViewer *viewer) {
+    return viewer->flier.mode == VIEW_MANUAL && viewer->manual.stride >= 0 &&
+           !viewer->playback.playing && !viewer->auction && viewer->flight_error.count == 0;
+}
+
 int32_t view_asked_uav(const SortieViewer *viewer) {
-    if (viewer->flier.mode != VIEW_MANUAL || viewer->playback.playing || viewer->auction ||
-        viewer->failure.count > 0) {
-        return -1;
-    }
-    bool chosen = viewer->selected.type == SORTIE_THING_UAV;
-    return sortie_manual_asks(&viewer->manual, chosen ? viewer->selected.index : -1);
+    int32_t preferred = viewer->selected.type == SORTIE_THING_UAV ? viewer->selected.index : -1;
+    return takes_orders(viewer) ? view_manual_next_uav(&viewer->manual, preferred) : -1;
 }
 
 static const SortieState *asked_state(const SortieViewer *viewer) {
@@ -19,27 +20,28 @@ static const SortieState *asked_state(const SortieViewer *viewer) {
 }
 
 void view_fly_orders(SortieViewer *viewer) {
-    if (view_asked_uav(viewer) >= 0) {
-        view_give_order(viewer, SORTIE_NO_ORDER);
+    if (!takes_orders(viewer)) {
+        return;
     }
+    ViewPlayback *playback = &viewer->playback;
+    viewer->selected = (SortieThing){0};
+    viewer->graded_serial += viewer->manual.stride < viewer->flight.stride_count;
+    playback->time = playback->goal;
+    view_manual_fly(&viewer->manual, &viewer->flight);
+    view_playback_step(playback, sortie_recording_end(&viewer->flight) - playback->goal);
+    view_manual_gather(&viewer->manual, &viewer->flight, playback->goal);
 }
 
-// SORTIE_NO_ORDER lets all who are left wait.
 void view_give_order(SortieViewer *viewer, int32_t order) {
     int32_t uav = view_asked_uav(viewer);
     if (uav < 0 || order >= viewer->manual.choices[uav]) {
         return;
     }
-    viewer->manual.orders[uav] = order;
+    view_manual_order(&viewer->manual, &viewer->flight, uav, order);
     viewer->selected = (SortieThing){0};
     viewer->first_order = 0;
-    if (order == SORTIE_NO_ORDER || view_asked_uav(viewer) < 0) {
-        SortiePlayback *playback = &viewer->playback;
-        viewer->graded_take += viewer->manual.stride < viewer->flight.stride_count;
-        playback->time = playback->goal;
-        sortie_manual_fly(&viewer->manual, &viewer->flight);
-        sortie_playback_step(playback, sortie_recording_end(&viewer->flight) - playback->goal);
-        sortie_manual_attend(&viewer->manual, &viewer->flight, playback->goal);
+    if (view_asked_uav(viewer) < 0) {
+        view_act(viewer, (SortieAction){VIEW_FLY, 0});
     }
 }
 
@@ -72,7 +74,7 @@ static SortiePixel order_place(const SortiePlacement *placement, const SortieSta
 
 // Rings mark where the UAV can be sent, and lines the orders that others already have.
 void view_mark_orders(SortieViewer *viewer, cairo_t *cr, const SortiePlacement *placement) {
-    const SortieManual *manual = &viewer->manual;
+    const ViewManual *manual = &viewer->manual;
     const SortieState *state = asked_state(viewer);
     int32_t asked = view_asked_uav(viewer);
     for (int32_t uav = 0; uav < viewer->model->agents; uav++) {
@@ -80,12 +82,9 @@ void view_mark_orders(SortieViewer *viewer, cairo_t *cr, const SortiePlacement *
             SortiePixel from = placement->uavs[uav].at;
             SortiePixel to = order_place(placement, state, uav, manual->orders[uav]);
             if (sortie_camera_clip(placement->camera, &from, &to)) {
-                sortie_path_line(cr, sortie_pixel_between(from, to, 0.15),
-                                 sortie_pixel_between(from, to, 0.75));
-                sortie_paint_stroke(cr, sortie_uav_colour(uav), 2.5);
-                sortie_path_arrowhead(cr, sortie_pixel_between(from, to, 0.8),
-                                      atan2(to.y - from.y, to.x - from.x), 13);
-                cairo_fill(cr);
+                sortie_paint_arrow(cr, sortie_pixel_between(from, to, 0.15),
+                                   sortie_pixel_between(from, to, 0.8), sortie_uav_colour(uav),
+                                   2.5);
             }
         }
     }
@@ -102,13 +101,13 @@ void view_mark_orders(SortieViewer *viewer, cairo_t *cr, const SortiePlacement *
 void view_grade_text(const SortieViewer *viewer, int32_t stride, int32_t uav, SortieText *text) {
     const SortieGrade *grades = viewer->flight.strides[stride]->grades;
     if (!grades || isnan(grades[uav].loss)) {
-        sortie_text_printf(text, viewer->verdict.busy ? "…" : "not graded");
+        sortie_text_printf(text, viewer->baselines.busy ? "…" : "not graded");
     } else if (grades[uav].loss == 0) {
         sortie_text_printf(text, "as good as any");
     } else {
         sortie_text_printf(text, "gave away %s; best: ", sortie_figure(grades[uav].loss).text);
-        sortie_words_order(text, viewer->model, sortie_recording_before(&viewer->flight, stride),
-                           uav, grades[uav].best);
+        sortie_phrase_order(text, viewer->model, sortie_recording_before(&viewer->flight, stride),
+                            uav, grades[uav].best);
     }
 }
 
@@ -120,7 +119,7 @@ static void draw_buttons(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieB
     int32_t order = viewer->first_order = (int32_t)fmax(0, fmin(viewer->first_order, choices - 1));
     for (; order < choices; order++) {
         sortie_text_clear(&text);
-        sortie_words_order(&text, viewer->model, asked_state(viewer), uav, order);
+        sortie_phrase_order(&text, viewer->model, asked_state(viewer), uav, order);
         SortieButton button = {.text = sortie_text_string(&text), .action = {VIEW_ORDER, order}};
         if (sortie_button_width(cr, &button) > row.width) {
             if (rows++ == MOST_ROWS) {
@@ -143,8 +142,8 @@ static void draw_grade(const SortieViewer *viewer, cairo_t *cr, int32_t index, i
     const SortieModel *model = viewer->model;
     const SortieStride *stride = viewer->flight.strides[index];
     SortieText text = {0};
-    sortie_words_order(&text, model, sortie_recording_before(&viewer->flight, index), uav,
-                       stride->orders[uav]);
+    sortie_phrase_order(&text, model, sortie_recording_before(&viewer->flight, index), uav,
+                        stride->orders[uav]);
     sortie_text_printf(&text, ": ");
     view_grade_text(viewer, index, uav, &text);
     SortieColour colour = !stride->grades                ? SORTIE_MUTED
@@ -169,9 +168,9 @@ double view_given_away(const SortieViewer *viewer) {
 static void draw_grades(const SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
     const SortieFont note = {.size = 12, .colour = SORTIE_MUTED, .lines = 2};
     sortie_heading(cr, box, "Against the optimum");
-    if (isnan(viewer->verdict.optimum)) {
+    if (isnan(viewer->baselines.optimum)) {
         sortie_label_flow(cr, note, box,
-                          viewer->verdict.solved
+                          viewer->baselines.solved
                               ? "This scenario is too large to solve, so orders are not graded."
                               : "Solving… You can give orders meanwhile.");
         return;

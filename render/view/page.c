@@ -4,17 +4,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { BAR_HEIGHT = 44, NAME_WIDTH = 270, TRANSPORT_WIDTH = 360, CHOICES_WIDTH = 540 };
+enum { NAME_WIDTH = 270, TRANSPORT_WIDTH = 360, CHOICES_WIDTH = 540 };
 
-// Paints a bar's ground, and returns the row for its buttons.
-static SortieBox bar(cairo_t *cr, SortieBox *page) {
-    SortieBox strip = sortie_box_cut(page, SORTIE_TOP, BAR_HEIGHT);
-    sortie_paint_box(cr, strip, 0, SORTIE_PANEL);
-    sortie_paint_box(cr, (SortieBox){strip.x, page->y - 1, strip.width, 1}, 0, SORTIE_RULE);
-    return sortie_box_inset(strip, 8);
-}
-
-static void draw_choices(SortieViewer *viewer, cairo_t *cr, SortieBox *row) {
+static void draw_choices(SortieViewer *viewer, cairo_t *cr, SortieBox row) {
     static const char *const roles[] = {"Planner", "Learner", "Replay", "Planner"};
     char flier[256];
     snprintf(flier, sizeof flier, "%s: %s  ▾", roles[viewer->flier.mode], viewer->flier.spec);
@@ -27,7 +19,7 @@ static void draw_choices(SortieViewer *viewer, cairo_t *cr, SortieBox *row) {
     };
     for (int32_t i = 0; i < SORTIE_COUNT(buttons); i++) {
         if (viewer->mission || buttons[i].action.command != VIEW_AUCTION) {
-            sortie_button(cr, &viewer->frame.hotspots, row, SORTIE_RIGHT, buttons[i]);
+            sortie_button(cr, &viewer->frame.hotspots, &row, SORTIE_RIGHT, buttons[i]);
         }
     }
 }
@@ -35,7 +27,7 @@ static void draw_choices(SortieViewer *viewer, cairo_t *cr, SortieBox *row) {
 static void draw_name(const SortieViewer *viewer, cairo_t *cr, SortieBox row) {
     char episode[40];
     snprintf(episode, sizeof episode, "episode %" PRId64,
-             viewer->news.episode < 0 ? 0 : viewer->news.episode);
+             viewer->status.episode < 0 ? 0 : viewer->status.episode);
     SortieFont light = {.size = 14, .colour = SORTIE_MUTED};
     double room = row.width - 32 - sortie_label_measure(cr, light, episode).width;
     SortiePixel pen = {row.x + 6, row.y + row.height / 2};
@@ -68,21 +60,19 @@ static void draw_transport(SortieViewer *viewer, cairo_t *cr, SortieBox row) {
 
 // One bar, or two in a narrow window.
 static void draw_bars(SortieViewer *viewer, cairo_t *cr, SortieBox *page) {
-    SortieBox row = bar(cr, page);
+    SortieBox row = sortie_toolbar(cr, page);
     if (page->width < CHOICES_WIDTH + TRANSPORT_WIDTH + NAME_WIDTH) {
-        draw_transport(viewer, cr, bar(cr, page));
-        draw_choices(viewer, cr, &row);
+        draw_choices(viewer, cr, sortie_toolbar(cr, page));
     } else {
-        SortieBox choices = sortie_box_cut(&row, SORTIE_RIGHT, CHOICES_WIDTH);
-        draw_choices(viewer, cr, &choices);
-        draw_transport(viewer, cr, sortie_box_cut(&row, SORTIE_RIGHT, TRANSPORT_WIDTH));
+        draw_choices(viewer, cr, sortie_box_cut(&row, SORTIE_RIGHT, CHOICES_WIDTH));
     }
+    draw_transport(viewer, cr, sortie_box_cut(&row, SORTIE_RIGHT, TRANSPORT_WIDTH));
     draw_name(viewer, cr, row);
 }
 
 // A line in the map's corner that says what is going on, or what to do next.
 static void draw_hint(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
-    SortieProgress progress = viewer->news.progress;
+    SortieProgress progress = viewer->status.progress;
     SortieText text = {0};
     if (view_waits(viewer)) {
         sortie_text_printf(&text, "%s is thinking…", viewer->flier.spec);
@@ -93,7 +83,7 @@ static void draw_hint(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
         sortie_text_printf(&text, "Step goes through the auction; Play leaves it");
     } else if (view_at_the_end(viewer) && !viewer->playback.playing) {
         sortie_text_printf(&text, "The episode is over; N flies the next");
-    } else if (viewer->options.guest) {
+    } else if (viewer->options.in_editor) {
         sortie_text_printf(&text, "Esc goes back");
     }
     if (text.length > 0) {
@@ -106,25 +96,29 @@ static void draw_hint(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
     sortie_text_free(&text);
 }
 
-static void draw_errors(const SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
-    if (viewer->broken.count > 0) {
+static void draw_banners(const SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
+    if (viewer->file_error.count > 0) {
         sortie_banner(cr, box, SORTIE_RED, "The saved file has errors; this is the last good one.");
-        sortie_banner(cr, box, SORTIE_RED, sortie_error_text(&viewer->broken));
+        sortie_banner(cr, box, SORTIE_RED, sortie_error_text(&viewer->file_error));
     }
-    if (viewer->failure.count > 0) {
-        sortie_banner(cr, box, SORTIE_RED, sortie_error_text(&viewer->failure));
+    if (viewer->outdated) {
+        sortie_banner(cr, box, SORTIE_ORANGE,
+                      "The file has changed. R loads it, and starts the flight again.");
+    }
+    if (viewer->flight_error.count > 0) {
+        sortie_banner(cr, box, SORTIE_RED, sortie_error_text(&viewer->flight_error));
     }
 }
 
 SortieScene view_scene(SortieViewer *viewer) {
-    const SortiePlayback *playback = &viewer->playback;
+    const ViewPlayback *playback = &viewer->playback;
     // However fast it plays, an event stays on the map for long enough to be seen.
     double linger = playback->playing ? fmax(1, 0.7 * playback->pace * playback->speed) : 1;
     SortieScene scene =
         sortie_recording_scene(&viewer->flight, playback->time, (int32_t)fmin(linger, 1e9));
     scene.selected = viewer->selected;
     scene.hovered = viewer->hovered;
-    scene.moving = !sortie_playback_rests(playback);
+    scene.moving = !view_playback_rests(playback);
     if (view_asked_uav(viewer) >= 0 && scene.selected.type == SORTIE_THING_NONE) {
         scene.selected = (SortieThing){SORTIE_THING_UAV, view_asked_uav(viewer)};
     }
@@ -139,7 +133,7 @@ SortieScene view_scene(SortieViewer *viewer) {
 }
 
 static bool draw_map(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox box) {
-    draw_errors(viewer, cr, &box);
+    draw_banners(viewer, cr, &box);
     sortie_scene_legend(cr, viewer->model, &box);
     if (!viewer->camera_moved) {
         viewer->camera = sortie_scene_fit(viewer->model, box);
@@ -165,8 +159,7 @@ static bool draw_map(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene
 
 static void draw_panel(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox box) {
     sortie_paint_within(cr, box);
-    sortie_paint_box(cr, box, 0, SORTIE_PAPER);
-    sortie_paint_box(cr, (SortieBox){box.x, box.y, 1, box.height}, 0, SORTIE_RULE);
+    sortie_paint_pane(cr, box, SORTIE_PAPER, SORTIE_LEFT);
     box = (SortieBox){box.x + 16, box.y + 10, box.width - 30, box.height - 14};
     viewer->frame.log = viewer->frame.orders = (SortieBox){0};
     if (viewer->auction) {
@@ -175,7 +168,7 @@ static void draw_panel(SortieViewer *viewer, cairo_t *cr, const SortieScene *sce
         view_draw_status(viewer, cr, scene, &box);
         view_draw_curve(viewer, cr, &box);
         view_draw_orders(viewer, cr, &box);
-        view_draw_selected(viewer, cr, scene, &box);
+        view_draw_details(viewer, cr, scene, &box);
         view_draw_log(viewer, cr, box);
     }
     cairo_restore(cr);

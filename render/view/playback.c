@@ -8,11 +8,11 @@ static int32_t whole(double tick) {
     return (int32_t)fmin(fmax(tick, 0), INT32_MAX);
 }
 
-double sortie_playback_pace(int32_t ticks) {
+double view_playback_pace(int32_t ticks) {
     return fmax(1, ticks / 40.0);
 }
 
-void sortie_playback_pause(SortiePlayback *playback) {
+void view_playback_pause(ViewPlayback *playback) {
     if (playback->playing) {
         playback->playing = false;
         playback->jumps = false;
@@ -20,12 +20,12 @@ void sortie_playback_pause(SortiePlayback *playback) {
     }
 }
 
-void sortie_playback_play(SortiePlayback *playback) {
+void view_playback_play(ViewPlayback *playback) {
     playback->playing = true;
     playback->jumps = false;
 }
 
-void sortie_playback_step(SortiePlayback *playback, int32_t ticks) {
+void view_playback_step(ViewPlayback *playback, int32_t ticks) {
     double from = !playback->playing ? playback->goal
                   : ticks > 0        ? floor(playback->time)
                                      : ceil(playback->time);
@@ -34,17 +34,17 @@ void sortie_playback_step(SortiePlayback *playback, int32_t ticks) {
     playback->goal = whole(from + ticks);
 }
 
-void sortie_playback_seek(SortiePlayback *playback, int32_t tick) {
+void view_playback_seek(ViewPlayback *playback, int32_t tick) {
     playback->playing = false;
     playback->jumps = true;
     playback->goal = whole(tick);
 }
 
-void sortie_playback_scale_speed(SortiePlayback *playback, double factor) {
+void view_playback_scale_speed(ViewPlayback *playback, double factor) {
     playback->speed = fmin(fmax(playback->speed * factor, 1 / speed_range), speed_range);
 }
 
-void sortie_playback_advance(SortiePlayback *playback, double seconds, int32_t end, bool over) {
+void view_playback_advance(ViewPlayback *playback, double seconds, int32_t end, bool over) {
     if (playback->playing) {
         playback->time = fmin(playback->time + seconds * playback->pace * playback->speed, end);
         playback->goal = whole(playback->time);
@@ -59,7 +59,7 @@ void sortie_playback_advance(SortiePlayback *playback, double seconds, int32_t e
                          : playback->time + copysign(reach, goal - playback->time);
 }
 
-int32_t sortie_playback_needs(const SortiePlayback *playback) {
+int32_t view_playback_needs(const ViewPlayback *playback) {
     double ahead = playback->playing ? 2 * playback->pace * playback->speed : 0;
     return whole(fmax(playback->time, playback->goal) + ahead + 2);
 }

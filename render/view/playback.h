@@ -4,33 +4,33 @@
 
 #include "engine/api.h"
 
-typedef struct SortiePlayback {
+typedef struct ViewPlayback {
     double time;  // in ticks
     int32_t goal; // where it comes to rest when it is not playing
     bool playing;
     bool jumps;   // it goes to the goal at once
     double pace;  // ticks a second at speed 1
     double speed; // a power of two
-} SortiePlayback;
+} ViewPlayback;
 
 // A pace at which a whole episode makes a short film.
-double sortie_playback_pace(int32_t ticks);
+double view_playback_pace(int32_t ticks);
 
-void sortie_playback_pause(SortiePlayback *playback);
-void sortie_playback_play(SortiePlayback *playback);
+void view_playback_pause(ViewPlayback *playback);
+void view_playback_play(ViewPlayback *playback);
 
 // These two pause. A step glides, and a seek jumps.
-void sortie_playback_step(SortiePlayback *playback, int32_t ticks);
-void sortie_playback_seek(SortiePlayback *playback, int32_t tick);
-void sortie_playback_scale_speed(SortiePlayback *playback, double factor);
+void view_playback_step(ViewPlayback *playback, int32_t ticks);
+void view_playback_seek(ViewPlayback *playback, int32_t tick);
+void view_playback_scale_speed(ViewPlayback *playback, double factor);
 
 // Lets time pass in a flight that has been flown up to `end`, and may be `over` there.
-void sortie_playback_advance(SortiePlayback *playback, double seconds, int32_t end, bool over);
+void view_playback_advance(ViewPlayback *playback, double seconds, int32_t end, bool over);
 
 // The tick up to which the flight will soon be needed.
-int32_t sortie_playback_needs(const SortiePlayback *playback);
+int32_t view_playback_needs(const ViewPlayback *playback);
 
-static inline bool sortie_playback_rests(const SortiePlayback *playback) {
+static inline bool view_playback_rests(const ViewPlayback *playback) {
     return !playback->playing && playback->time == playback->goal;
 }
 

@@ -1,28 +1,28 @@
 // The top of the panel: the tick, the return against what was expected, and the learning curve.
-#include "render/view/inside.h"
+#include "render/view/internal.h"
 
 #include <inttypes.h>
 
 // What the return is held against; NAN if nothing is known.
 static double expectation(const SortieViewer *viewer, const char **whose) {
-    const SortieCrewNews *news = &viewer->news;
+    const ViewStatus *status = &viewer->status;
     if (viewer->flier.mode == VIEW_MANUAL) {
         *whose = "the optimum";
-        return viewer->verdict.optimum;
+        return viewer->baselines.optimum;
     }
     if (viewer->flier.mode == VIEW_LEARNER) {
         *whose = "policy's mean";
-        int32_t point = news->point_count - 1;
-        while (point > 0 && news->curve[point].x > (double)news->trained_steps) {
+        int32_t point = status->point_count - 1;
+        while (point > 0 && status->curve[point].x > (double)status->trained_steps) {
             point--;
         }
-        return point < 0 ? NAN : news->curve[point].y;
+        return point < 0 ? NAN : status->curve[point].y;
     }
     // A plan's score leaves out what replanning will add, so trial flights tell more.
-    *whose = isnan(news->expected) ? "first plan's score" : "planner expects";
+    *whose = isnan(status->expected) ? "first plan's score" : "planner expects";
     const SortiePlan *plan = viewer->flight.stride_count ? &viewer->flight.strides[0]->plan : NULL;
-    return isnan(news->expected) && plan && plan->routes && !plan->likeliest ? plan->score
-                                                                             : news->expected;
+    return isnan(status->expected) && plan && plan->routes && !plan->likeliest ? plan->score
+                                                                               : status->expected;
 }
 
 // A bar from zero to the return, and a mark at what was expected.
@@ -89,12 +89,12 @@ void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
     if (viewer->flier.mode != VIEW_LEARNER) {
         return;
     }
-    const SortieCrewNews *news = &viewer->news;
-    sortie_heading(cr, box, news->point_count < SORTIE_CREW_POINTS ? "Learning" : "Learned");
+    const ViewStatus *status = &viewer->status;
+    sortie_heading(cr, box, status->point_count < VIEW_CURVE_POINTS ? "Learning" : "Learned");
     sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 2}, box,
-                      "This flight: the policy after %" PRId64 " steps", news->trained_steps);
+                      "This flight: the policy after %" PRId64 " steps", status->trained_steps);
     SortieReference references[2];
-    SortieSeries series = {NULL, news->curve, news->point_count};
+    SortieSeries series = {NULL, status->curve, status->point_count};
     SortieChart chart = {.x_label = "training steps",
                          .y_label = "mean return",
                          .series = &series,
@@ -102,8 +102,8 @@ void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
                          .log_x = true,
                          .references = references};
     const SortieReference lines[] = {
-        {"optimum", viewer->verdict.optimum},
-        {viewer->model->default_planner, viewer->verdict.planner_mean}};
+        {"optimum", viewer->baselines.optimum},
+        {viewer->model->default_planner, viewer->baselines.planner_mean}};
     char names[2][64];
     for (int32_t i = 0; i < SORTIE_COUNT(lines); i++) {
         if (!isnan(lines[i].value)) {

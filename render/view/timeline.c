@@ -1,6 +1,6 @@
 // The timeline: a row for each UAV's flights, and a row for each target's window and its visits.
 // What has happened is drawn strong, and what is planned pale.
-#include "render/view/inside.h"
+#include "render/view/internal.h"
 
 enum { AXIS_HEIGHT = 24, MOST_ROWS = 24, MOST_WINDOWS = 4 };
 
@@ -282,13 +282,8 @@ static void draw_rows(Timeline *line, SortieBox box, int32_t room) {
         draw_row(line, box, line->rows[row], event_count);
     }
     draw_marks(line, event_count);
-    if (total > room) {
-        double track = box.height - AXIS_HEIGHT, thumb = fmax(12, track * room / total);
-        double top = (track - thumb) * line->viewer->first_row / (total - room);
-        sortie_paint_box(line->cr,
-                         (SortieBox){box.x + box.width - 8, box.y + AXIS_HEIGHT + top, 5, thumb}, 2,
-                         SORTIE_GREY);
-    }
+    sortie_box_cut(&box, SORTIE_TOP, AXIS_HEIGHT);
+    sortie_scrollbar(line->cr, box, line->viewer->first_row, room, total);
 }
 
 void view_draw_timeline(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
@@ -318,8 +313,7 @@ void view_draw_timeline(SortieViewer *viewer, cairo_t *cr, const SortieScene *sc
                        (SortieAction){VIEW_SCRUB, 0});
 
     sortie_paint_within(cr, box);
-    sortie_paint_box(cr, box, 0, SORTIE_PAPER);
-    sortie_paint_box(cr, (SortieBox){box.x, box.y, box.width, 1}, 0, SORTIE_RULE);
+    sortie_paint_pane(cr, box, SORTIE_PAPER, SORTIE_TOP);
     sortie_label(cr, (SortieFont){.size = 11, .colour = SORTIE_MUTED, .align = SORTIE_ALIGN_RIGHT},
                  (SortiePixel){axis.x - 16, axis.y + 11}, "tick");
     draw_axis(&line);

@@ -1,13 +1,10 @@
 // The screen that `sortie view` shows. It only reads: watching an episode cannot change it.
-//
-//     SortieViewer *viewer = sortie_viewer_create(&options, error);
-//     sortie_window_run(window, sortie_viewer_screen(viewer), control, error);
-//     sortie_viewer_free(viewer);
+
 #ifndef SORTIE_RENDER_VIEW_VIEWER_H
 #define SORTIE_RENDER_VIEW_VIEWER_H
 
 #include "engine/writer.h"
-#include "render/screen.h"
+#include "render/ui/screen.h"
 #include "study/scenario.h"
 
 // What it points to outlives the viewer.
@@ -20,7 +17,7 @@ typedef struct SortieViewOptions {
     uint64_t seed;
     int64_t episode; // -1 for the first
     bool paused;
-    bool guest;            // in another screen's window: Esc goes back there
+    bool in_editor;        // Esc goes back there
     const char *plan_path; // for a manual flight; NULL for a new name each time
     SortieControl control; // for its threads and its memory
 } SortieViewOptions;
@@ -41,7 +38,7 @@ const char *sortie_viewer_path(const SortieViewer *viewer);
 bool sortie_viewer_closed(const SortieViewer *viewer);
 
 // False, with the reason, if what it was last asked to fly has failed.
-bool sortie_viewer_well(SortieViewer *viewer, SortieError *error);
+bool sortie_viewer_check(SortieViewer *viewer, SortieError *error);
 
 // Adds the episode, up to the tick on show, to an open object.
 void sortie_viewer_json(const SortieViewer *viewer, SortieWriter *out);

@@ -2,7 +2,7 @@
 #ifndef SORTIE_RENDER_WINDOW_INPUT_H
 #define SORTIE_RENDER_WINDOW_INPUT_H
 
-#include "render/screen.h"
+#include "render/ui/screen.h"
 
 #include <SDL.h>
 

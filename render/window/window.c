@@ -2,16 +2,19 @@
 
 #include "render/window/input.h"
 
+#include <dlfcn.h>
 #include <glib.h>
 #include <math.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <time.h>
 
 static const double frame_seconds = 1.0 / 60;
 static const double longest_sleep = 0.25; // so that Ctrl-C is noticed
 
-struct SortieWindow {
+enum { LEAST_WIDTH = 640, LEAST_HEIGHT = 480 }; // points
+
+typedef struct Window {
     SDL_Window *window;
     SDL_Renderer *renderer;
     SDL_Texture *texture;
@@ -22,7 +25,7 @@ struct SortieWindow {
     SortieInput input;
     SortieText title;
     SortieFrameTimes frames;
-};
+} Window;
 
 static bool sdl_failed(SortieError *error) {
     return sortie_fail(error, SORTIE_FAILED, "cannot show the window: %s", SDL_GetError());
@@ -52,40 +55,49 @@ static bool start_video(SortieError *error) {
     return true;
 }
 
-// Other systems give a dense display's window more pixels by themselves; X11 only tells its DPI.
+// Other systems give a dense display's window more pixels by themselves. X11 desktops state their
+// scale as the resource Xft.dpi, which SDL does not pass on, so this asks the Xlib that SDL loaded.
 static double display_scale(void) {
-    float dpi = 0;
-    if (!on_x11() || SDL_GetDisplayDPI(0, NULL, &dpi, NULL) != 0) {
+    void *xlib = on_x11() ? dlopen("libX11.so.6", RTLD_LAZY) : NULL;
+    if (!xlib) {
         return 1;
     }
-    return fmin(fmax(floor(dpi / 48.0 + 0.25) / 2, 1), 3);
+    void *(*open_display)(const char *name);
+    const char *(*get_default)(void *display, const char *program, const char *option);
+    int (*close_display)(void *display);
+    *(void **)&open_display = dlsym(xlib, "XOpenDisplay");
+    *(void **)&get_default = dlsym(xlib, "XGetDefault");
+    *(void **)&close_display = dlsym(xlib, "XCloseDisplay");
+    double dpi = 96;
+    void *display = open_display(NULL);
+    if (display) {
+        const char *stated = get_default(display, "Xft", "dpi");
+        dpi = stated ? g_ascii_strtod(stated, NULL) : dpi;
+        close_display(display);
+    }
+    dlclose(xlib);
+    return fmin(fmax(round(4 * dpi / 96) / 4, 1), 4);
 }
 
-SortieWindow *sortie_window_open(int32_t width, int32_t height, double scale, SortieError *error) {
-    SortieWindow *window = sortie_alloc(1, sizeof *window, error);
-    if (!window || !start_video(error)) {
-        sortie_window_close(window);
-        return NULL;
-    }
-    window->scale = scale > 0 ? scale : display_scale();
+static bool open_window(Window *window, SortieWindowSize size, SortieError *error) {
     SDL_Rect room = {0, 0, INT16_MAX, INT16_MAX};
     SDL_GetDisplayUsableBounds(0, &room);
+    double scale = window->scale = size.scale > 0 ? size.scale : display_scale();
     window->window = SDL_CreateWindow("Sortie", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                                      (int)fmin(width * window->scale, room.w),
-                                      (int)fmin(height * window->scale, room.h),
+                                      (int)fmin(size.width * scale, room.w),
+                                      (int)fmin(size.height * scale, room.h),
                                       SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     window->renderer = window->window ? SDL_CreateRenderer(window->window, -1, 0) : NULL;
     if (!window->renderer) {
-        sdl_failed(error);
-        sortie_window_close(window);
-        return NULL;
+        return sdl_failed(error);
     }
-    SDL_SetWindowMinimumSize(window->window, 640, 480);
+    SDL_SetWindowMinimumSize(window->window, (int)fmin(LEAST_WIDTH * scale, room.w),
+                             (int)fmin(LEAST_HEIGHT * scale, room.h));
     SDL_StartTextInput();
-    return window;
+    return true;
 }
 
-static void drop_canvas(SortieWindow *window) {
+static void drop_canvas(Window *window) {
     if (window->texture) {
         SDL_DestroyTexture(window->texture);
     }
@@ -94,10 +106,7 @@ static void drop_canvas(SortieWindow *window) {
     window->cr = NULL;
 }
 
-void sortie_window_close(SortieWindow *window) {
-    if (!window) {
-        return;
-    }
+static void close_window(Window *window) {
     drop_canvas(window);
     if (window->renderer) {
         SDL_DestroyRenderer(window->renderer);
@@ -110,11 +119,10 @@ void sortie_window_close(SortieWindow *window) {
         SDL_Quit();
     }
     sortie_text_free(&window->title);
-    free(window);
 }
 
 // Keeps the image and the texture at the window's size.
-static bool fit_canvas(SortieWindow *window, SortieError *error) {
+static bool fit_canvas(Window *window, SortieError *error) {
     int width = 0, height = 0, units_across = 0, units_down = 0;
     SDL_GetRendererOutputSize(window->renderer, &width, &height);
     SDL_GetWindowSize(window->window, &units_across, &units_down);
@@ -132,7 +140,7 @@ static bool fit_canvas(SortieWindow *window, SortieError *error) {
     return window->texture || sdl_failed(error);
 }
 
-static void show_title(SortieWindow *window, const SortieScreen *screen) {
+static void show_title(Window *window, const SortieScreen *screen) {
     sortie_text_clear(&window->title);
     screen->title(screen, &window->title);
     // A file's name may not be UTF-8, and SDL drops a title that is not.
@@ -149,7 +157,7 @@ static double cpu_seconds(void) {
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-static bool show_frame(SortieWindow *window, SortieScreen *screen, SortieError *error) {
+static bool show_frame(Window *window, SortieScreen *screen, SortieError *error) {
     double start = sortie_seconds(), used = cpu_seconds();
     if (!fit_canvas(window, error)) {
         return false;
@@ -183,7 +191,7 @@ static bool show_frame(SortieWindow *window, SortieScreen *screen, SortieError *
 }
 
 // Sleeps until input comes or the time is up, and hands over all that has come.
-static void take_input(SortieWindow *window, SortieScreen *screen, double seconds) {
+static void take_input(Window *window, SortieScreen *screen, double seconds) {
     SDL_Event event;
     bool more = SDL_WaitEventTimeout(&event, (int)ceil(fmax(seconds, 0) * 1000));
     while (more) {
@@ -199,10 +207,8 @@ static void take_input(SortieWindow *window, SortieScreen *screen, double second
     }
 }
 
-bool sortie_window_run(SortieWindow *window, SortieScreen *screen, const SortieControl *control,
-                       SortieError *error) {
-    screen->done = false;
-    screen->changed = true;
+static bool run(Window *window, SortieScreen *screen, const SortieControl *control,
+                SortieError *error) {
     while (!screen->done) {
         double now = sortie_seconds();
         double pause = fmin(fmax(screen->update(screen, now), frame_seconds), longest_sleep);
@@ -217,6 +223,12 @@ bool sortie_window_run(SortieWindow *window, SortieScreen *screen, const SortieC
     return true;
 }
 
-SortieFrameTimes sortie_window_frames(const SortieWindow *window) {
-    return window->frames;
+bool sortie_window_show(SortieScreen *screen, SortieWindowSize size, const SortieControl *control,
+                        SortieFrameTimes *frames, SortieError *error) {
+    Window window = {0};
+    bool shown = start_video(error) && open_window(&window, size, error) &&
+                 run(&window, screen, control, error);
+    *frames = window.frames;
+    close_window(&window);
+    return shown;
 }

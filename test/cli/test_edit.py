@@ -68,6 +68,8 @@ def test_closing_asks_and_one_change_is_one_line(open_window, mine):
     before = mine.read_text()
     window = open_window("edit", mine)
     change(window, 2, "12")
+    window.key("space")
+    window.wait("episode 0")
     window.key("ctrl+q")
     window.wait("Save before closing")
     window.key("Escape")
@@ -126,6 +128,25 @@ def test_a_name_gets_its_ending_whatever_its_folder(open_window, tmp_path):
     window.key("Return")
     window.wait("^raid.json - editing")
     assert (tmp_path / "raid.json").exists()
+
+
+def test_home_takes_a_tilde_and_work_that_has_nowhere_else_to_go(sortie, display, tmp_path):
+    (tmp_path / "gone").mkdir()
+    window = Window([sortie.path, "edit"], {**display, "HOME": str(tmp_path)}, tmp_path / "gone")
+    try:
+        window.attach().key("ctrl+s")
+        window.type("~/raid")
+        window.key("Return")
+        window.wait("^raid.json - editing")
+        change(window, 2, "12")
+        window.wait("unsaved")
+        (tmp_path / "gone").rmdir()
+        window.process.terminate()
+        window.finish(130)
+    finally:
+        window.kill()
+    assert json.loads((tmp_path / "raid.json").read_text())["horizon"] == 40
+    assert json.loads((tmp_path / "unsaved-1.json").read_text())["horizon"] == 12
 
 
 def test_a_shipped_scenario_is_edited_as_a_copy_while_a_slow_planner_works(open_window, mine):

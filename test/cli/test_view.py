@@ -7,6 +7,7 @@ import signal
 import struct
 
 import pytest
+from building import build_plugin
 from desktop import Window, display, open_window, wait_for  # noqa: F401
 
 # ruff: noqa: F811
@@ -118,6 +119,48 @@ def test_a_manual_flight_saved_as_a_plan_flies_the_same(sortie, open_window, tmp
     assert [event["event"] for event in flown["events"]][:2] == ["LAUNCH", "LAND"]
     run = sortie.json("run", *flags, "--episodes", 1, "--planner", f"follow:plan={plan}")
     assert run["mean"] == flown["return"] == -2
+
+
+def test_a_manual_flight_outlives_a_reload_and_an_interrupt(open_window, root, tmp_path):
+    path = shutil.copy(root / "scenarios" / "two-targets.json", tmp_path / "mission.json")
+    window = open_window("view", path, "--set", "slip=0", "--planner", "manual")
+    window.click(1010, 190)  # the button after `wait`
+    window.key("w")
+    window.wait("tick 1, paused")
+    path.write_text(path.read_text().replace('"two-targets"', '"changed"'))
+    window.wait("^two-targets .* tick 1, paused - file has changed")
+    window.key("r")
+    window.wait("Save your flight first")
+    window.key("Return")
+    window.wait("^changed .* tick 0, paused - Sortie")
+
+    window.click(1010, 190)
+    window.key("w")
+    window.wait("tick 1, paused")
+    window.process.send_signal(signal.SIGINT)
+    assert "flight-2.json" in window.finish(130)[1]
+    for name in ("flight-1.json", "flight-2.json"):
+        assert len(json.loads((tmp_path / name).read_text())["routes"][0]["orders"]) == 1
+
+
+def test_any_planner_has_an_auction_to_compare_with(open_window, tmp_path):
+    plugin = build_plugin("test/plugins/broken.c", tmp_path)
+    window = open_window("view", "two-targets", "--planner", plugin, "--paused")
+    window.key("a")
+    window.wait("auction round 0")
+    window.key("Right")
+    window.wait("auction round 1, bids")
+
+
+@pytest.mark.parametrize(("dpi", "size"), [("144", "960x720"), ("none", "640x480")])
+def test_the_window_takes_the_scale_of_the_desktop(sortie, display, tmp_path, dpi, size):
+    (tmp_path / "resources").write_text(f"Xft.dpi: {dpi}\n")
+    words = [sortie.path, "view", "two-targets", "--paused", "--width", 640, "--height", 480]
+    window = Window(words, {**display, "XENVIRONMENT": str(tmp_path / "resources")})
+    try:
+        assert size in window.attach().xdotool("getwindowgeometry", window.id)
+    finally:
+        window.kill()
 
 
 def test_switching_resizing_and_screenshots(open_window, tmp_path):

@@ -1,10 +1,33 @@
 // Saving and closing, and the questions that they may raise.
-#include "render/edit/inside.h"
+#include "render/edit/internal.h"
 
 #include "engine/file.h"
-#include "render/files.h"
+#include "render/ui/files.h"
 
+#include <glib.h>
 #include <string.h>
+
+static const SortiePrompt prompts[] = {
+    [EDIT_CLOSE_DIALOG] = {"Save before closing?",
+                           "Your changes to this mission are not saved yet:",
+                           {{"Save (S)", 's', EDIT_SAVE}, {"Discard them (D)", 'd', EDIT_DISCARD}}},
+    [EDIT_NAME_DIALOG] = {"Save as",
+                          "Type the file's name, or a path to it.",
+                          {{"Save (Enter)", SORTIE_KEY_ENTER, EDIT_SAVE_NAMED}}},
+    [EDIT_EXISTS_DIALOG] = {"Replace that file?",
+                            "There is already a file of this name:",
+                            {{"Another name (A)", 'a', EDIT_SAVE_AS},
+                             {"Overwrite (O)", 'o', EDIT_OVERWRITE}}},
+    [EDIT_CHANGED_DIALOG] = {"The file has changed",
+                             "Something else has written this file since you opened or saved it:",
+                             {{"Save as (A)", 'a', EDIT_SAVE_AS},
+                              {"Load it (L)", 'l', EDIT_RELOAD},
+                              {"Overwrite (O)", 'o', EDIT_OVERWRITE}}},
+};
+
+const SortiePrompt *edit_prompt(const SortieEditor *editor) {
+    return prompts[editor->dialog].title ? &prompts[editor->dialog] : NULL;
+}
 
 static void ask_name(SortieEditor *editor) {
     SortieText *name = &editor->name.text;
@@ -44,12 +67,20 @@ static void save_named(SortieEditor *editor) {
     }
 }
 
+// Reads what was typed as a shell would a leading "~/", and adds ".json" if it has no ending.
 static void take_name(SortieEditor *editor) {
-    SortieText *name = &editor->name.text;
-    if (name->length > 0) {
-        sortie_text_printf(name, "%s", strchr(sortie_base_name(name->data), '.') ? "" : ".json");
-        save_named(editor);
+    const char *typed = sortie_text_string(&editor->name.text);
+    if (!*sortie_base_name(typed)) {
+        return; // a folder at most
     }
+    bool at_home = strncmp(typed, "~/", 2) == 0;
+    SortieText path = {0};
+    sortie_text_printf(&path, "%s%s%s", at_home ? g_get_home_dir() : "", typed + at_home,
+                       strchr(sortie_base_name(typed), '.') ? "" : ".json");
+    sortie_text_free(&editor->name.text);
+    editor->name.text = path;
+    sortie_line_begin(&editor->name);
+    save_named(editor);
 }
 
 static void reload(SortieEditor *editor) {
@@ -88,16 +119,5 @@ void edit_file_act(SortieEditor *editor, EditCommand command) {
         if (command == EDIT_RELOAD) {
             reload(editor);
         }
-    }
-}
-
-void sortie_editor_rescue(SortieEditor *editor, SortieError *error) {
-    edit_leave_field(editor); // what is being typed is work too
-    if (!sortie_draft_unsaved(&editor->draft)) {
-        return;
-    }
-    SortieFileName name = sortie_unused_name("unsaved", "json");
-    if (sortie_file_write(name.text, sortie_draft_text(&editor->draft), error)) {
-        sortie_fail(error, SORTIE_FAILED, "your unsaved work is in %s", name.text);
     }
 }

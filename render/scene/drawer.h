@@ -1,6 +1,6 @@
 // How one kind of scenario is drawn. scene.c lists these.
-#ifndef SORTIE_RENDER_SCENE_SCENERY_H
-#define SORTIE_RENDER_SCENE_SCENERY_H
+#ifndef SORTIE_RENDER_SCENE_DRAWER_H
+#define SORTIE_RENDER_SCENE_DRAWER_H
 
 #include "render/scene/scene.h"
 #include "render/scene/symbols.h"
@@ -13,14 +13,14 @@ typedef struct SortieLegendEntry {
 enum { SORTIE_MAX_LEGEND = 24 };
 
 // The scenes that these get always have a `state` and a `next`.
-typedef struct SortieScenery {
+typedef struct SortieDrawer {
     const char *kind;
     void (*bounds)(const SortieModel *model, SortiePoint *low, SortiePoint *high);
     bool (*draw)(cairo_t *cr, const SortieScene *scene, const SortieCamera *camera);
     SortieThing (*pick)(const SortieScene *scene, const SortieCamera *camera, SortiePixel at);
     int32_t (*legend)(const SortieModel *model, SortieLegendEntry *entries); // returns how many
-} SortieScenery;
+} SortieDrawer;
 
-extern const SortieScenery sortie_mission_scenery, sortie_tracking_scenery;
+extern const SortieDrawer sortie_mission_drawer, sortie_tracking_drawer;
 
 #endif

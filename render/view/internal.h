@@ -1,19 +1,21 @@
 // The viewer's own data, and what its files ask of each other.
-#ifndef SORTIE_RENDER_VIEW_INSIDE_H
-#define SORTIE_RENDER_VIEW_INSIDE_H
+#ifndef SORTIE_RENDER_VIEW_INTERNAL_H
+#define SORTIE_RENDER_VIEW_INTERNAL_H
 
 #include "render/scene/placement.h"
-#include "render/view/crew.h"
-#include "render/view/judge.h"
+#include "render/ui/dialog.h"
+#include "render/ui/files.h"
+#include "render/view/grader.h"
 #include "render/view/manual.h"
 #include "render/view/playback.h"
+#include "render/view/simulation.h"
 #include "render/view/viewer.h"
-#include "render/widgets.h"
 
 #include <sys/stat.h>
 
 typedef enum ViewCommand {
-    VIEW_NOTHING,
+    VIEW_NOTHING = SORTIE_NO_COMMAND,
+    VIEW_CANCEL = SORTIE_CANCEL,
     VIEW_PLAY,
     VIEW_STEP, // by this many ticks
     VIEW_SEEK, // to this tick
@@ -28,27 +30,36 @@ typedef enum ViewCommand {
     VIEW_SELECT_UAV,
     VIEW_SELECT_TARGET,
     VIEW_SELECT_SAM,
-    VIEW_ORDER,
-    VIEW_FLY,
+    VIEW_ORDER, // for the UAV that is asked
+    VIEW_FLY,   // on the orders so far; the other UAVs wait
     VIEW_SAVE_PLAN,
+    VIEW_SAVE_FIRST, // the two answers to the question about an unsaved flight
+    VIEW_DISCARD,
+    VIEW_RELOAD,
     VIEW_SCREENSHOT,
     VIEW_HELP,
     VIEW_DISMISS,
-    VIEW_QUIT,
+    VIEW_QUIT, // back to the editor, if it came from there
+    VIEW_CLOSE,
     VIEW_SCRUB, // the timeline's own place; it has no key
 } ViewCommand;
 
 typedef enum ViewMode { VIEW_PLANNER, VIEW_LEARNER, VIEW_REPLAY, VIEW_MANUAL } ViewMode;
-typedef enum ViewDialog { VIEW_NO_DIALOG, VIEW_HELP_DIALOG, VIEW_PLANNER_DIALOG } ViewDialog;
+typedef enum ViewDialog {
+    VIEW_NO_DIALOG,
+    VIEW_HELP_DIALOG,
+    VIEW_PLANNER_DIALOG,
+    VIEW_UNSAVED_DIALOG,
+} ViewDialog;
 typedef enum ViewDrag { VIEW_NO_DRAG, VIEW_CLICKING, VIEW_PANNING, VIEW_SCRUBBING } ViewDrag;
 
-enum { VIEW_MAX_PLANNERS = 24 };
+enum { VIEW_MAX_FLIERS = 24 };
 
-// An entry of the list to switch between.
-typedef struct ViewChoice {
+// Who flies: an entry of the list to switch between.
+typedef struct ViewFlier {
     ViewMode mode;
     const char *spec, *summary;
-} ViewChoice;
+} ViewFlier;
 
 // Where the last frame put things.
 typedef struct ViewFrame {
@@ -62,26 +73,27 @@ struct SortieViewer {
     SortieViewOptions options;
     SortieArena arena;
 
-    SortieLoaded *loaded;
+    SortieSharedScenario *shared;
     const SortieModel *model;
     const SortieMission *mission; // NULL for another kind
     const char *watched;          // the file, or NULL
     struct stat saved;            // as it was when last read
     double looked_at;
+    bool outdated; // it has changed, but loading it would lose a manual flight
 
-    ViewChoice choices[VIEW_MAX_PLANNERS], flier;
-    int32_t choice_count;
-    SortieErrand *crew, *judge, *retired;
-    SortieCrewWish wish;
-    SortieCrewNews news;
-    SortieVerdict verdict;
-    SortieManual manual;
-    int64_t graded_take;
+    ViewFlier fliers[VIEW_MAX_FLIERS], flier;
+    int32_t flier_count;
+    SortieJob *simulation, *grader, *retired;
+    ViewRequest request;
+    ViewStatus status;
+    ViewBaselines baselines;
+    ViewManual manual;
+    int64_t graded_serial;
     int64_t came_from; // the episode to go back to if a trace lacks this one; or -1
     double curve_pace; // the points of the learning curve that are due by now
 
     SortieRecording flight;
-    SortiePlayback playback;
+    ViewPlayback playback;
     bool resumes;     // it plays on once the goal is reached
     bool was_moving;  // at the last update
     double now, held; // seconds; `held` counts since the episode ended
@@ -93,20 +105,21 @@ struct SortieViewer {
     bool reveals_selected; // the timeline is to scroll to it
     int32_t first_row, first_line, first_order;
     ViewDialog dialog;
+    SortieAction postponed; // until the question about an unsaved flight is answered
     ViewDrag drag;
     SortiePixel dragged_from;
     ViewFrame frame;
 
-    SortieError broken;  // the file as last saved
-    SortieError failure; // of the flight
+    SortieError file_error; // of the file as last saved
+    SortieError flight_error;
     SortieText notice;
     double notice_until;
     bool closed;
 };
 
 // viewer.c
-void view_adopt(SortieViewer *viewer, SortieLoaded *loaded);
-void view_switch(SortieViewer *viewer, ViewChoice flier);
+void view_adopt(SortieViewer *viewer, SortieSharedScenario *shared);
+void view_switch(SortieViewer *viewer, ViewFlier flier);
 void view_begin(SortieViewer *viewer, int64_t episode);
 void view_notice(SortieViewer *viewer, const char *format, ...) SORTIE_PRINTF(2);
 const char *view_name(const SortieViewer *viewer);
@@ -115,28 +128,32 @@ int32_t view_span(const SortieViewer *viewer); // the ticks that the timeline co
 bool view_waits(const SortieViewer *viewer);   // for the planner
 bool view_at_the_end(const SortieViewer *viewer);
 
-// choices.c
-ViewChoice view_asked_for(const SortieViewOptions *options, const SortieModel *model);
-void view_list_choices(SortieViewer *viewer);
+// fliers.c
+ViewFlier view_asked_for(const SortieViewOptions *options, const SortieModel *model);
+void view_list_fliers(SortieViewer *viewer);
 
 // files.c
-SortieLoaded *view_load(SortieViewer *viewer, SortieError *error);
+SortieSharedScenario *view_load(SortieViewer *viewer, SortieError *error);
 void view_watch_file(SortieViewer *viewer);
+void view_reload(SortieViewer *viewer);
 void view_screenshot(SortieViewer *viewer);
-void view_save_plan(SortieViewer *viewer);
+SortieFileName view_plan_name(const SortieViewer *viewer);
+bool view_save_plan(SortieViewer *viewer);
+void view_rescue(SortieScreen *screen, SortieError *error);
 
 // commands.c
-typedef struct ViewBinding {
-    int32_t key; // a character that is typed, a SORTIE_KEY, or a letter with `control`
-    bool control;
-    SortieAction action;
-    const char *keys, *help; // NULL if an earlier line of the help covers it
-} ViewBinding;
-extern const ViewBinding view_bindings[]; // ends with an entry that has neither key nor help
+extern const SortieBinding view_bindings[];
+extern const SortiePrompt view_unsaved_prompt;
 void view_act(SortieViewer *viewer, SortieAction action);
+
+// selection.c
 void view_select(SortieViewer *viewer, SortieThing thing);
+void view_select_next(SortieViewer *viewer, int32_t direction); // round the UAVs, targets and sites
 SortieAction view_selecting(SortieThing thing);
 const char *view_thing_name(const SortieViewer *viewer, SortieThing thing);
+
+// What has the selected thing's type and id in another version of the scenario.
+SortieThing view_find_again(const SortieViewer *viewer, const SortieModel *model);
 
 // input.c
 void view_input(SortieScreen *screen, const SortieInput *input);
@@ -150,8 +167,7 @@ SortieScene view_scene(SortieViewer *viewer);
 void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox *box);
 void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box);
 void view_draw_log(SortieViewer *viewer, cairo_t *cr, SortieBox box);
-void view_draw_selected(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
-                        SortieBox *box);
+void view_draw_details(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox *box);
 void view_draw_automaton(cairo_t *cr, const SortieAutomaton *automaton, int state, SortieBox *box);
 void view_draw_timeline(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
                         SortieBox *page);

@@ -1,4 +1,4 @@
-#include "cli/watched.h"
+#include "cli/source.h"
 
 #include "engine/reader.h"
 #include "engine/trace.h"
@@ -20,7 +20,7 @@ static bool compare_with_file(Cli *cli, const SortieSource *traced) {
     return loaded;
 }
 
-static bool from_trace(Cli *cli, const char *trace, CliWatched *watched) {
+static bool from_trace(Cli *cli, const char *trace, CliSource *found) {
     struct stat file;
     if (strcmp(trace, "-") == 0 || (stat(trace, &file) == 0 && S_ISFIFO(file.st_mode))) {
         return sortie_fail(
@@ -33,32 +33,32 @@ static bool from_trace(Cli *cli, const char *trace, CliWatched *watched) {
         return false;
     }
     const char *text = sortie_arena_string(&cli->arena, sortie_replay_scenario(replay));
-    watched->flown_by = sortie_arena_string(&cli->arena, sortie_replay_planner(replay));
+    found->flown_by = sortie_arena_string(&cli->arena, sortie_replay_planner(replay));
     cli->seed = sortie_replay_seed(replay); // so that another planner meets the same luck
     sortie_replay_close(replay);
-    if (!text || !watched->flown_by) {
+    if (!text || !found->flown_by) {
         return sortie_out_of_memory(&cli->error);
     }
-    watched->source = (SortieSource){.path = trace, .text = text, .length = strlen(text)};
-    return cli->arguments.count == 0 || compare_with_file(cli, &watched->source);
+    found->source = (SortieSource){.path = trace, .text = text, .length = strlen(text)};
+    return cli->arguments.count == 0 || compare_with_file(cli, &found->source);
 }
 
-bool cli_watched(Cli *cli, const char *trace, const char *planner, CliWatched *watched) {
-    *watched = (CliWatched){0};
+bool cli_find_source(Cli *cli, const char *trace, const char *planner, CliSource *found) {
+    *found = (CliSource){0};
     if (trace && (planner || cli->set.count > 0 || cli->believe.count > 0)) {
         return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
                            "--replay shows what was recorded; it takes no planner, learner, --set "
                            "or --believe");
     }
     if (trace) {
-        return from_trace(cli, trace, watched);
+        return from_trace(cli, trace, found);
     }
     if (cli->arguments.count == 0) {
         return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
                            "name a scenario file, or a trace with --replay");
     }
     const char *path = cli->arguments.items[0];
-    watched->source = (SortieSource){.path = path, .set = cli->set, .believe = cli->believe};
+    found->source = (SortieSource){.path = path, .set = cli->set, .believe = cli->believe};
     cli_protect_spec(cli, planner);
     return cli->error.count == 0;
 }

@@ -1,39 +1,39 @@
 // The list of fliers to switch between. The first is the one that was asked for.
-#include "render/view/inside.h"
+#include "render/view/internal.h"
 
 #include <string.h>
 
 static void offer(SortieViewer *viewer, ViewMode mode, const char *spec, const char *summary) {
-    for (int32_t i = 0; i < viewer->choice_count; i++) {
-        ViewChoice *choice = &viewer->choices[i];
+    for (int32_t i = 0; i < viewer->flier_count; i++) {
+        ViewFlier *choice = &viewer->fliers[i];
         if (choice->mode == mode && strcmp(choice->spec, spec) == 0) {
             choice->summary = summary;
             return;
         }
     }
-    if (viewer->choice_count < VIEW_MAX_PLANNERS) {
-        viewer->choices[viewer->choice_count++] = (ViewChoice){mode, spec, summary};
+    if (viewer->flier_count < VIEW_MAX_FLIERS) {
+        viewer->fliers[viewer->flier_count++] = (ViewFlier){mode, spec, summary};
     }
 }
 
-ViewChoice view_asked_for(const SortieViewOptions *options, const SortieModel *model) {
+ViewFlier view_asked_for(const SortieViewOptions *options, const SortieModel *model) {
     const char *summary = "as given on the command line";
     if (options->trace) {
-        return (ViewChoice){VIEW_REPLAY, options->planner, "the replay"};
+        return (ViewFlier){VIEW_REPLAY, options->planner, "the replay"};
     }
     if (options->learner) {
-        return (ViewChoice){VIEW_LEARNER, options->learner, "the learner, from the start"};
+        return (ViewFlier){VIEW_LEARNER, options->learner, "the learner, from the start"};
     }
     if (!options->planner) {
-        return (ViewChoice){VIEW_PLANNER, model->default_planner, "this scenario's default"};
+        return (ViewFlier){VIEW_PLANNER, model->default_planner, "this scenario's default"};
     }
     bool manual = strcmp(options->planner, "manual") == 0;
-    return (ViewChoice){manual ? VIEW_MANUAL : VIEW_PLANNER, options->planner, summary};
+    return (ViewFlier){manual ? VIEW_MANUAL : VIEW_PLANNER, options->planner, summary};
 }
 
-void view_list_choices(SortieViewer *viewer) {
-    viewer->choices[0] = view_asked_for(&viewer->options, viewer->model);
-    viewer->choice_count = 1;
+void view_list_fliers(SortieViewer *viewer) {
+    viewer->fliers[0] = view_asked_for(&viewer->options, viewer->model);
+    viewer->flier_count = 1;
     for (const SortiePart *const *each = sortie_catalog()->planners; *each; each++) {
         const SortiePart *part = *each;
         bool needs_a_file = strcmp(part->name, "follow") == 0 || strcmp(part->name, "policy") == 0;

@@ -1,12 +1,10 @@
 // What a window shows: something that draws itself and answers input. Nothing here needs SDL, so
 // a test can drive a screen with plain calls.
-#ifndef SORTIE_RENDER_SCREEN_H
-#define SORTIE_RENDER_SCREEN_H
+#ifndef SORTIE_RENDER_UI_SCREEN_H
+#define SORTIE_RENDER_UI_SCREEN_H
 
-#include "engine/text.h"
+#include "engine/error.h"
 #include "render/paint.h"
-
-#include <ctype.h>
 
 typedef enum SortieInputType {
     SORTIE_INPUT_KEY,  // a key below, or a letter or digit with `control` (lower case)
@@ -35,6 +33,7 @@ enum {
 };
 
 enum { SORTIE_BUTTON_LEFT = 1 };
+enum { SORTIE_CLICK_SLACK = 4 }; // the points that a click may move before it is a drag
 
 typedef struct SortieInput {
     SortieInputType type;
@@ -46,13 +45,11 @@ typedef struct SortieInput {
     double wheel;   // notches away from the user
 } SortieInput;
 
-// The key, or the one ASCII character that was typed, in lower case; 0 for other text.
-static inline int32_t sortie_input_key(const SortieInput *input) {
-    if (input->type != SORTIE_INPUT_TEXT) {
-        return input->key;
-    }
-    return input->text[1] ? 0 : tolower((unsigned char)input->text[0]);
-}
+// What a key or a click asks for. Each screen numbers its own commands after these two.
+enum { SORTIE_NO_COMMAND, SORTIE_CANCEL };
+typedef struct SortieAction {
+    int32_t command, argument;
+} SortieAction;
 
 // The first member of the struct that holds a screen's own data.
 typedef struct SortieScreen SortieScreen;
@@ -64,8 +61,11 @@ struct SortieScreen {
     // Paints the whole page. False if out of memory.
     bool (*draw)(SortieScreen *screen, cairo_t *cr, SortieBox page);
     void (*title)(const SortieScreen *screen, SortieText *title);
+    // For when the window ends with no chance to ask. Writes any unsaved work to a new file, and
+    // adds its name to `error`.
+    void (*rescue)(SortieScreen *screen, SortieError *error);
     bool changed; // set it to be drawn again; the window clears it
-    bool done;    // set it to end sortie_window_run
+    bool done;    // set it to close the window
 };
 
 #endif

@@ -1,7 +1,7 @@
 // The panel's account of what is selected: its facts, its automaton, and the reason for its order.
 #include "problems/tracking/tracking.h"
-#include "render/scene/words.h"
-#include "render/view/inside.h"
+#include "render/scene/phrases.h"
+#include "render/view/internal.h"
 
 static void uav_facts(const SortieMission *mission, const SortieState *state, int32_t index,
                       SortieText *facts) {
@@ -13,7 +13,7 @@ static void uav_facts(const SortieMission *mission, const SortieState *state, in
         return;
     }
     size_t length = facts->length;
-    sortie_words_uav(facts, uav);
+    sortie_phrase_uav(facts, uav);
     sortie_text_printf(facts, "%sloss %s\n", facts->length > length ? " · " : "",
                        sortie_figure(spec->loss).text);
     if (uav->task == SORTIE_IDLE) {
@@ -39,7 +39,7 @@ static void target_facts(const SortieMission *mission, const SortieScene *scene,
                          SortieText *facts) {
     const SortieTarget *target = &mission->targets[index];
     sortie_text_printf(facts, "reward %s · chance ", sortie_figure(target->reward).text);
-    sortie_words_odds(facts, mission, &target->success);
+    sortie_phrase_odds(facts, mission, &target->success);
     sortie_text_printf(facts, " · %s\nat %s · open from tick %d to %d",
                        target->retry ? "can be retried" : "one try",
                        mission->nodes[target->node].id, target->open, target->close);
@@ -56,9 +56,9 @@ static void target_facts(const SortieMission *mission, const SortieScene *scene,
 
 static void sam_facts(const SortieMission *mission, const SortieSam *sam, SortieText *facts) {
     sortie_text_printf(facts, "range %s · kills ", sortie_figure(sam->range).text);
-    sortie_words_odds(facts, mission, &sam->kill);
+    sortie_phrase_odds(facts, mission, &sam->kill);
     sortie_text_printf(facts, " a tick\na weasel's shot destroys it ");
-    sortie_words_odds(facts, mission, &sam->suppress);
+    sortie_phrase_odds(facts, mission, &sam->suppress);
     hiding_facts(sam->hiding, facts);
 }
 
@@ -109,8 +109,8 @@ static void draw_order(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieBox
     }
     const SortieStride *stride = flight->strides[index];
     SortieText text = {0};
-    sortie_words_order(&text, viewer->model, sortie_recording_before(flight, index), uav,
-                       stride->orders[uav]);
+    sortie_phrase_order(&text, viewer->model, sortie_recording_before(flight, index), uav,
+                        stride->orders[uav]);
     sortie_box_cut(box, SORTIE_TOP, 6);
     sortie_label_flow(cr, (SortieFont){.bold = true}, box, "Order at tick %d: %s", stride->from,
                       sortie_text_string(&text));
@@ -128,8 +128,8 @@ static void draw_order(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieBox
     sortie_text_free(&text);
 }
 
-void view_draw_selected(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
-                        SortieBox *box) {
+void view_draw_details(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene,
+                       SortieBox *box) {
     SortieThing thing = viewer->selected;
     if (thing.type == SORTIE_THING_NONE) {
         return;

@@ -1,13 +1,9 @@
 // Buttons and other places to click. Drawing a frame notes them; input then looks them up.
-#ifndef SORTIE_RENDER_WIDGETS_H
-#define SORTIE_RENDER_WIDGETS_H
+#ifndef SORTIE_RENDER_UI_WIDGETS_H
+#define SORTIE_RENDER_UI_WIDGETS_H
 
 #include "render/label.h"
-
-// What a click asks for, in the screen's own terms. A `command` of 0 is nothing.
-typedef struct SortieAction {
-    int32_t command, argument;
-} SortieAction;
+#include "render/ui/screen.h"
 
 enum { SORTIE_MAX_HOTSPOTS = 512 };
 
@@ -46,10 +42,10 @@ void sortie_heading(cairo_t *cr, SortieBox *box, const char *text);
 // Cuts a strip with a message, of up to six lines, off the top of `box`.
 void sortie_banner(cairo_t *cr, SortieBox *box, SortieColour colour, const char *text);
 
-// One line of a list of keys: the keys end just before `at`, and their meaning follows.
-void sortie_help_line(cairo_t *cr, SortiePixel at, const char *keys, const char *meaning);
+// Cuts a bar off the top of `page`, and returns the row for its buttons.
+SortieBox sortie_toolbar(cairo_t *cr, SortieBox *page);
 
-// Dims the page, and returns the inside of a card in the middle of it.
-SortieBox sortie_dialog(cairo_t *cr, SortieBox page, double width, double height);
+// Marks, at the right of `box`, the part from `first` on that shows of a longer whole.
+void sortie_scrollbar(cairo_t *cr, SortieBox box, double first, double shown, double whole);
 
 #endif

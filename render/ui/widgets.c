@@ -1,4 +1,4 @@
-#include "render/widgets.h"
+#include "render/ui/widgets.h"
 
 #include <math.h>
 
@@ -76,20 +76,16 @@ void sortie_banner(cairo_t *cr, SortieBox *box, SortieColour colour, const char 
     cairo_restore(cr);
 }
 
-void sortie_help_line(cairo_t *cr, SortiePixel at, const char *keys, const char *meaning) {
-    sortie_label(cr, (SortieFont){.size = 14, .bold = true, .align = SORTIE_ALIGN_RIGHT}, at, keys);
-    sortie_label(cr, (SortieFont){.size = 14}, (SortiePixel){at.x + 18, at.y}, meaning);
+SortieBox sortie_toolbar(cairo_t *cr, SortieBox *page) {
+    SortieBox strip = sortie_box_cut(page, SORTIE_TOP, 44);
+    sortie_paint_pane(cr, strip, SORTIE_PANEL, SORTIE_BOTTOM);
+    return sortie_box_inset(strip, 8);
 }
 
-SortieBox sortie_dialog(cairo_t *cr, SortieBox page, double width, double height) {
-    const double padding = 20;
-    sortie_path_box(cr, page, 0);
-    sortie_paint_colour(cr, SORTIE_INK, 0.45);
-    cairo_fill(cr);
-    width = fmin(width + 2 * padding, page.width - 16);
-    height = fmin(height + 2 * padding, page.height - 16);
-    SortieBox card = {round(page.x + (page.width - width) / 2),
-                      round(page.y + (page.height - height) / 2), width, height};
-    sortie_paint_box(cr, card, 10, SORTIE_PAPER);
-    return sortie_box_inset(card, padding);
+void sortie_scrollbar(cairo_t *cr, SortieBox box, double first, double shown, double whole) {
+    if (whole > shown) {
+        double thumb = fmax(12, box.height * shown / whole);
+        double top = box.y + (box.height - thumb) * first / (whole - shown);
+        sortie_paint_box(cr, (SortieBox){box.x + box.width - 8, top, 5, thumb}, 2, SORTIE_GREY);
+    }
 }

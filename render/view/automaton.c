@@ -1,5 +1,5 @@
 // An automaton as a diagram, drawn from its table, with the current state lit.
-#include "render/view/inside.h"
+#include "render/view/internal.h"
 
 enum { PILL_HEIGHT = 22 };
 
@@ -30,16 +30,10 @@ static SortiePixel rim(SortieBox box, SortiePixel from, SortiePixel toward) {
 
 static void draw_arrow(cairo_t *cr, SortieBox from, SortieBox to, bool two_way, bool lit) {
     SortiePixel start = sortie_box_centre(from), end = sortie_box_centre(to);
-    double angle = atan2(end.y - start.y, end.x - start.x);
-    SortiePixel aside = {two_way ? -3.5 * sin(angle) : 0, two_way ? 3.5 * cos(angle) : 0};
     SortiePixel tail = rim(from, start, end), tip = rim(to, end, start);
-    tail = (SortiePixel){tail.x + aside.x, tail.y + aside.y};
-    tip = (SortiePixel){tip.x + aside.x, tip.y + aside.y};
-    SortieColour colour = lit ? SORTIE_BLUE : sortie_tint(SORTIE_GREY, 0.7);
-    sortie_path_line(cr, tail, tip);
-    sortie_paint_stroke(cr, colour, lit ? 1.5 : 1);
-    sortie_path_arrowhead(cr, tip, angle, 7);
-    sortie_paint_fill(cr, colour);
+    sortie_shift_right(&tail, &tip, two_way ? 3.5 : 0);
+    sortie_paint_arrow(cr, tail, tip, lit ? SORTIE_BLUE : sortie_tint(SORTIE_GREY, 0.7),
+                       lit ? 1.5 : 1);
 }
 
 // Around an ellipse, where no arrow can run through a third state. They alternate above and below,

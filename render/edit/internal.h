@@ -1,16 +1,17 @@
 // What the editor's own files share.
-#ifndef SORTIE_RENDER_EDIT_INSIDE_H
-#define SORTIE_RENDER_EDIT_INSIDE_H
+#ifndef SORTIE_RENDER_EDIT_INTERNAL_H
+#define SORTIE_RENDER_EDIT_INTERNAL_H
 
 #include "render/edit/change.h"
 #include "render/edit/editor.h"
 #include "render/edit/line.h"
 #include "render/edit/preview.h"
 #include "render/scene/symbols.h"
-#include "render/widgets.h"
+#include "render/ui/dialog.h"
 
 typedef enum EditCommand {
-    EDIT_NOTHING,
+    EDIT_NOTHING = SORTIE_NO_COMMAND,
+    EDIT_CANCEL = SORTIE_CANCEL,
     EDIT_TOOL,
     EDIT_DESELECT,
     EDIT_NEXT_ITEM,
@@ -19,7 +20,8 @@ typedef enum EditCommand {
     EDIT_TOGGLE,
     EDIT_DELETE,
     EDIT_JOIN_ALL,
-    EDIT_TRAVEL,
+    EDIT_TRAVEL, // -1 undoes, and 1 redoes
+
     EDIT_FLY,
     EDIT_FIT,
     EDIT_ZOOM,
@@ -32,7 +34,6 @@ typedef enum EditCommand {
     EDIT_RELOAD,
     EDIT_CLOSE,
     EDIT_DISCARD,
-    EDIT_CANCEL,
 } EditCommand;
 
 typedef enum EditTool {
@@ -86,7 +87,7 @@ struct SortieEditor {
     SortieEditOptions options;
     SortieDraft draft;
     SortiePreview preview;
-    SortieViewer *flight;
+    SortieViewer *flight; // while there is one, it has the window
 
     EditTool tool;
     SortieItem selected;
@@ -117,10 +118,12 @@ SortieScene edit_scene(const SortieEditor *editor);
 // Takes what was typed. False if it is refused, and the field then keeps the keyboard.
 bool edit_leave_field(SortieEditor *editor);
 
-// files.c
+// saving.c
 void edit_file_act(SortieEditor *editor, EditCommand command);
+const SortiePrompt *edit_prompt(const SortieEditor *editor); // NULL if nothing is being asked
 
 // keys.c and mouse.c
+extern const SortieBinding edit_bindings[];
 void edit_key(SortieEditor *editor, const SortieInput *input);
 void edit_mouse(SortieEditor *editor, const SortieInput *input);
 void edit_follow_pointer(SortieEditor *editor);
@@ -128,12 +131,9 @@ void edit_follow_pointer(SortieEditor *editor);
 // Places snap to multiples of 10 to this power, and the grid is ten times as wide.
 int32_t edit_snap_exponent(const SortieCamera *camera);
 
-// page.c, panel.c and dialogs.c
-bool edit_draw(SortieScreen *screen, cairo_t *cr, SortieBox page);
+// page.c and panel.c
+bool edit_draw(SortieEditor *editor, cairo_t *cr, SortieBox page);
 void edit_draw_panel(SortieEditor *editor, cairo_t *cr);
-void edit_draw_dialog(SortieEditor *editor, cairo_t *cr, SortieBox page);
-const char *edit_dialog_title(EditDialog dialog);
-EditCommand edit_dialog_answer(EditDialog dialog, int32_t key);
 
 static inline const SortieItemType *edit_selected_type(const SortieEditor *editor) {
     return &sortie_item_types[editor->selected.type];

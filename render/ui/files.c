@@ -1,6 +1,8 @@
-#include "render/files.h"
+#include "render/ui/files.h"
 
-#include <stdio.h>
+#include "engine/file.h"
+
+#include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -17,6 +19,19 @@ SortieFileName sortie_unused_name(const char *stem, const char *ending) {
         snprintf(name.text, sizeof name.text, "%s-%d.%s", stem, ++number, ending);
     } while (lstat(name.text, &file) == 0);
     return name;
+}
+
+void sortie_rescue(const char *stem, const SortieText *work, SortieError *error) {
+    SortieFileName name = sortie_unused_name(stem, "json");
+    bool written = sortie_file_write(name.text, work, error);
+    if (!written) {
+        snprintf(name.text, sizeof name.text, "%s/%s", g_get_home_dir(), stem);
+        name = sortie_unused_name(name.text, "json");
+        written = sortie_file_write(name.text, work, error);
+    }
+    if (written) {
+        sortie_fail(error, SORTIE_FAILED, "your unsaved work is in %s", name.text);
+    }
 }
 
 const char *sortie_base_name(const char *path) {

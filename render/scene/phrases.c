@@ -1,4 +1,4 @@
-#include "render/scene/words.h"
+#include "render/scene/phrases.h"
 
 #include "agents/orders.h"
 #include "render/label.h"
@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-void sortie_words_odds(SortieText *text, const SortieMission *mission, const SortieOdds *odds) {
+void sortie_phrase_odds(SortieText *text, const SortieMission *mission, const SortieOdds *odds) {
     double low = INFINITY, high = odds->count < mission->type_count ? odds->others : 0;
     for (int32_t i = 0; i < odds->count; i++) {
         double chance = odds->by_type[i].chance;
@@ -19,10 +19,10 @@ void sortie_words_odds(SortieText *text, const SortieMission *mission, const Sor
     sortie_text_printf(text, "%s%%", sortie_figure(100 * high).text);
 }
 
-void sortie_words_target(SortieText *text, const SortieMission *mission, int32_t index) {
+void sortie_phrase_target(SortieText *text, const SortieMission *mission, int32_t index) {
     const SortieTarget *target = &mission->targets[index];
     sortie_text_printf(text, "%s · ", sortie_figure(target->reward).text);
-    sortie_words_odds(text, mission, &target->success);
+    sortie_phrase_odds(text, mission, &target->success);
     if (target->open == target->close) {
         sortie_text_printf(text, " · tick %d", target->open);
     } else if (target->open > 0 || target->close < mission->model.horizon) {
@@ -30,7 +30,7 @@ void sortie_words_target(SortieText *text, const SortieMission *mission, int32_t
     }
 }
 
-void sortie_words_uav(SortieText *text, const SortieUavState *uav) {
+void sortie_phrase_uav(SortieText *text, const SortieUavState *uav) {
     if (uav->fuel != SORTIE_UNLIMITED) {
         sortie_text_printf(text, "fuel %d%s", uav->fuel,
                            uav->shots != SORTIE_UNLIMITED ? " · " : "");
@@ -40,8 +40,8 @@ void sortie_words_uav(SortieText *text, const SortieUavState *uav) {
     }
 }
 
-void sortie_words_order(SortieText *text, const SortieModel *model, const void *state,
-                        int32_t agent, int32_t order) {
+void sortie_phrase_order(SortieText *text, const SortieModel *model, const void *state,
+                         int32_t agent, int32_t order) {
     model->kind->order_name(model, state, agent, order, text);
     const SortieMission *mission = sortie_mission_of(model);
     if (!mission) {
@@ -87,14 +87,16 @@ static const Phrase phrases[] = {
     {SAM, SORTIE_EMERGE, 0, false, SORTIE_MUTED, "emerges", NULL},
 };
 
-bool sortie_words_event(const SortieModel *model, const SortieEvent *event, SortieNews *news) {
+bool sortie_phrase_event(const SortieModel *model, const SortieEvent *event,
+                         SortieSentence *sentence) {
     for (const Phrase *phrase = phrases; phrase < phrases + SORTIE_COUNT(phrases); phrase++) {
         if (phrase->automaton == event->entity.automaton && phrase->event == event->event &&
             (phrase->outcome == 0 || phrase->outcome == event->outcome)) {
             const char *own = model->kind->entity_name(model, event->entity);
             const char *other =
                 event->partner.automaton ? model->kind->entity_name(model, event->partner) : "";
-            *news = (SortieNews){phrase->partner_acts ? other : own, phrase->verb,
+            *sentence =
+                (SortieSentence){phrase->partner_acts ? other : own, phrase->verb,
                                  phrase->partner_acts ? own : other, phrase->flash, phrase->colour};
             return true;
         }

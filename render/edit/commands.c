@@ -1,0 +1,181 @@
+// The editor's commands.
+#include "render/edit/internal.h"
+
+#include "render/ui/files.h"
+
+#include <string.h>
+
+void edit_forget_messages(SortieEditor *editor) {
+    sortie_text_clear(&editor->note);
+    sortie_error_clear(&editor->error);
+}
+
+SortieEdit edit_begin(SortieEditor *editor) {
+    edit_forget_messages(editor);
+    return sortie_edit_begin(&editor->draft, &editor->note, &editor->error);
+}
+
+void edit_select(SortieEditor *editor, SortieItem item) {
+    editor->selected = item;
+    editor->field = -1;
+    editor->scroll = 0;
+}
+
+const char *edit_file_name(const SortieEditor *editor) {
+    return editor->draft.path.length > 0 ? sortie_base_name(editor->draft.path.data) : "untitled";
+}
+
+SortieScene edit_scene(const SortieEditor *editor) {
+    return (SortieScene){.model = editor->draft.shared->scenario.world,
+                         .selected = sortie_item_thing(&editor->draft, editor->selected)};
+}
+
+static bool set_field(SortieEditor *editor, int32_t field, const char *typed) {
+    SortieEdit edit = edit_begin(editor);
+    sortie_edit_set(&edit, editor->selected, edit_selected_type(editor)->fields[field].key, typed);
+    return sortie_edit_end(&edit);
+}
+
+bool edit_leave_field(SortieEditor *editor) {
+    if (editor->field >= 0 && editor->line.touched &&
+        !set_field(editor, editor->field, sortie_text_string(&editor->line.text))) {
+        return false;
+    }
+    editor->field = -1;
+    return true;
+}
+
+static void enter_field(SortieEditor *editor, int32_t field) {
+    editor->field = field;
+    sortie_text_clear(&editor->line.text);
+    sortie_item_value(edit_selected_json(editor), edit_selected_type(editor)->fields[field].key,
+                      &editor->line.text);
+    sortie_line_begin(&editor->line);
+}
+
+static void toggle(SortieEditor *editor, int32_t field) {
+    const char *other = edit_selected_type(editor)->fields[field].other;
+    enter_field(editor, field);
+    set_field(editor, field,
+              strcmp(sortie_text_string(&editor->line.text), other) == 0 ? "" : other);
+}
+
+static void delete_selected(SortieEditor *editor) {
+    SortieEdit edit = edit_begin(editor);
+    if (editor->selected.type) {
+        sortie_text_printf(&editor->note, "Deleted ");
+        sortie_item_name(edit.root, editor->selected, &editor->note);
+        sortie_text_printf(&editor->note, ". ");
+        sortie_edit_delete(&edit, editor->selected);
+    }
+    if (sortie_edit_end(&edit)) {
+        edit_select(editor, (SortieItem){0});
+    }
+}
+
+static void join_all(SortieEditor *editor) {
+    SortieEdit edit = edit_begin(editor);
+    sortie_edit_join_all(&edit);
+    sortie_edit_end(&edit);
+}
+
+static int32_t selected_list_size(const SortieEditor *editor) {
+    return cJSON_GetArraySize(
+        sortie_item_list(sortie_draft_tree(&editor->draft), editor->selected.type));
+}
+
+static void travel(SortieEditor *editor, int32_t step) {
+    int32_t size = selected_list_size(editor);
+    sortie_draft_travel(&editor->draft, step, &editor->error);
+    if (selected_list_size(editor) != size) {
+        edit_select(editor, (SortieItem){0}); // its index may now be another's
+    }
+}
+
+static void fly(SortieEditor *editor) {
+    const SortieText *text = sortie_draft_text(&editor->draft);
+    SortieViewOptions view = {
+        .source = {.path = edit_file_name(editor), .text = text->data, .length = text->length},
+        .planner = editor->options.planner,
+        .seed = editor->options.seed,
+        .episode = -1,
+        .in_editor = true,
+        .control = editor->options.control,
+    };
+    editor->flight = sortie_viewer_create(&view, &editor->error);
+}
+
+static void act(SortieEditor *editor, EditCommand command, int32_t argument) {
+    switch (command) {
+    case EDIT_TOOL:
+        editor->tool = (EditTool)argument;
+        break;
+    case EDIT_DESELECT:
+        editor->tool = EDIT_SELECT;
+        edit_select(editor, (SortieItem){0});
+        break;
+    case EDIT_NEXT_ITEM:
+        edit_select(editor, sortie_item_after(sortie_draft_tree(&editor->draft), editor->selected,
+                                              argument));
+        break;
+    case EDIT_SELECT_NODE: {
+        int32_t node =
+            sortie_thing_node(sortie_draft_mission(&editor->draft), edit_scene(editor).selected);
+        edit_select(editor, node < 0 ? editor->selected : (SortieItem){SORTIE_THING_NODE, node});
+        break;
+    }
+    case EDIT_FIELD:
+        enter_field(editor, argument);
+        break;
+    case EDIT_TOGGLE:
+        toggle(editor, argument);
+        break;
+    case EDIT_DELETE:
+        delete_selected(editor);
+        break;
+    case EDIT_JOIN_ALL:
+        join_all(editor);
+        break;
+    case EDIT_TRAVEL:
+        travel(editor, argument);
+        break;
+    case EDIT_FLY:
+        fly(editor);
+        break;
+    case EDIT_FIT:
+        editor->camera = sortie_scene_fit(edit_scene(editor).model, editor->camera.box);
+        break;
+    case EDIT_ZOOM:
+        sortie_camera_zoom(&editor->camera, sortie_box_centre(editor->camera.box),
+                           pow(1.2, argument));
+        break;
+    case EDIT_HELP:
+        editor->dialog = EDIT_HELP_DIALOG;
+        break;
+    default:
+        edit_file_act(editor, command);
+    }
+}
+
+// A click may come before the panel has been drawn again for a new selection.
+static bool is_stale(const SortieEditor *editor, SortieAction action) {
+    const SortieItemType *type = edit_selected_type(editor);
+    bool toggles = action.command == EDIT_TOGGLE;
+    return (toggles || action.command == EDIT_FIELD) &&
+           (action.argument >= type->field_count ||
+            (toggles && !type->fields[action.argument].other));
+}
+
+void edit_act(SortieEditor *editor, SortieAction action) {
+    if (action.command == EDIT_NOTHING || is_stale(editor, action)) {
+        return;
+    }
+    editor->mouse = (EditMouse){0};
+    edit_forget_messages(editor);
+    if (edit_leave_field(editor)) {
+        act(editor, (EditCommand)action.command, action.argument);
+    } else if (action.command == EDIT_CLOSE) {
+        editor->field = -1;
+        act(editor, EDIT_CLOSE, 0);
+    }
+}

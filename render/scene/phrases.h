@@ -1,0 +1,31 @@
+// A mission's things and events in plain words.
+#ifndef SORTIE_RENDER_SCENE_PHRASES_H
+#define SORTIE_RENDER_SCENE_PHRASES_H
+
+#include "agents/state.h"
+#include "render/paint.h"
+
+// "80%", or "15–30%" where it depends on the UAV's type.
+void sortie_phrase_odds(SortieText *text, const SortieMission *mission, const SortieOdds *odds);
+
+// "300 · 70% · ticks 2–3": reward, chance and any window.
+void sortie_phrase_target(SortieText *text, const SortieMission *mission, int32_t index);
+
+// "fuel 4 · 2 shots", as far as they are limited.
+void sortie_phrase_uav(SortieText *text, const SortieUavState *uav);
+
+// "go n5 (t5)": the order's name, and the target there, which is what the map shows.
+void sortie_phrase_order(SortieText *text, const SortieModel *model, const void *state,
+                         int32_t agent, int32_t order);
+
+typedef struct SortieSentence {
+    const char *subject, *verb, *object; // a sentence; `object` may be ""
+    const char *flash;                   // a word for the map, or NULL
+    SortieColour colour;
+} SortieSentence;
+
+// False for a UAV's own part in an event that its partner's part tells better.
+bool sortie_phrase_event(const SortieModel *model, const SortieEvent *event,
+                         SortieSentence *sentence);
+
+#endif

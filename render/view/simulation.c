@@ -1,0 +1,266 @@
+#include "render/view/simulation.h"
+
+#include "render/recording/recorder.h"
+#include "study/learn.h"
+#include "study/results.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TRIALS = 10000, LEAST_TRIALS = 20, TRAINING_SLICE = 200 };
+static const double trial_seconds = 1.5, slow_stride_seconds = 0.1;
+
+typedef struct Simulation {
+    SortieJob job;
+    ViewSimulationOptions options;
+
+    // Shared with the window.
+    ViewRequest request;
+    ViewStatus status;
+    SortieStride *queue, **queue_end;
+    SortieError failure;
+
+    // The thread's own.
+    SortiePlanner *planner;
+    SortieTraining *training;
+    SortieRecorder recorder;
+    int64_t serial; // of the request that it is working on
+    int64_t trained;
+    bool flying, trials_wanted;
+    SortieEpisode trial;
+    SortieMoments trials;
+    double trial_time;
+} Simulation;
+
+static void drop_queue(Simulation *simulation) {
+    while (simulation->queue) {
+        SortieStride *stride = simulation->queue;
+        simulation->queue = stride->queued;
+        sortie_stride_free(stride);
+    }
+    simulation->queue_end = &simulation->queue;
+}
+
+// begin, fly, train and fly_trial each run unlocked, and return with the lock held.
+static void lock(Simulation *simulation) {
+    pthread_mutex_lock(&simulation->job.lock);
+}
+
+// Gives up the episode, and passes on the error if the window still wants that episode.
+static void give_up(Simulation *simulation) {
+    simulation->flying = false;
+    if (simulation->serial == simulation->request.serial) {
+        sortie_error_move(&simulation->failure, &simulation->job.error);
+    }
+    sortie_error_clear(&simulation->job.error);
+}
+
+// Makes the planner or the learner the first time, and a recorder that flies it.
+static bool prepare(Simulation *simulation) {
+    SortieJob *job = &simulation->job;
+    const SortieModel *world = job->shared->scenario.world;
+    if (simulation->options.learner && !simulation->training) {
+        SortieLesson lesson =
+            sortie_lesson_defaults(world, &job->setup, simulation->options.learner);
+        lesson.steps = simulation->options.steps;
+        lesson.episodes = VIEW_CURVE_EPISODES;
+        simulation->training = sortie_training_open(&lesson, 0, &job->error);
+    } else if (!simulation->options.learner && !simulation->options.trace && !simulation->planner) {
+        simulation->planner =
+            sortie_planner_create(&job->setup, simulation->options.planner, &job->error);
+    }
+    if (job->error.count > 0) {
+        return false;
+    }
+    if (simulation->recorder.why && !simulation->training) {
+        return true;
+    }
+    sortie_recorder_close(&simulation->recorder);
+    const SortiePlanner *planner =
+        simulation->training ? sortie_training_policy(simulation->training) : simulation->planner;
+    if (!sortie_recorder_open(&simulation->recorder, world, planner, simulation->options.trace,
+                              &job->error)) {
+        sortie_recorder_close(&simulation->recorder);
+        return false;
+    }
+    simulation->recorder.hurried = true;
+    return true;
+}
+
+static void begin(Simulation *simulation, ViewRequest request) {
+    simulation->serial = request.serial;
+    simulation->flying =
+        prepare(simulation) &&
+        sortie_recorder_begin(&simulation->recorder, simulation->job.setup.seed, request.episode);
+    lock(simulation);
+    if (!simulation->flying) {
+        give_up(simulation);
+    } else if (simulation->serial == simulation->request.serial) {
+        simulation->status.episode = simulation->recorder.index;
+        simulation->status.trained_steps = simulation->trained;
+    }
+}
+
+static void fly(Simulation *simulation) {
+    double start = sortie_seconds();
+    SortieStride *stride = sortie_recorder_step(&simulation->recorder, 0);
+    simulation->trials_wanted |=
+        simulation->planner && sortie_seconds() - start < slow_stride_seconds;
+    simulation->flying = !sortie_episode_over(&simulation->recorder.episode);
+    lock(simulation);
+    if (!stride) {
+        give_up(simulation);
+    } else if (simulation->serial == simulation->request.serial) {
+        *simulation->queue_end = stride;
+        simulation->queue_end = &stride->queued;
+    } else {
+        sortie_stride_free(stride);
+    }
+}
+
+// The curve's points are evenly spaced on a log scale.
+static int64_t step_of_point(const Simulation *simulation, int32_t point) {
+    double last = (double)simulation->options.steps, first = fmin(100, last);
+    return llround(first * pow(last / first, point / (VIEW_CURVE_POINTS - 1.0)));
+}
+
+static void train(Simulation *simulation, int32_t index) {
+    SortieError *error = &simulation->job.error;
+    int64_t goal = step_of_point(simulation, index);
+    simulation->trained =
+        goal < simulation->trained + TRAINING_SLICE ? goal : simulation->trained + TRAINING_SLICE;
+    SortieCurvePoint point = {0};
+    bool going =
+        sortie_training_advance(simulation->training, simulation->trained, error) &&
+        (simulation->trained < goal || sortie_training_judge(simulation->training, &point, error));
+    if (!going) {
+        sortie_recorder_close(&simulation->recorder);
+        sortie_training_close(simulation->training);
+        simulation->training = NULL;
+        simulation->trained = 0;
+    }
+    lock(simulation);
+    if (!going) {
+        simulation->status.point_count = 0;
+        give_up(simulation);
+    } else if (simulation->trained == goal) {
+        double margin = SORTIE_NORMAL_POINT * point.standard_error;
+        simulation->status.curve[simulation->status.point_count++] =
+            (SortieChartPoint){(double)goal, point.mean, point.mean - margin, point.mean + margin};
+    }
+}
+
+// One step of a trial flight, on streams of the planner's own. A failure only ends the trials.
+static void fly_trial(Simulation *simulation) {
+    double start = sortie_seconds();
+    SortieEpisode *trial = &simulation->trial;
+    SortieJob *job = &simulation->job;
+    bool fresh = !trial->state;
+    bool going =
+        !fresh || sortie_episode_open(trial, job->setup.model, simulation->planner, &job->error);
+    if (going && (fresh || sortie_episode_over(trial))) {
+        uint64_t stream = sortie_stream(job->setup.seed, SORTIE_STREAM_LEARNER,
+                                        (uint64_t)simulation->trials.count);
+        sortie_episode_resume(trial, trial->first_state, NULL, stream);
+    }
+    going = going && sortie_episode_decide(trial);
+    if (going) {
+        sortie_episode_advance(trial);
+    }
+    if (going && sortie_episode_over(trial)) {
+        sortie_moments_add(&simulation->trials, trial->total);
+    }
+    sortie_error_clear(&job->error);
+    simulation->trial_time += going ? sortie_seconds() - start : INFINITY;
+    lock(simulation);
+    if (simulation->trials.count >= LEAST_TRIALS &&
+        (simulation->trials.count == TRIALS || simulation->trial_time >= trial_seconds)) {
+        simulation->status.expected = sortie_moments_mean(&simulation->trials);
+    }
+}
+
+static void work(SortieJob *job) {
+    Simulation *simulation = (Simulation *)job;
+    lock(simulation);
+    while (!job->cancelled) {
+        ViewRequest request = simulation->request;
+        int32_t point = simulation->status.point_count;
+        bool begins = simulation->serial != request.serial;
+        // A policy flies its whole episode before it learns any more.
+        bool flies = simulation->flying &&
+                     (simulation->training ||
+                      sortie_clock(simulation->recorder.episode.state)->tick < request.tick);
+        bool trains = simulation->training && point < request.points && point < VIEW_CURVE_POINTS;
+        bool tries = simulation->trials_wanted && simulation->trials.count < TRIALS &&
+                     simulation->trial_time < trial_seconds;
+        if (!begins && !flies && !trains && !tries) {
+            sortie_job_sleep(job);
+            continue;
+        }
+        pthread_mutex_unlock(&job->lock);
+        if (begins) {
+            begin(simulation, request);
+        } else if (flies) {
+            fly(simulation);
+        } else if (trains) {
+            train(simulation, point);
+        } else {
+            fly_trial(simulation);
+        }
+    }
+    drop_queue(simulation);
+    pthread_mutex_unlock(&job->lock);
+    sortie_error_clear(&simulation->failure);
+    sortie_episode_close(&simulation->trial);
+    sortie_recorder_close(&simulation->recorder);
+    sortie_training_close(simulation->training);
+    sortie_planner_free(simulation->planner);
+}
+
+SortieJob *view_simulation_start(const ViewSimulationOptions *options, SortieSharedScenario *shared,
+                                 uint64_t seed, SortieControl control, SortieError *error) {
+    Simulation *simulation = sortie_alloc(1, sizeof *simulation, error);
+    if (!simulation) {
+        return NULL;
+    }
+    simulation->job.work = work;
+    simulation->options = *options;
+    simulation->queue_end = &simulation->queue;
+    simulation->status.expected = NAN;
+    return sortie_job_start(&simulation->job, shared, seed, control, error) ? &simulation->job
+                                                                            : NULL;
+}
+
+bool view_simulation_poll(SortieJob *job, const ViewRequest *request, ViewStatus *status,
+                          SortieRecording *flight, SortieError *error) {
+    Simulation *simulation = (Simulation *)job;
+    lock(simulation);
+    if (request->serial != simulation->request.serial) {
+        drop_queue(simulation);
+        sortie_error_clear(&simulation->failure);
+        simulation->status.episode = request->episode;
+    }
+    if (request->serial != simulation->request.serial || request->tick > simulation->request.tick ||
+        request->points > simulation->request.points) {
+        sortie_job_wake(job);
+    }
+    simulation->request = *request;
+    bool good = simulation->failure.count == 0 || sortie_error_move(error, &simulation->failure);
+    for (bool room = true; room && simulation->queue;) {
+        SortieStride *stride = simulation->queue;
+        simulation->queue = stride->queued;
+        // After a stride that could not be kept, the rest have nothing to follow.
+        if (stride->from != sortie_recording_end(flight)) {
+            sortie_stride_free(stride);
+        } else {
+            room = sortie_recording_add(flight, stride, error);
+            good &= room;
+        }
+    }
+    drop_queue(simulation);
+    *status = simulation->status;
+    status->busy = !job->idle;
+    status->progress = job->progress;
+    pthread_mutex_unlock(&job->lock);
+    return good;
+}
