@@ -3,6 +3,7 @@
 #include "engine/writer.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <unistd.h>
 
 enum { FAILURES_SHOWN = 10 };
@@ -56,12 +57,16 @@ static int32_t count_workers(const Sweep *sweep) {
     return sweep->ranks.link ? sweep->ranks.count - 1 : sweep->cli->control.threads;
 }
 
-static void write_time(const Sweep *sweep, SortieText *out, double seconds) {
+static void write_duration(SortieText *out, double seconds) {
     double unit = seconds < 120 ? 1 : seconds < 7200 ? 60 : seconds < 172800 ? 3600 : 86400;
     const char *name = unit == 1 ? "s" : unit == 60 ? "minutes" : unit == 3600 ? "hours" : "days";
+    sortie_text_printf(out, "%.*f %s", seconds < 10 * unit, seconds / unit, name);
+}
+
+static void write_time(const Sweep *sweep, SortieText *out, double seconds) {
     int32_t workers = count_workers(sweep);
-    sortie_text_printf(out, "%.*f %s on %d %s%s\n", seconds < 10 * unit, seconds / unit, name,
-                       workers, sweep->ranks.link ? "working rank" : "thread",
+    write_duration(out, seconds);
+    sortie_text_printf(out, " on %d %s%s\n", workers, sweep->ranks.link ? "working rank" : "thread",
                        workers == 1 ? "" : "s");
 }
 
@@ -83,23 +88,30 @@ static void write_work(const Sweep *sweep, SortieText *out, const char *verb, Wo
     sortie_text_printf(out, ", in %" PRId64 " cells\n", work.cells);
 }
 
-static bool print_estimate(Sweep *sweep) {
+static bool print_estimate(Sweep *sweep, Work work) {
     Cli *cli = sweep->cli;
     SortieSweepEstimate estimate;
     if (!sortie_sweep_estimate(&sweep->writer, cli->control, &estimate, &cli->error)) {
         return false;
     }
-    double seconds = estimate.seconds / count_workers(sweep);
+    // A learning run is never split, neither among workers nor by a kill.
+    double seconds = fmax(estimate.seconds / count_workers(sweep), estimate.longest_run);
     if (cli->json) {
         SortieWriter out = {.text = &cli->out};
-        open_json(sweep, &out, count_work(&sweep->writer));
+        open_json(sweep, &out, work);
         sortie_write_number(&out, "estimated_seconds", seconds);
+        sortie_write_number(&out, "longest_run_seconds", estimate.longest_run);
         sortie_write_bool(&out, "at_least", estimate.at_least);
         sortie_write_end(&out);
     } else {
-        write_work(sweep, &cli->out, "to run", count_work(&sweep->writer));
+        write_work(sweep, &cli->out, "to run", work);
         sortie_text_printf(&cli->out, "estimate  %s ", estimate.at_least ? "at least" : "about");
         write_time(sweep, &cli->out, seconds);
+        if (estimate.longest_run > 1) {
+            sortie_text_printf(&cli->out, "each run  up to ");
+            write_duration(&cli->out, estimate.longest_run);
+            sortie_text_printf(&cli->out, "; one that is stopped starts again on a resume\n");
+        }
     }
     return true;
 }
@@ -140,14 +152,14 @@ static bool print_results(Sweep *sweep, Work work) {
 static bool read_grid(Sweep *sweep, SortieError *error) {
     bool read = sortie_grid_read(&sweep->grid, sweep->cli->arguments.items[0], error);
     sweep->grid.rows |= sweep->settings->rows;
-    return read;
+    return read && sortie_grid_hash(&sweep->grid, sweep->cli->control, error);
 }
 
 // Rank 0 speaks for all, so this one says nothing.
 static void serve(Sweep *sweep) {
     SortieError unheard = {0};
-    bool read = read_grid(sweep, &unheard) && sortie_sweep_writer_open(&sweep->writer, &unheard);
-    sortie_ranks_serve(&sweep->ranks, read ? &sweep->writer : NULL, sweep->cli->control);
+    bool read = read_grid(sweep, &unheard);
+    sortie_ranks_serve(&sweep->ranks, read ? &sweep->grid : NULL, sweep->cli->control);
     sortie_error_clear(&unheard);
 }
 
@@ -212,25 +224,24 @@ static bool write_report(Sweep *sweep) {
     return !(report.html || report.csv) || cli_report_on(sweep->cli, settings->out, &report);
 }
 
+// With MPI, every path leads the other ranks once, if only to dismiss them.
 static bool lead(Sweep *sweep) {
     SortieSweepWriter *writer = &sweep->writer;
     bool ready = prepare(sweep);
-    if (!ready || sweep->settings->dry_run || !sortie_sweep_writer_start(writer)) {
-        if (sweep->ranks.link) {
-            sortie_ranks_lead(&sweep->ranks, NULL);
-        }
-        return ready && sweep->settings->dry_run && print_estimate(sweep);
+    bool started = ready && !sweep->settings->dry_run && sortie_sweep_writer_start(writer);
+    Work work = ready ? count_work(writer) : (Work){0};
+    bool done = sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, started ? writer : NULL)
+                                  : started && sortie_sweep_on_threads(writer);
+    if (!started) {
+        return ready && sweep->settings->dry_run && print_estimate(sweep, work);
     }
-    Work work = count_work(writer);
-    bool done = sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, writer)
-                                  : sortie_sweep_on_threads(writer);
-    if (sortie_store_commit(&sweep->store, true) && done) {
-        done = print_results(sweep, work);
-        return write_report(sweep) && done;
+    if (!sortie_store_commit(&sweep->store, true) || !done) {
+        return sortie_fail(&sweep->cli->error, SORTIE_FAILED,
+                           "%s keeps what was saved; the same command goes on from there",
+                           sweep->store.path);
     }
-    return sortie_fail(&sweep->cli->error, SORTIE_FAILED,
-                       "%s keeps what was saved; the same command goes on from there",
-                       sweep->store.path);
+    done = print_results(sweep, work);
+    return write_report(sweep) && done;
 }
 
 static bool run_sweep(Cli *cli, const void *settings) {

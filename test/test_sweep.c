@@ -91,9 +91,9 @@ START_TEST(no_two_seeds_or_axes_draw_alike) {
     SortieValue axis = {.reader = &reader, .json = json};
     SortieGrid grid = {0};
     for (int i = 0; i < SEEDS * NAMES; i++) {
-        grid.seed = (uint64_t)i / NAMES;
         const char name[] = {'p', '.', (char)('0' + i % NAMES), '\0'};
-        drawn[i] = sortie_grid_draws(&grid, &axis, name, 1).items[0];
+        drawn[i] = *sortie_values_write(
+            &grid, sortie_values_read_draws(&axis, (uint64_t)i / NAMES, name, 1));
         for (int earlier = 0; earlier < i; earlier++) {
             ck_assert_str_ne(drawn[i], drawn[earlier]);
         }

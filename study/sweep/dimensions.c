@@ -1,108 +1,77 @@
-// Reads what a sweep file varies in its scenarios.
+// What a sweep file varies in its scenarios: "cases", "set" and "believe".
 #include "study/sweep/reading.h"
 
 #include <string.h>
 
-typedef struct Reading {
+// A case while it is read, or with a `level` while it is written.
+typedef struct Case {
     SortieGrid *grid;
-    int64_t situations;
-    int64_t samples;          // of the file as a whole; 0 for none
-    SortieDimension *sampled; // of the axes that are drawn together
-} Reading;
-
-// Each level has room for `width` settings. NULL if it would pass a limit.
-static SortieDimension *add_dimension(Reading *reading, const SortieValue *place, int32_t count,
-                                      int32_t width) {
-    SortieGrid *grid = reading->grid;
-    if (count == 0) {
-        return NULL;
-    }
-    reading->situations *= count;
-    if (reading->situations > SORTIE_MAX_CELLS || grid->dimension_count == SORTIE_MAX_AXES) {
-        sortie_read_fail(place, NULL, "takes the sweep past the limit of %d cells or %d axes",
-                         SORTIE_MAX_CELLS, SORTIE_MAX_AXES);
-        return NULL;
-    }
-    SortieLevel *levels = sortie_grid_room(grid, place, count, sizeof *levels);
-    SortieSetting *room = sortie_grid_room(grid, place, (int64_t)count * width, sizeof *room);
-    if (!levels || !room) {
-        return NULL;
-    }
-    for (int32_t i = 0; i < count; i++) {
-        levels[i].settings = room + (ptrdiff_t)i * width;
-    }
-    grid->dimensions[grid->dimension_count] = (SortieDimension){levels, count};
-    return &grid->dimensions[grid->dimension_count++];
-}
+    SortieLevel *level;
+    bool given[SORTIE_MAX_AXES];
+} Case;
 
 static void add_setting(SortieLevel *level, int32_t axis, const char *value) {
-    if (axis >= 0 && value) {
+    if (value) {
         level->settings[level->count++] = (SortieSetting){axis, value};
     }
 }
 
-static void read_case_setting(SortieGrid *grid, SortieLevel *level, const SortieValue *setting,
-                              SortieAxisKind kind) {
-    int32_t axis = sortie_grid_axis(grid, setting, kind, setting->key);
-    for (int32_t i = 0; i < level->count; i++) {
-        if (level->settings[i].axis == axis) {
-            sortie_read_fail(setting, NULL, "is given twice in this case");
-            return;
-        }
-    }
-    add_setting(level, axis, sortie_grid_value(grid, setting));
-}
-
-static void read_case(SortieGrid *grid, SortieLevel *level, const SortieValue *entry) {
-    SortieValue members = sortie_read_map(entry, NULL);
-    SortieValue sets = sortie_read_map(&members, "set");
-    SortieValue beliefs = sortie_read_map(&members, "believe");
-    level->settings = sortie_grid_room(grid, entry, members.count + sets.count + beliefs.count + 1,
-                                       sizeof *level->settings);
-    if (!level->settings || !members.json) {
+static void visit_setting(Case *own, const SortieValue *setting, SortieAxisKind kind) {
+    int32_t axis = sortie_grid_axis(own->grid, setting, kind, setting->key);
+    if (axis < 0) {
         return;
     }
-    SortieText name = {0};
-    if (sortie_has(entry, "name")) {
-        sortie_text_printf(&name, "%s", sortie_read_string(entry, "name", ""));
-    } else {
-        sortie_text_printf(&name, "%d", entry->index + 1);
+    if (own->given[axis]) {
+        sortie_read_fail(setting, NULL, "is given twice in this case");
+    } else if (own->level) {
+        add_setting(own->level, axis, sortie_value_write(own->grid, setting->json));
     }
-    add_setting(level, sortie_grid_axis(grid, entry, SORTIE_AXIS_CASE, "case"),
-                sortie_grid_keep(grid, entry, &name));
+    own->given[axis] = true;
+}
+
+// Visits the case's settings in the file's order. Any key that is not a known one is a path to set.
+static void visit_case(Case own, const SortieValue *entry) {
+    SortieValue members = sortie_read_map(entry, NULL);
     for (SortieValue member = sortie_first(&members); member.json; sortie_next(&member)) {
         bool believes = strcmp(member.key, "believe") == 0;
         if (believes || strcmp(member.key, "set") == 0) {
-            for (SortieValue setting = sortie_first(believes ? &beliefs : &sets); setting.json;
-                 sortie_next(&setting)) {
-                read_case_setting(grid, level, &setting,
-                                  believes ? SORTIE_AXIS_BELIEVE : SORTIE_AXIS_SET);
+            SortieValue map = sortie_read_map(&member, NULL);
+            for (SortieValue setting = sortie_first(&map); setting.json; sortie_next(&setting)) {
+                visit_setting(&own, &setting, believes ? SORTIE_AXIS_BELIEVE : SORTIE_AXIS_SET);
             }
-        } else if (strcmp(member.key, "name") != 0 && strcmp(member.key, "description") != 0) {
-            read_case_setting(grid, level, &member, SORTIE_AXIS_SET);
+        } else if (strcmp(member.key, "name") == 0) {
+            sortie_read_string(&member, NULL, "");
+        } else if (strcmp(member.key, "description") != 0) {
+            visit_setting(&own, &member, SORTIE_AXIS_SET);
         }
     }
 }
 
-static void read_cases(Reading *reading, const SortieValue *top) {
+// Each dimension has an axis of its own, so there is always room for it.
+static SortieDimension *add_dimension(SortieGrid *grid, int32_t count) {
+    grid->dimensions[grid->dimension_count].count = count;
+    return &grid->dimensions[grid->dimension_count++];
+}
+
+static SortieValue read_cases(SortieGrid *grid, const SortieValue *top) {
     SortieValue cases = sortie_read_list(top, "cases", 0, SORTIE_MAX_LEVELS);
-    SortieDimension *dimension = add_dimension(reading, &cases, cases.count, 0);
-    for (SortieValue entry = sortie_first(&cases); entry.json && dimension; sortie_next(&entry)) {
-        read_case(reading->grid, &dimension->levels[entry.index], &entry);
+    if (cases.count > 0 && sortie_grid_axis(grid, &cases, SORTIE_AXIS_CASE, "case") >= 0) {
+        add_dimension(grid, cases.count);
+        for (SortieValue entry = sortie_first(&cases); entry.json; sortie_next(&entry)) {
+            visit_case((Case){.grid = grid}, &entry);
+        }
     }
+    return cases;
 }
 
-static int32_t count_drawn(const SortieValue *map) {
-    int32_t count = 0;
-    for (SortieValue axis = sortie_first(map); axis.json; sortie_next(&axis)) {
-        count += sortie_has(&axis, "uniform") && !sortie_has(&axis, "samples");
-    }
-    return count;
-}
+// The file's own "samples", and the dimension of the axes that are drawn together.
+typedef struct Joint {
+    int64_t samples; // 0 for none
+    SortieDimension *dimension;
+} Joint;
 
-static void read_axis(Reading *reading, const SortieValue *entry, SortieAxisKind kind,
-                      int32_t drawn_together) {
-    SortieGrid *grid = reading->grid;
+static void read_axis(SortieGrid *grid, const SortieValue *entry, SortieAxisKind kind, Joint *joint,
+                      SortieCountedDimensions *counted) {
     int32_t known = grid->axis_count;
     int32_t axis = sortie_grid_axis(grid, entry, kind, entry->key);
     if (axis < known) {
@@ -111,44 +80,93 @@ static void read_axis(Reading *reading, const SortieValue *entry, SortieAxisKind
         }
         return;
     }
-    SortieStrings values;
-    SortieDimension *dimension = NULL;
-    if (!sortie_has(entry, "uniform")) {
-        values = sortie_grid_values(grid, entry);
-        dimension = add_dimension(reading, entry, values.count, 1);
-    } else if (reading->samples == 0 || sortie_has(entry, "samples")) {
-        int64_t count = sortie_read_whole(entry, "samples", 1, SORTIE_MAX_LEVELS, SORTIE_REQUIRED);
-        values = sortie_grid_draws(grid, entry, grid->axes[axis].name, count);
-        dimension = add_dimension(reading, entry, values.count, 1);
+    bool drawn = sortie_has(entry, "uniform");
+    bool together = drawn && joint->samples > 0 && !sortie_has(entry, "samples");
+    SortieAxisValues values;
+    if (drawn) {
+        int64_t count =
+            together ? joint->samples
+                     : sortie_read_whole(entry, "samples", 1, SORTIE_MAX_LEVELS, SORTIE_REQUIRED);
+        values = sortie_values_read_draws(entry, grid->seed, grid->axes[axis].name, count);
     } else {
-        values = sortie_grid_draws(grid, entry, grid->axes[axis].name, reading->samples);
-        if (!reading->sampled) {
-            reading->sampled = add_dimension(reading, entry, values.count, drawn_together);
-        }
-        dimension = reading->sampled;
+        values = sortie_values_read(entry);
     }
-    for (int32_t i = 0; dimension && i < values.count; i++) {
-        add_setting(&dimension->levels[i], axis, values.items[i]);
+    if (together && !joint->dimension) {
+        joint->dimension = add_dimension(grid, values.count);
     }
+    counted->axes[axis].dimension = together ? joint->dimension : add_dimension(grid, values.count);
+    counted->axes[axis].values = values;
 }
 
-void sortie_grid_read_dimensions(SortieGrid *grid, const SortieValue *top) {
-    Reading reading = {grid, grid->scenario_count > 0 ? grid->scenario_count : 1,
-                       .samples = sortie_read_whole(top, "samples", 1, SORTIE_MAX_LEVELS, 0)};
-    read_cases(&reading, top);
-    SortieValue maps[] = {sortie_read_map(top, "set"), sortie_read_map(top, "believe")};
-    int32_t drawn = count_drawn(&maps[0]) + count_drawn(&maps[1]);
-    if (reading.samples > 0 && drawn == 0) {
+void sortie_dimensions_read(SortieGrid *grid, const SortieValue *top,
+                            SortieCountedDimensions *counted) {
+    *counted = (SortieCountedDimensions){.cases = read_cases(grid, top)};
+    Joint joint = {.samples = sortie_read_whole(top, "samples", 1, SORTIE_MAX_LEVELS, 0)};
+    for (SortieAxisKind kind = SORTIE_AXIS_SET; kind <= SORTIE_AXIS_BELIEVE; kind++) {
+        SortieValue map = sortie_read_map(top, kind == SORTIE_AXIS_SET ? "set" : "believe");
+        for (SortieValue entry = sortie_first(&map); entry.json; sortie_next(&entry)) {
+            read_axis(grid, &entry, kind, &joint, counted);
+        }
+    }
+    if (joint.samples > 0 && !joint.dimension) {
         sortie_read_fail(top, "samples",
                          "has no effect: no axis is {\"uniform\": [low, high]} "
                          "without \"samples\" of its own");
     }
-    for (int32_t i = 0; i < 2; i++) {
-        for (SortieValue entry = sortie_first(&maps[i]);
-             entry.json && reading.situations <= SORTIE_MAX_CELLS; sortie_next(&entry)) {
-            read_axis(&reading, &entry, i == 0 ? SORTIE_AXIS_SET : SORTIE_AXIS_BELIEVE,
-                      drawn < SORTIE_MAX_AXES ? drawn : SORTIE_MAX_AXES);
+}
+
+// A case with no name is called by its number.
+static void write_cases(SortieGrid *grid, const SortieValue *cases) {
+    int32_t axis = sortie_grid_axis(grid, cases, SORTIE_AXIS_CASE, "case");
+    for (SortieValue entry = sortie_first(cases); entry.json && !grid->arena.failed;
+         sortie_next(&entry)) {
+        SortieText name = {0};
+        if (sortie_has(&entry, "name")) {
+            sortie_text_printf(&name, "%s", sortie_read_string(&entry, "name", ""));
+        } else {
+            sortie_text_printf(&name, "%d", entry.index + 1);
+        }
+        SortieLevel *level = &grid->dimensions[0].levels[entry.index];
+        int32_t width = 1 + sortie_read_map(&entry, NULL).count +
+                        sortie_read_map(&entry, "set").count +
+                        sortie_read_map(&entry, "believe").count;
+        const char *kept = sortie_grid_keep(grid, &name);
+        level->settings = sortie_arena_alloc(&grid->arena, (size_t)width, sizeof *level->settings);
+        if (level->settings) {
+            add_setting(level, axis, kept);
+            visit_case((Case){.grid = grid, .level = level}, &entry);
         }
     }
-    grid->situation_count = reading.situations;
+}
+
+static void write_axes(SortieGrid *grid, const SortieCountedDimensions *counted,
+                       SortieDimension *dimension) {
+    size_t width = 0;
+    for (int32_t axis = 0; axis < grid->axis_count; axis++) {
+        width += counted->axes[axis].dimension == dimension;
+    }
+    SortieSetting *room =
+        sortie_arena_alloc(&grid->arena, width * (size_t)dimension->count, sizeof *room);
+    for (int32_t axis = 0; axis < grid->axis_count; axis++) {
+        if (counted->axes[axis].dimension == dimension) {
+            const char **values = sortie_values_write(grid, counted->axes[axis].values);
+            for (int32_t i = 0; i < dimension->count && !grid->arena.failed; i++) {
+                dimension->levels[i].settings = room + (size_t)i * width;
+                add_setting(&dimension->levels[i], axis, values[i]);
+            }
+        }
+    }
+}
+
+void sortie_dimensions_write(SortieGrid *grid, const SortieCountedDimensions *counted) {
+    for (int32_t i = 0; i < grid->dimension_count; i++) {
+        SortieDimension *dimension = &grid->dimensions[i];
+        dimension->levels =
+            sortie_arena_alloc(&grid->arena, (size_t)dimension->count, sizeof *dimension->levels);
+        if (i == 0 && counted->cases.count > 0) {
+            write_cases(grid, &counted->cases);
+        } else {
+            write_axes(grid, counted, dimension);
+        }
+    }
 }

@@ -15,7 +15,7 @@ typedef struct Timer {
     SortieWorker worker;
     double slice; // for each cell
     double deadline;
-    bool at_least;
+    SortieSweepEstimate *estimate;
 } Timer;
 
 static bool in_time(void *context, const char *unit, double done, double total) {
@@ -37,7 +37,7 @@ static double time_planner(Timer *timer, int64_t cell, int64_t left) {
             done += result->done;
             rest = (double)(left - done) * result->seconds / (double)result->done;
         }
-        timer->at_least |= result && done == 0 && result->status == SORTIE_INTERRUPTED;
+        timer->estimate->at_least |= result && done == 0 && result->status == SORTIE_INTERRUPTED;
         free(result);
     }
     return sortie_seconds() - began + rest + STORING_SECONDS;
@@ -80,9 +80,10 @@ static double time_learner(Timer *timer, int64_t cell, int64_t left) {
             sortie_grid_lesson(cache->grid, cell, use->cell->scenario.world, &use->cell->setup);
         seconds = time_run(timer, &lesson, &error);
     }
-    timer->at_least |= error.status == SORTIE_INTERRUPTED;
+    timer->estimate->at_least |= error.status == SORTIE_INTERRUPTED;
     sortie_cache_give_back(cache, use, true);
     sortie_error_clear(&error);
+    timer->estimate->longest_run = fmax(timer->estimate->longest_run, seconds);
     return seconds * (double)left;
 }
 
@@ -113,7 +114,7 @@ bool sortie_sweep_estimate(const SortieSweepWriter *writer, SortieControl contro
     const SortieGrid *grid = writer->grid;
     int32_t stride = (grid->contender_count + MOST_CONTENDERS - 1) / MOST_CONTENDERS;
     int32_t situations = (int32_t)fmin((double)grid->situation_count, MOST_SITUATIONS);
-    Timer timer = {writer, control,
+    Timer timer = {writer, control, .estimate = estimate,
                    .slice = fmin(ALL_SECONDS * stride / grid->contender_count / situations, 0.1)};
     SortieCellCache cache =
         sortie_cache_open(grid, (SortieControl){1, control.memory, in_time, &timer}, 1);
@@ -133,7 +134,6 @@ bool sortie_sweep_estimate(const SortieSweepWriter *writer, SortieControl contro
         }
         going = sortie_control_continue(&control, "timed", i, grid->contender_count, error);
     }
-    estimate->at_least = timer.at_least;
     sortie_worker_close(&timer.worker);
     sortie_cache_close(&cache);
     return going;

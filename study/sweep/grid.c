@@ -78,6 +78,37 @@ bool sortie_grid_scenario_text(const SortieGridScenario *scenario, SortieText *t
     return made && (!text->failed || sortie_out_of_memory(error));
 }
 
+static bool hash_scenario(const SortieGrid *grid, SortieGridScenario *scenario,
+                          SortieError *error) {
+    SortieText text = {0};
+    bool made = sortie_grid_scenario_text(scenario, &text, error);
+    scenario->hash = XXH3_64bits(text.data, text.length);
+    sortie_text_free(&text);
+    return made || sortie_fail(error, SORTIE_BAD_INPUT, "%s: in the scenario %s", grid->path,
+                               scenario->name);
+}
+
+bool sortie_grid_hash(SortieGrid *grid, SortieControl control, SortieError *error) {
+    uint64_t all = XXH3_64bits_withSeed(grid->text.data, grid->text.length,
+                                        hash_string(grid->rows, SORTIE_VERSION));
+    for (int32_t i = 0; i < grid->scenario_count; i++) {
+        if (!sortie_control_continue(&control, "scenarios read", i, grid->scenario_count, error) ||
+            !hash_scenario(grid, &grid->scenarios[i], error)) {
+            return false;
+        }
+        all = sortie_mix(all + grid->scenarios[i].hash);
+    }
+    for (int32_t i = 0; i < grid->contender_count; i++) {
+        if (!sortie_control_continue(&control, NULL, 0, 0, error) ||
+            !sortie_contender_hash_files(grid, &grid->contenders[i], error)) {
+            return false;
+        }
+        all = sortie_mix(all + grid->contenders[i].files_hash);
+    }
+    grid->fingerprint = all;
+    return true;
+}
+
 // Makes the cell's words for --set and --believe. The arena says if that failed.
 static SortieSource list_changes(const SortieGrid *grid, const SortieGridCell *cell,
                                  SortieArena *arena) {

@@ -62,7 +62,8 @@ typedef struct SortieContender {
     const char *name; // as typed; NULL for the scenario's default planner
     const char *spec; // with absolute paths
     bool learns;
-    uint64_t files_hash; // of the plug-ins, plans and policies that it names
+    struct SortieNamedFile *files; // the plug-ins, plans and policies that it names
+    uint64_t files_hash;
     SortieLevel level;
 } SortieContender;
 
@@ -73,7 +74,8 @@ typedef struct SortieGrid {
     SortieText text;
     uint64_t seed;
     int64_t episodes, steps, runs;
-    bool rows; // keep a row for each episode
+    bool rows;            // keep a row for each episode
+    uint64_t fingerprint; // of all that was read, and of Sortie's version
 
     SortieAxis axes[SORTIE_MAX_AXES];
     SortieDimension dimensions[SORTIE_MAX_AXES];
@@ -84,9 +86,16 @@ typedef struct SortieGrid {
     SortieArena arena;
 } SortieGrid;
 
-// Reports every error that it finds. Freeing is safe after a failed read.
+// Freeing is safe after a failed read.
 bool sortie_grid_read(SortieGrid *grid, const char *path, SortieError *error);
 void sortie_grid_free(SortieGrid *grid);
+
+// Fills in the hashes and the fingerprint. That generates every scenario, and loads the plug-ins.
+bool sortie_grid_hash(SortieGrid *grid, SortieControl control, SortieError *error);
+bool sortie_contender_hash_files(SortieGrid *grid, SortieContender *contender, SortieError *error);
+
+// A file of the contender's that may no longer be what was hashed, or NULL.
+const char *sortie_contender_changed_file(const SortieContender *contender);
 
 typedef struct SortieGridCell {
     const SortieGridScenario *scenario;

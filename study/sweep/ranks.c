@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SHORTEST_NAP_MICROSECONDS = 20, LONGEST_NAP_MICROSECONDS = 1000 };
+enum { WAIT_MILLISECONDS = 100 }; // after which rank 0 saves, or sees Ctrl-C, with no message
 #define ALONE "give --alone to have each process run a sweep of its own"
 
 // Open MPI, then MPICH and Intel MPI, then srun.
@@ -37,7 +37,7 @@ static const SortieMpiLink *load_link(long launched, SortieError *error) {
                  places[i]);
         if (access(path, F_OK) == 0) {
             void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-            const SortieMpiLink *link = module ? dlsym(module, "sortie_link_1") : NULL;
+            const SortieMpiLink *link = module ? dlsym(module, "sortie_link_2") : NULL;
             if (!link) {
                 sortie_fail(error, SORTIE_FAILED, "cannot load MPI: %s", dlerror());
             }
@@ -58,9 +58,9 @@ bool sortie_ranks_join(SortieRanks *ranks, SortieError *error) {
     if (!link) {
         return launched <= 1;
     }
-    link->start(&ranks->rank, &ranks->count, &ranks->neighbours);
+    link->start(ranks);
     if (ranks->count == 1) {
-        link->finish();
+        link->finish(ranks);
         return sortie_fail(error, SORTIE_FAILED,
                            "started as one of %ld ranks, but MPI sees no others; use the launcher "
                            "of the MPI that Sortie was built with (or srun --mpi=pmix), or " ALONE,
@@ -70,21 +70,14 @@ bool sortie_ranks_join(SortieRanks *ranks, SortieError *error) {
     return true;
 }
 
-// MPI's own waiting spins, which would take a core from a rank that has work.
-static void nap(useconds_t *length) {
-    usleep(*length);
-    *length = *length < LONGEST_NAP_MICROSECONDS ? *length + *length / 4 : *length;
-}
-
-static size_t await_message(const SortieMpiLink *link, int32_t *from) {
+static size_t await_message(const SortieRanks *ranks, int32_t *from) {
     size_t length = 0;
-    for (useconds_t pause = SHORTEST_NAP_MICROSECONDS; !link->peek(from, &length);) {
-        nap(&pause);
+    while (!ranks->link->wait(ranks, WAIT_MILLISECONDS, from, &length)) {
     }
     return length;
 }
 
-typedef enum RankState { IDLE, BUSY, DISMISSED } RankState;
+typedef enum RankState { IDLE, BUSY, DONE } RankState;
 
 typedef struct Leader {
     const SortieRanks *ranks;
@@ -95,14 +88,15 @@ typedef struct Leader {
     bool stopping;
 } Leader;
 
-static bool greet(const SortieRanks *ranks, SortieSweepWriter *writer) {
+// True if every rank has read the same sweep as this one.
+static bool all_agree(const SortieRanks *ranks, SortieSweepWriter *writer) {
     bool agreed = writer != NULL;
     for (int32_t i = 1; i < ranks->count; i++) {
         int32_t from = 0;
         uint64_t fingerprint = 0;
-        await_message(ranks->link, &from);
+        await_message(ranks, &from);
         ranks->link->receive(from, &fingerprint, sizeof fingerprint);
-        if (agreed && fingerprint != writer->fingerprint) {
+        if (agreed && fingerprint != writer->grid->fingerprint) {
             agreed = sortie_fail(writer->store->error, SORTIE_FAILED,
                                  "rank %d does not see the same sweep: every rank needs the same "
                                  "files and the same version of Sortie; or " ALONE,
@@ -117,9 +111,9 @@ static void hand_out(Leader *leader) {
         SortieSweepTask task;
         if (leader->states[rank] == IDLE) {
             SortieTurn turn = sortie_schedule_next(leader->schedule, rank, &task);
-            leader->states[rank] = turn == SORTIE_TURN_END ? DISMISSED : IDLE;
+            leader->states[rank] = turn == SORTIE_TURN_END ? DONE : IDLE;
             if (turn == SORTIE_TURN_WORK) {
-                leader->ranks->link->send(rank, &task, sizeof task);
+                leader->ranks->link->send(leader->ranks, rank, &task, sizeof task);
                 leader->states[rank] = BUSY;
                 leader->busy++;
             }
@@ -129,7 +123,7 @@ static void hand_out(Leader *leader) {
 
 static void dismiss_all(const SortieRanks *ranks) {
     for (int32_t rank = 1; rank < ranks->count; rank++) {
-        ranks->link->send(rank, "", 0);
+        ranks->link->send(ranks, rank, "", 0);
     }
 }
 
@@ -149,16 +143,13 @@ static bool take_result(Leader *leader, int32_t from, size_t length) {
 }
 
 // False if ranks are left at work, so that MPI cannot be finished.
-static bool direct(Leader *leader) {
+static bool run_tasks(Leader *leader) {
     hand_out(leader);
-    for (useconds_t pause = SHORTEST_NAP_MICROSECONDS; leader->busy > 0;) {
+    while (leader->busy > 0) {
         int32_t from = 0;
         size_t length = 0;
-        if (!leader->ranks->link->peek(&from, &length)) {
-            nap(&pause);
-        } else if (take_result(leader, from, length)) {
-            pause = SHORTEST_NAP_MICROSECONDS;
-        } else {
+        if (leader->ranks->link->wait(leader->ranks, WAIT_MILLISECONDS, &from, &length) &&
+            !take_result(leader, from, length)) {
             return false;
         }
         if (!leader->stopping && !sortie_sweep_writer_poll(leader->writer)) {
@@ -173,7 +164,7 @@ static bool direct(Leader *leader) {
 
 bool sortie_ranks_lead(const SortieRanks *ranks, SortieSweepWriter *writer) {
     Leader leader = {.ranks = ranks, .writer = writer};
-    bool ready = greet(ranks, writer);
+    bool ready = all_agree(ranks, writer);
     if (ready) {
         SortieError *error = writer->store->error;
         leader.schedule =
@@ -181,7 +172,7 @@ bool sortie_ranks_lead(const SortieRanks *ranks, SortieSweepWriter *writer) {
         leader.states = sortie_alloc((size_t)ranks->count, sizeof *leader.states, error);
         ready = leader.schedule && leader.states;
     }
-    bool settled = !ready || direct(&leader);
+    bool settled = !ready || run_tasks(&leader);
     if (ready) {
         sortie_store_commit(writer->store, true);
     }
@@ -189,7 +180,7 @@ bool sortie_ranks_lead(const SortieRanks *ranks, SortieSweepWriter *writer) {
         dismiss_all(ranks);
     }
     if (settled) {
-        ranks->link->finish();
+        ranks->link->finish(ranks);
     }
     free(leader.schedule);
     free(leader.states);
@@ -197,7 +188,7 @@ bool sortie_ranks_lead(const SortieRanks *ranks, SortieSweepWriter *writer) {
 }
 
 typedef struct WorkingRank {
-    const SortieMpiLink *link;
+    const SortieRanks *ranks;
     pthread_t thread;
     double looked_at;
     bool dismissed;
@@ -214,39 +205,37 @@ static bool goes_on(void *context, const char *unit, double done, double total) 
     }
     if (sortie_seconds() - self->looked_at > 0.05) {
         self->looked_at = sortie_seconds();
-        self->dismissed = self->link->peek(&from, &length);
+        self->dismissed = self->ranks->link->wait(self->ranks, 0, &from, &length);
     }
     return !self->dismissed;
 }
 
 // False if out of memory. The rank then leaves without finishing MPI, which ends the job.
-static bool serve_tasks(const SortieMpiLink *link, SortieWorker *worker) {
+static bool serve_tasks(const SortieRanks *ranks, SortieWorker *worker) {
     for (int32_t from = 0;;) {
         SortieSweepTask task;
-        size_t length = await_message(link, &from);
-        link->receive(from, &task, length);
+        size_t length = await_message(ranks, &from);
+        ranks->link->receive(from, &task, length);
         SortieTaskResult *result = length > 0 ? sortie_worker_perform(worker, task) : NULL;
         if (!result) {
             return length == 0;
         }
-        link->send(0, result, sizeof *result + result->length);
+        ranks->link->send(ranks, 0, result, sizeof *result + result->length);
         free(result);
     }
 }
 
-void sortie_ranks_serve(const SortieRanks *ranks, const SortieSweepWriter *writer,
-                        SortieControl control) {
-    const SortieMpiLink *link = ranks->link;
-    WorkingRank self = {.link = link, .thread = pthread_self()};
+void sortie_ranks_serve(const SortieRanks *ranks, const SortieGrid *grid, SortieControl control) {
+    WorkingRank self = {.ranks = ranks, .thread = pthread_self()};
     control = (SortieControl){1, control.memory / (size_t)ranks->neighbours, goes_on, &self};
-    SortieCellCache cache = sortie_cache_open(writer ? writer->grid : NULL, control, 1);
+    SortieCellCache cache = sortie_cache_open(grid, control, 1);
     SortieWorker worker = {.cache = &cache};
-    uint64_t fingerprint = writer ? writer->fingerprint : 0;
-    link->send(0, &fingerprint, sizeof fingerprint);
-    bool dismissed = serve_tasks(link, &worker);
+    uint64_t fingerprint = grid ? grid->fingerprint : 0;
+    ranks->link->send(ranks, 0, &fingerprint, sizeof fingerprint);
+    bool dismissed = serve_tasks(ranks, &worker);
     sortie_worker_close(&worker);
     sortie_cache_close(&cache);
     if (dismissed) {
-        link->finish();
+        ranks->link->finish(ranks);
     }
 }

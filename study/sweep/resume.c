@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 #define ELSEWHERE "or give another --out"
 
@@ -19,19 +18,10 @@ static int by_key(const void *first, const void *second) {
     return (one > other) - (one < other);
 }
 
-static bool list_keys(SortieSweepWriter *writer, Keyed *keys, SortieError *error) {
-    const SortieGrid *grid = writer->grid;
-    int64_t counts[] = {(int64_t)grid->seed, grid->episodes, grid->runs, grid->rows};
-    uint64_t all = XXH3_64bits_withSeed(counts, sizeof counts,
-                                        XXH3_64bits(SORTIE_VERSION, sizeof SORTIE_VERSION));
-    for (int32_t i = 0; i < grid->scenario_count; i++) {
-        all = sortie_mix(all + grid->scenarios[i].hash);
-    }
+static bool list_keys(const SortieGrid *grid, Keyed *keys, SortieError *error) {
     for (int64_t cell = 0; cell < grid->cell_count; cell++) {
         keys[cell] = (Keyed){sortie_grid_key(grid, cell), cell};
-        all = sortie_mix(all + keys[cell].key);
     }
-    writer->fingerprint = all;
     qsort(keys, (size_t)grid->cell_count, sizeof *keys, by_key);
     for (int64_t i = 1; i < grid->cell_count; i++) {
         if (keys[i].key == keys[i - 1].key) {
@@ -110,7 +100,7 @@ bool sortie_sweep_writer_open(SortieSweepWriter *writer, SortieError *error) {
     writer->progress = sortie_alloc((size_t)grid->cell_count, sizeof *writer->progress, error);
     Keyed *keys = sortie_alloc((size_t)grid->cell_count, sizeof *keys, error);
     bool opened =
-        keys && writer->progress && list_keys(writer, keys, error) &&
+        keys && writer->progress && list_keys(grid, keys, error) &&
         (!store || store->empty ||
          (check_study(grid, store) && check_scenarios(grid, store) && find_progress(writer, keys)));
     free(keys);

@@ -1,5 +1,5 @@
-// The steps of a sweep. Read its grid and open a writer; check its cells; then either estimate
-// its time, or start the writer and run it, on threads or on MPI ranks.
+// The steps of a sweep. Read and hash its grid, and open a writer; check its cells; then either
+// estimate its time, or start the writer and run it, on threads or on MPI ranks.
 #ifndef SORTIE_STUDY_SWEEP_SWEEP_H
 #define SORTIE_STUDY_SWEEP_SWEEP_H
 
@@ -11,8 +11,9 @@
 bool sortie_sweep_check(const SortieSweepWriter *writer, SortieControl control, SortieError *error);
 
 typedef struct SortieSweepEstimate {
-    double seconds; // on one thread
-    bool at_least;  // some cell was too slow to time
+    double seconds;     // on one thread
+    double longest_run; // the seconds of the slowest learning run that was timed
+    bool at_least;      // some cell was too slow to time
 } SortieSweepEstimate;
 
 // Times a few units of a few cells, for a few seconds at most.
@@ -23,20 +24,13 @@ bool sortie_sweep_estimate(const SortieSweepWriter *writer, SortieControl contro
 // stopped it still records all that was finished. Failures go to the store's error.
 bool sortie_sweep_on_threads(SortieSweepWriter *writer);
 
-typedef struct SortieRanks {
-    const SortieMpiLink *link; // NULL if this process is alone
-    int32_t rank, count;
-    int32_t neighbours; // the ranks that share this machine's memory
-} SortieRanks;
-
 // Starts MPI only if a launcher started several of this process, and fails if it then cannot.
 bool sortie_ranks_join(SortieRanks *ranks, SortieError *error);
 
 // Rank 0 calls this once, whatever has happened, and gives a NULL writer to dismiss the others.
 bool sortie_ranks_lead(const SortieRanks *ranks, SortieSweepWriter *writer);
 
-// Every other rank calls this once, and gives a NULL writer if it could not read the sweep.
-void sortie_ranks_serve(const SortieRanks *ranks, const SortieSweepWriter *writer,
-                        SortieControl control);
+// Every other rank calls this once, and gives a NULL grid if it could not read the sweep.
+void sortie_ranks_serve(const SortieRanks *ranks, const SortieGrid *grid, SortieControl control);
 
 #endif

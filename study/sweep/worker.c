@@ -155,6 +155,21 @@ static void perform(SortieWorker *worker, SortieTaskResult *result, SortieError 
     worker->keeps = !last && result->reopening_seconds == 0;
 }
 
+// Planners read their files whenever they like, so only afterwards can a task tell that it saw
+// them as they were hashed. If it may not have, nothing of it counts.
+static void check_files(const SortieGrid *grid, SortieTaskResult *result, SortieError *error) {
+    const char *path =
+        sortie_contender_changed_file(sortie_grid_contender(grid, result->task.cell));
+    if (path) {
+        result->done = 0;
+        sortie_error_clear(error);
+        sortie_fail(
+            error, SORTIE_FAILED,
+            "%s changed while the sweep ran; run it again to go on with the file as it is now",
+            path);
+    }
+}
+
 SortieTaskResult *sortie_worker_perform(SortieWorker *worker, SortieSweepTask task) {
     SortieTaskResult head = {.task = task};
     SortieError error = {0};
@@ -162,6 +177,7 @@ SortieTaskResult *sortie_worker_perform(SortieWorker *worker, SortieSweepTask ta
     if (open_cell(worker, &head, &error)) {
         perform(worker, &head, &error);
     }
+    check_files(worker->cache->grid, &head, &error);
     head.status = error.status;
     bool failed = error.count > 0 && error.status != SORTIE_INTERRUPTED;
     const char *body = failed ? sortie_error_text(&error) : sortie_text_string(&worker->body);

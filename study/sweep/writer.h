@@ -14,9 +14,8 @@ typedef struct SortieSweepWriter {
     const SortieGrid *grid;
     SortieStore *store;
     SortieCellProgress *progress;
-    uint64_t fingerprint; // of the grid and the version
-    int64_t set_aside;    // cells with results that the grid no longer has
-    double cells_done;    // counting parts of cells
+    int64_t set_aside; // cells with results that the grid no longer has
+    double cells_done; // counting parts of cells
     double saved_at;
     bool unsaved;
     SortieTaskResult *early;

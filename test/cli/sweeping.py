@@ -51,11 +51,16 @@ class Study:
 
     def await_results(self, process):
         """Waits until every cell has some episodes saved."""
-        while process.poll() is None:
+        self.await_true(process, "SELECT min(done) FROM cells")
+
+    def await_true(self, process, sql):
+        deadline = time.monotonic() + 60
+        while process.poll() is None and time.monotonic() < deadline:
             with contextlib.suppress(sqlite3.OperationalError):
-                if self.out.exists() and self.ask("SELECT min(done) FROM cells")[0][0]:
+                if self.out.exists() and self.ask(sql)[0][0]:
                     return
             time.sleep(0.05)
+        process.kill()
         raise AssertionError(process.communicate())
 
     def shell(self, command, status=0):

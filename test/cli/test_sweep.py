@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import resource
 
 import jsonschema
 import pytest
@@ -73,18 +74,6 @@ def test_a_shipped_scenario_is_found_by_name(study, sortie):
     assert_equals_run(study.rows()[0], sortie.json("run", "ten-targets", "--episodes", 5))
 
 
-def test_a_policy_is_found_beside_the_sweep_and_watched_for_changes(study, sortie):
-    policy = study.folder / "slip=0.json"
-    study.write(planners=["policy:file=slip=0.json"], episodes=20)
-    for steps in (10, 2000):
-        sortie("learn", "two-targets", "--learner", "q", "--steps", steps, "--out", policy)
-        assert json.loads(study.sweep("--json").stdout)["episodes"] == 20
-        alone = sortie.json(
-            "run", "two-targets", "--planner", f"policy:file={policy}", "--episodes", 20
-        )
-        assert [row["fingerprint"] for row in study.rows()] == [alone["fingerprint"]]
-
-
 def test_ranges_cases_and_samples(study):
     drawn = {"slip": {"uniform": [0.1, 0.2]}, "fuel_cost": {"uniform": [3, 5]}}
     stepped = {"targets.far.success": {"from": 0.1, "to": 0.3, "step": 0.1}}
@@ -120,7 +109,7 @@ def test_a_dry_run_counts_what_is_left_and_writes_nothing(study):
     study.write(planners=["random"], learners=["q"], set={"slip": [0, 0.5]}, steps=50, runs=2)
     plan = json.loads(study.sweep("--dry-run", "--json").stdout)
     assert (plan["cells"], plan["episodes"], plan["runs"]) == (4, 2000, 4)
-    assert plan["estimated_seconds"] > 0
+    assert plan["estimated_seconds"] >= plan["longest_run_seconds"] > 0
     assert not study.out.exists()
     study.sweep()
     assert json.loads(study.sweep("--dry-run", "--json").stdout)["cells_to_run"] == 0
@@ -136,6 +125,8 @@ BAD = [
     ({"planners": ["cbba", "cbab"]}, 'no planner "cbab"'),
     ({"planners": ["cbba:drop={0,7}"]}, "--planner cbba:drop=7"),
     ({"planners": ["cbba:drop={0,1"]}, "braces"),
+    ({"planners": ["cbba:drop={0},drop={1}"]}, "varies cbba:drop twice"),
+    ({"cases": [{"slip": 0, "set": {"slip": 1}}]}, "given twice"),
     ({"planners": ["{cbba,random}"]}, "braces"),
     ({"planners": ["follow:plan=none.json"]}, "none.json"),
     ({"learners": ["q:alfa=1"]}, "alfa"),
@@ -158,6 +149,29 @@ BAD = [
 def test_every_cell_is_checked_before_any_runs(study, keys, message):
     assert message in study.write(**keys).sweep(status=2).stderr
     assert not study.out.exists()
+
+
+MILLION = {"from": 1, "to": 10**6}
+TEN = "{0,1,2,3,4,5,6,7,8,9}"
+PAST_A_LIMIT = [
+    ({"set": {f"p{k}": MILLION for k in range(48)}}, "limit of 10000000"),
+    ({"set": {f"p{k}": {"uniform": [0, 1]} for k in range(49)}, "samples": 10**6}, "48 axes"),
+    ({"scenarios": [{"generate": "air", "seeds": MILLION}, "x"]}, "1000000 scenarios"),
+    ({"scenarios": [{"generate": "air", "seeds": MILLION}], "set": {"p": [0] * 11}}, "cells"),
+    ({"planners": [f"p:a={TEN},b={TEN},c={TEN},d={TEN}"] * 100}, "1000000 planners and learners"),
+    ({"planners": ["p:" + ",".join(f"o{k}={TEN}" for k in range(5))]}, "variants"),
+    ({"planners": ["p:" + ",".join(f"o{k}={{1}}" for k in range(17))]}, "limit of 16"),
+    ({"planners": ["p" * 4097]}, "4096 bytes"),
+]
+
+
+@pytest.mark.parametrize(("keys", "message"), PAST_A_LIMIT)
+def test_a_file_past_a_limit_is_refused_before_its_values_are_written_out(study, keys, message):
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20))
+
+    refusal = study.write(**keys).sweep(status=2, preexec_fn=limit_memory).stderr
+    assert message in refusal and "memory" not in refusal
 
 
 def test_what_the_schema_refuses_the_program_refuses(study, root):

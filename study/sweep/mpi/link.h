@@ -5,18 +5,26 @@
 
 #include "engine/api.h"
 
+typedef struct SortieRanks {
+    const struct SortieMpiLink *link; // NULL if this process is alone
+    int32_t rank, count;
+    int32_t neighbours; // the ranks on this machine, this one included
+    void *bells;        // the link's own
+} SortieRanks;
+
 typedef struct SortieMpiLink {
-    // `neighbours` is the number of ranks on this machine.
-    void (*start)(int32_t *rank, int32_t *count, int32_t *neighbours);
-    void (*send)(int32_t to, const void *bytes, size_t length);
-    // True if a message has come, which `receive` must then take. It never waits.
-    bool (*peek)(int32_t *from, size_t *length);
+    // Fills in all but `link`.
+    void (*start)(SortieRanks *ranks);
+    void (*send)(const SortieRanks *ranks, int32_t to, const void *bytes, size_t length);
+    // Sleeps until a message comes, or for about that long. It stays until `receive` takes it,
+    // which must follow unless the time was 0.
+    bool (*wait)(const SortieRanks *ranks, int32_t milliseconds, int32_t *from, size_t *length);
     void (*receive)(int32_t from, void *bytes, size_t length);
-    void (*finish)(void);
+    void (*finish)(const SortieRanks *ranks);
 } SortieMpiLink;
 
 SORTIE_BEGIN_PUBLIC
-extern const SortieMpiLink sortie_link_1;
+extern const SortieMpiLink sortie_link_2;
 SORTIE_END_PUBLIC
 
 #endif

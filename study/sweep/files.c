@@ -1,0 +1,154 @@
+// The plug-ins, plans and policies that a contender names: where they are, and whether they change.
+#include "engine/file.h"
+#include "study/sweep/reading.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+typedef struct SortieNamedFile {
+    const char *path;
+    uint64_t inode, stamp; // as they were before it was hashed; 0 if it was not there
+    bool is_plugin;        // and is named by the sweep file itself
+    bool loaded;
+    struct SortieNamedFile *next;
+} File;
+
+void sortie_path_locate(const char *folder, const char *path, SortieText *located) {
+    if (folder && *path != '/') {
+        sortie_text_printf(located, "%s/", folder);
+        path += strncmp(path, "./", 2) == 0 ? 2 : 0;
+    }
+    sortie_text_printf(located, "%s", path);
+}
+
+static bool ends_with(const char *word, const char *ending) {
+    size_t length = strlen(word);
+    return length > strlen(ending) && strcmp(word + length - strlen(ending), ending) == 0;
+}
+
+// Any write to a file changes its stamp, even one that puts the old text back.
+static File look_at(const char *path) {
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) {
+        return (File){.path = path};
+    }
+    int64_t marks[] = {(int64_t)file.st_ino, file.st_size, file.st_ctim.tv_sec,
+                       file.st_ctim.tv_nsec};
+    return (File){path, file.st_ino, .stamp = XXH3_64bits(marks, sizeof marks)};
+}
+
+// `key` is the option that the word is the value of. Any option of a plug-in may name a file, so a
+// word is one if it must be or if it is there.
+static const File *find_file(SortieGrid *grid, const char *folder, const char *key,
+                             const char *word, File **list) {
+    SortieText path = {0};
+    sortie_path_locate(folder, word, &path);
+    bool is_plugin = strchr(word, '/') && (!key || ends_with(word, ".so"));
+    bool is_data =
+        key && *word &&
+        (strcmp(key, "plan") == 0 || strcmp(key, "file") == 0 || ends_with(word, ".json") ||
+         (strpbrk(word, "./") && look_at(sortie_text_string(&path)).stamp));
+    File *file = is_plugin || is_data ? sortie_arena_alloc(&grid->arena, 1, sizeof *file) : NULL;
+    if (file) {
+        *file = (File){sortie_grid_keep(grid, &path), .is_plugin = is_plugin && folder};
+        while (*list) {
+            list = &(*list)->next;
+        }
+        *list = file;
+    }
+    grid->arena.failed |= path.failed;
+    sortie_text_free(&path);
+    return file;
+}
+
+// Only an option's name ends at "=", so a file may be called "slip=0.1.json".
+static const char *word_end(const char *spec, const char *word) {
+    const char *marks = word == spec ? ":" : strchr(":,", word[-1]) ? ":,=[]" : ":,[]";
+    return word + strcspn(word, marks);
+}
+
+// Adds the spec's files to the list, and gives the spec with their paths as seen from `folder`.
+static const char *find_files(SortieGrid *grid, const char *folder, const char *spec, File **list) {
+    SortieText located = {0};
+    const char *key = NULL;
+    for (const char *at = spec; *at;) {
+        const char *end = word_end(spec, at);
+        const char *word = sortie_grid_keep_trimmed(grid, at, end);
+        const File *file = word && *end != '=' ? find_file(grid, folder, key, word, list) : NULL;
+        if (grid->arena.failed) {
+            break;
+        }
+        key = *end == '=' ? word : key;
+        sortie_text_printf(&located, "%s%.1s", file ? file->path : word, end);
+        at = end + (*end != '\0');
+    }
+    return sortie_grid_keep(grid, &located);
+}
+
+void sortie_contender_locate(SortieGrid *grid, const SortieValue *place,
+                             SortieContender *contender) {
+    contender->spec = find_files(grid, grid->folder, contender->name, &contender->files);
+    for (const File *file = contender->files; file && !grid->arena.failed; file = file->next) {
+        if (strpbrk(file->path, ":,[]")) {
+            sortie_read_fail(place, NULL, "a spec cannot hold the path %s, with its : , [ or ]",
+                             file->path);
+        }
+    }
+}
+
+// A policy names its learner, whose spec may name more files, from the current folder. Any other
+// file, and whatever is wrong with it, is left to the planner that reads it.
+static void find_policy_files(SortieGrid *grid, const SortieText *content, File **list) {
+    SortieError unread = {0};
+    cJSON *json = sortie_json_parse(content->data, content->length, "", &unread);
+    const char *learner = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "learner"));
+    if (learner) {
+        find_files(grid, NULL, learner, list);
+    }
+    grid->arena.failed |= unread.status == SORTIE_FAILED;
+    cJSON_Delete(json);
+    sortie_error_clear(&unread);
+}
+
+// A policy may name itself.
+static bool is_listed_earlier(const File *first, const File *file) {
+    while (strcmp(first->path, file->path) != 0) {
+        first = first->next;
+    }
+    return first != file;
+}
+
+bool sortie_contender_hash_files(SortieGrid *grid, SortieContender *contender, SortieError *error) {
+    bool read = true;
+    for (File *file = contender->files; file && read && !grid->arena.failed; file = file->next) {
+        File found = look_at(file->path);
+        file->inode = found.inode;
+        file->stamp = found.stamp;
+        SortieText content = {0};
+        read = !file->stamp || sortie_file_read(file->path, SIZE_MAX, &content, error);
+        contender->files_hash =
+            XXH3_64bits_withSeed(content.data, content.length, contender->files_hash);
+        if (file->is_plugin) {
+            // It stays loaded, so the sweep keeps this version even if the plug-in is built again.
+            file->loaded = dlopen(file->path, RTLD_NOW | RTLD_LOCAL) &&
+                           look_at(file->path).stamp == file->stamp;
+        } else if (file->stamp && read && !is_listed_earlier(contender->files, file)) {
+            find_policy_files(grid, &content, &file->next);
+        }
+        sortie_text_free(&content);
+    }
+    return read && (!grid->arena.failed || sortie_out_of_memory(error));
+}
+
+const char *sortie_contender_changed_file(const SortieContender *contender) {
+    for (const File *file = contender->files; file; file = file->next) {
+        File now = look_at(file->path);
+        bool replaced = now.inode != file->inode;
+        if (now.stamp != file->stamp && !(file->loaded && replaced)) {
+            return file->path;
+        }
+    }
+    return NULL;
+}
