@@ -1,7 +1,9 @@
 """The Gymnasium environments and the iCCA wrapper, for `make test-python`."""
 
+import gc
 import importlib
 import sys
+import weakref
 
 import gymnasium
 import numpy as np
@@ -147,6 +149,20 @@ def test_a_guards_planner_may_be_a_function():
     assert env.reset(seed=1)[1]["planned"].tolist() == [0, 2]
     with pytest.raises(ZeroDivisionError):
         env.step([0, 0])
+
+
+def test_an_agent_that_plans_for_its_own_guard_is_collected():
+    class Agent:
+        def __init__(self):
+            self.env = Safe(Env("two-targets"), lambda view: self.orders)
+            self.orders = {}
+
+    agent = Agent()
+    agent.env.reset(seed=1)
+    handles = [weakref.ref(agent.env._guard), weakref.ref(agent.env.unwrapped.batch._handle)]
+    del agent
+    gc.collect()
+    assert [handle() for handle in handles] == [None, None]
 
 
 def test_the_samples_of_the_manual(root, tmp_path):

@@ -61,6 +61,18 @@ def _changes(changes: Changes) -> Any:
     return (c_char_p * (len(texts) + 1))(*texts)
 
 
+class Handle:
+    """An object in C, which is closed when this goes. The handles that it `needs` outlive it.
+
+    What a finalizer holds is never collected, so it holds nothing of the user's, such as a planner
+    that refers back to its environment."""
+
+    def __init__(self, address: int, close: Callable[[int], None], *needs: "Handle") -> None:
+        self._as_parameter_ = address  # what ctypes passes
+        finalizer: Any = weakref.finalize(self, lambda *_: close(address), *needs)
+        finalizer.atexit = False  # another thread may still be using it
+
+
 class Session:
     def __init__(
         self,
@@ -72,12 +84,10 @@ class Session:
         memory: int | None = None,
     ) -> None:
         self._callback: Callback | None = None
-        self.handle = library.sortie_session_open(
-            *_source(scenario), _changes(set), _changes(believe)
-        )
-        if not self.handle:
+        address = library.sortie_session_open(*_source(scenario), _changes(set), _changes(believe))
+        if not address:
             raise MemoryError
-        owning(self, library.sortie_session_close, self.handle)
+        self.handle = Handle(address, library.sortie_session_close)
         self.check(library.sortie_session_status(self.handle) == 0)
         library.sortie_session_configure(
             self.handle,
@@ -104,9 +114,7 @@ class Session:
         status = library.sortie_session_status(self.handle)
         message = library.sortie_session_error(self.handle).decode(errors="replace")
         library.sortie_session_clear(self.handle)
-        error = raised[0] if raised else (BadInput if status == _BAD_INPUT else Error)(message)
-        raised.clear()
-        raise error
+        raise raised.pop() if raised else (BadInput if status == _BAD_INPUT else Error)(message)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Makes a call that may take long, and stops it on Ctrl-C."""
@@ -123,9 +131,3 @@ class Session:
     def json(self, function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
         result: dict[str, Any] = json.loads(self.call(function, *arguments))
         return result
-
-
-def owning(owner: object, close: Callable[[int], None], handle: int, *needs: object) -> None:
-    """Closes `handle` when its owner goes, and keeps what it `needs` alive until then."""
-    finalizer: Any = weakref.finalize(owner, lambda *_: close(handle), *needs)
-    finalizer.atexit = False  # another thread may still be using it

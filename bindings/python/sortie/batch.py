@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._errors import BadInput, Error, whole
 from ._library import drawing, library
-from ._session import MAX_EPISODE, MAX_SEED, Changes, Scenario, Session, owning
+from ._session import MAX_EPISODE, MAX_SEED, Changes, Handle, Scenario, Session
 
 Info = dict[str, NDArray[Any]]
 Step = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
@@ -29,8 +29,8 @@ class Batch:
         self.worlds = whole("worlds", worlds, 1, 2**24)
         self.strict = strict
         session = self._session = Session(scenario, set)
-        self._handle = session.check(library.sortie_batch_open(session.handle, self.worlds))
-        owning(self, library.sortie_batch_close, self._handle, session)
+        address = session.check(library.sortie_batch_open(session.handle, self.worlds))
+        self._handle = Handle(address, library.sortie_batch_close, session.handle)
         layout = json.loads(session.check(library.sortie_batch_describe(self._handle)))
         self.uavs: list[str] = layout["uavs"]
         self.actions: list[str] = layout["actions"]

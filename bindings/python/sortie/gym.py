@@ -63,11 +63,9 @@ class Env(gymnasium.Env[Observation, Action]):
     ) -> None:
         self.render_mode = _mode(render_mode)
         self.batch = Batch(scenario, 1, set=set, strict=strict)
-        self.uavs, self.actions, self.fields = (
-            self.batch.uavs,
-            self.batch.actions,
-            self.batch.fields,
-        )
+        self.uavs = self.batch.uavs
+        self.actions = self.batch.actions
+        self.fields = self.batch.fields
         self.observation_space, self.action_space = _spaces(self.batch)
         self._episodes = _Episodes()
         self._running = False

@@ -9,7 +9,7 @@ import numpy as np
 from ._errors import BadInput, whole
 from ._library import library
 from ._planner import Planner
-from ._session import Changes, Session, owning
+from ._session import Changes, Handle, Session
 from .gym import Action, Env, Info, Observation
 
 _RULES = {None: -1, "fuel": 0, "search": 1, "none": 2}  # SortieRiskRule
@@ -42,15 +42,16 @@ class Safe(
         penalty: float = 0,
         believe: Changes = None,
     ) -> None:
-        options = {"reserve": reserve, "tolerance": tolerance, "samples": samples}
         gymnasium.utils.RecordConstructorArgs.__init__(
             self,
             _disable_deepcopy=True,
             planner=planner,
             risk=risk,
+            reserve=reserve,
+            tolerance=tolerance,
+            samples=samples,
             penalty=penalty,
             believe=believe,
-            **options,
         )
         super().__init__(env)
         if not isinstance(env.unwrapped, Env):
@@ -62,7 +63,7 @@ class Safe(
         batch = self._inner.batch
         scenario = batch._session.json(library.sortie_session_scenario)
         self._session = Session(scenario, believe=believe)
-        self._guard = self._session.call(
+        address = self._session.call(
             library.sortie_guard_open,
             batch._handle,
             self._session.name(planner),
@@ -71,7 +72,9 @@ class Safe(
             _share("tolerance", tolerance, len(batch.uavs)),
             -1 if samples is None else whole("samples", samples, 1, 10**6),
         )
-        owning(self, library.sortie_guard_close, self._guard, self._session, batch)
+        self._guard = Handle(
+            address, library.sortie_guard_close, self._session.handle, batch._handle
+        )
         self._advised: object = None  # the batch's last step, once the planner has seen it
 
     def reset(
