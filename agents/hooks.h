@@ -16,6 +16,10 @@ bool sortie_mission_index(SortieMission *mission);
 // index.c. Derives again what depends on the chances of hiding, after they have been changed.
 void sortie_mission_index_hiding(SortieMission *mission);
 
+// spell_out.c
+struct cJSON *sortie_mission_spell_out(const struct cJSON *root, const char *key,
+                                       const struct cJSON *value);
+
 // review.c
 bool sortie_mission_review(const SortieModel *model, SortieText *findings);
 
@@ -23,6 +27,8 @@ bool sortie_mission_review(const SortieModel *model, SortieText *findings);
 int32_t sortie_mission_choices(const SortieModel *model, const void *state, int32_t *choices);
 void sortie_mission_order_name(const SortieModel *model, const void *state, int32_t uav,
                                int32_t order, SortieText *name);
+int32_t sortie_mission_find_order(const SortieModel *model, const void *state, int32_t uav,
+                                  const char *name);
 
 // step.c: the step of any mission.
 double sortie_mission_step_fully(SortieStepper *stepper, void *state, const int32_t *orders,

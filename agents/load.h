@@ -18,7 +18,7 @@ typedef struct SortieLoad {
     const SortieMission *truth; // NULL unless the mission is a believed one
     SortieArena *arena;         // the mission's
     SortieArena scratch;
-    SortieIds nodes, types;
+    SortieIds types;
     SortieValue uavs;
 } SortieLoad;
 
@@ -29,9 +29,5 @@ bool sortie_load_uavs(SortieLoad *load, const SortieValue *top);
 bool sortie_load_targets(SortieLoad *load, const SortieValue *top);
 bool sortie_load_sams(SortieLoad *load, const SortieValue *top);
 void sortie_load_losses(SortieLoad *load);
-
-// A longer way to write what `key` holds, for a --set that reaches inside it: the default if
-// `value` is NULL, or one chance as a chance per type. NULL if there is none.
-cJSON *sortie_mission_spell_out(const cJSON *root, const char *key, const cJSON *value);
 
 #endif

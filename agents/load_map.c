@@ -6,13 +6,15 @@ bool sortie_load_nodes(SortieLoad *load, const SortieValue *top) {
     SortieValue list = sortie_read_list(top, "nodes", 1, SORTIE_MAX_NODES);
     mission->node_count = list.count;
     mission->nodes = sortie_arena_alloc(load->arena, (size_t)list.count, sizeof(SortieNode));
-    if (!mission->nodes || !sortie_ids_create(&load->nodes, "node", list.count, load->arena)) {
+    mission->node_ids = sortie_arena_alloc(load->arena, 1, sizeof(SortieIds));
+    if (load->arena->failed ||
+        !sortie_ids_create(mission->node_ids, "node", list.count, load->arena)) {
         return false;
     }
     for (SortieValue entry = sortie_first(&list); entry.json; sortie_next(&entry)) {
         SortieNode *node = &mission->nodes[entry.index];
         sortie_read_entry(&entry, SORTIE_KEYS("id", "x", "y", "base", "refuel"));
-        node->id = sortie_read_id(&entry, "id", &load->nodes);
+        node->id = sortie_read_id(&entry, "id", mission->node_ids);
         node->x = sortie_read_number(&entry, "x", SORTIE_ANY, SORTIE_REQUIRED);
         node->y = sortie_read_number(&entry, "y", SORTIE_ANY, SORTIE_REQUIRED);
         node->base = sortie_read_bool(&entry, "base", false);
@@ -47,8 +49,8 @@ static bool add_edge(SortieMission *mission, const EdgeSet *set, SortieEdge edge
 static void read_edge(SortieLoad *load, const EdgeSet *set, const SortieValue *entry) {
     SortieMission *mission = load->mission;
     sortie_read_entry(entry, SORTIE_KEYS("from", "to", "length", "one_way"));
-    int32_t from = sortie_read_reference(entry, "from", &load->nodes);
-    int32_t to = sortie_read_reference(entry, "to", &load->nodes);
+    int32_t from = sortie_read_reference(entry, "from", mission->node_ids);
+    int32_t to = sortie_read_reference(entry, "to", mission->node_ids);
     double length = sortie_read_number(entry, "length", SORTIE_POSITIVE, 1);
     bool one_way = sortie_read_bool(entry, "one_way", false);
     if (from < 0 || to < 0) {

@@ -80,7 +80,7 @@ bool sortie_load_targets(SortieLoad *load, const SortieValue *top) {
                           SORTIE_KEYS("id", "at", "reward", "success", "window", "duration",
                                       "decay", "retry", "hidden", "hide", "emerge", "known"));
         target->id = sortie_read_id(&entry, "id", &ids);
-        target->node = sortie_read_reference(&entry, "at", &load->nodes);
+        target->node = sortie_read_reference(&entry, "at", mission->node_ids);
         if (target->node >= 0 && mission->nodes[target->node].base) {
             sortie_read_fail(&entry, "at", "\"%s\" is a base, where UAVs land; choose another node",
                              mission->nodes[target->node].id);

@@ -8,7 +8,7 @@ static const char *const roles[] = {"striker", "weasel", NULL};
 // All but its id and its loss.
 static SortieUav read_uav(SortieLoad *load, const SortieValue *entry) {
     SortieUav uav = {.entry = entry->index};
-    uav.base = sortie_read_reference(entry, "base", &load->nodes);
+    uav.base = sortie_read_reference(entry, "base", load->mission->node_ids);
     if (uav.base >= 0 && !load->mission->nodes[uav.base].base) {
         sortie_read_fail(entry, "base", "node \"%s\" is not a base; give it \"base\": true",
                          load->mission->nodes[uav.base].id);

@@ -103,4 +103,6 @@ const SortieKind sortie_kind_mission = {
     .keys = &sortie_mission_keys,
     .bounds = &sortie_mission_bounds,
     .features = &sortie_mission_features,
+    .find_order = sortie_mission_find_order,
+    .spell_out = sortie_mission_spell_out,
 };

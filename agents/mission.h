@@ -108,6 +108,7 @@ typedef struct SortieMission {
     bool sams_hide;
     bool has_timed_target;
     const struct SortieStop *stops; // the tables of the brisk tick, or NULL
+    struct SortieIds *node_ids;
 } SortieMission;
 
 extern const SortieKind sortie_kind_mission;

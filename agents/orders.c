@@ -2,6 +2,9 @@
 
 #include "agents/hooks.h"
 #include "agents/map.h"
+#include "engine/reader.h"
+
+#include <string.h>
 
 static bool may_engage(const SortieMission *mission, const SortieState *state, int32_t uav,
                        int32_t index) {
@@ -91,4 +94,22 @@ void sortie_mission_order_name(const SortieModel *model, const void *state, int3
     } else {
         sortie_text_printf(name, "wait");
     }
+}
+
+int32_t sortie_mission_find_order(const SortieModel *model, const void *state, int32_t uav,
+                                  const char *name) {
+    const SortieMission *mission = (const SortieMission *)model;
+    if (strncmp(name, "go ", 3) == 0) {
+        return sortie_order_go(mission, state, uav, sortie_ids_find(mission->node_ids, name + 3));
+    }
+    if (strncmp(name, "engage ", 7) == 0) {
+        const SortieNode *node = &mission->nodes[sortie_state_uavs(state)[uav].node];
+        for (int32_t i = 0; i < node->target_count; i++) {
+            int32_t target = mission->targets_by_node[node->first_target + i];
+            if (strcmp(mission->targets[target].id, name + 7) == 0) {
+                return sortie_order_engage(mission, state, uav, target);
+            }
+        }
+    }
+    return strcmp(name, "wait") == 0 ? SORTIE_ORDER_WAIT : SORTIE_ORDER_ILLEGAL;
 }

@@ -1,5 +1,6 @@
 // Writes out what a mission file leaves short or unsaid, so that --set can reach inside it.
-#include "agents/load.h"
+#include "agents/hooks.h"
+#include "engine/reader.h"
 
 #include <string.h>
 

@@ -35,6 +35,9 @@ int32_t sortie_model_tally(const SortieModel *model, const char *name) {
 
 int32_t sortie_model_find_order(const SortieModel *model, const void *state, int32_t agent,
                                 int32_t choices, const char *name) {
+    if (model->kind->find_order && choices > 0) {
+        return model->kind->find_order(model, state, agent, name);
+    }
     SortieText candidate = {0};
     int32_t order = choices - 1;
     for (; order >= 0; order--) {

@@ -118,6 +118,15 @@ typedef struct SortieKind {
     const SortieKeys *keys;
     const SortieBounds *bounds;
     const SortieFeatures *features;
+
+    // What sortie_model_find_order returns, without naming every order.
+    int32_t (*find_order)(const SortieModel *model, const void *state, int32_t agent,
+                          const char *name);
+
+    // A longer way to write what `key` holds in the file `root`, for a --set that reaches inside
+    // it. `value` is NULL for a key at its default. NULL if there is none.
+    struct cJSON *(*spell_out)(const struct cJSON *root, const char *key,
+                               const struct cJSON *value);
 } SortieKind;
 
 // The first member of every kind's model, which is allocated in its own `arena`.

@@ -1,6 +1,6 @@
 #include "study/change.h"
 
-#include "agents/load.h"
+#include "engine/reader.h"
 #include "engine/suggest.h"
 #include "engine/writer.h"
 
@@ -153,8 +153,8 @@ static bool scale(cJSON *json, double factor) {
 }
 
 static cJSON *spell_out(Walk *walk, cJSON *container, cJSON *member, const char *key) {
-    cJSON *longer = key && walk->kind == &sortie_kind_mission
-                        ? sortie_mission_spell_out(walk->root, key, member)
+    cJSON *longer = key && walk->kind && walk->kind->spell_out
+                        ? walk->kind->spell_out(walk->root, key, member)
                         : NULL;
     if (longer && !member) {
         longer->type |= SORTIE_JSON_CHANGED;

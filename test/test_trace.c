@@ -68,6 +68,35 @@ START_TEST(a_replay_earns_what_the_run_did) {
 }
 END_TEST
 
+START_TEST(every_order_is_found_by_its_name) {
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        SortieScenario scenario = random_mission(seed, (MissionShape){.crowd = 2}, NULL);
+        const SortieModel *world = scenario.world;
+        SortiePlanner *planner = make_planner(&scenario, "random");
+        SortieError error = {0};
+        SortieText name = {0};
+        SortieEpisode episode;
+        ck_assert(sortie_episode_open(&episode, world, planner, &error));
+        for (sortie_episode_begin(&episode, seed, 0); !sortie_episode_over(&episode);) {
+            int32_t choices = episode.choices[0];
+            for (int32_t order = 0; order < choices; order++) {
+                sortie_text_clear(&name);
+                world->kind->order_name(world, episode.state, 0, order, &name);
+                ck_assert_int_eq(
+                    sortie_model_find_order(world, episode.state, 0, choices, name.data), order);
+            }
+            ck_assert_int_eq(sortie_model_find_order(world, episode.state, 0, choices, "go x"), -1);
+            ck_assert(sortie_episode_decide(&episode));
+            sortie_episode_advance(&episode);
+        }
+        sortie_text_free(&name);
+        sortie_episode_close(&episode);
+        sortie_planner_free(planner);
+        sortie_scenario_free(&scenario);
+    }
+}
+END_TEST
+
 #define STORED "test/stored/trace-1.jsonl"
 
 START_TEST(a_stored_trace_still_opens) {
@@ -112,6 +141,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_replay_earns_what_the_run_did);
+    tcase_add_test(tests, every_order_is_found_by_its_name);
     tcase_add_test(tests, a_stored_trace_still_opens);
     tcase_add_loop_test(tests, a_damaged_trace_names_the_cause, 0, SORTIE_COUNT(damages));
 }
