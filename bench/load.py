@@ -35,11 +35,13 @@ def measure_growth(bench: Bench) -> Iterator[Figure]:
 
 def measure_refusals(bench: Bench) -> Iterator[Figure]:
     node = {"id": "n", "x": 0, "y": 0}
+    edges = [{"from": "node-00001", "to": "node-00002", "length": 1.25}] * 1_000_000
     texts = {
         "64 MiB": " " * (65 << 20),
         "nesting": "[" * 1_000_000,
         "nodes": json.dumps({"nodes": [node] * 100_001}),
-        "edges": json.dumps({"edges": [{"from": "a", "to": "b"}] * 1_000_001}),
+        "edges": json.dumps({"edges": [*edges, edges[0]]}),
+        "nodes, after a million edges": json.dumps({"edges": edges, "nodes": [node] * 100_001}),
         "values": json.dumps([[0] * 1_000_000] * 7),
     }
     path = bench.scratch / "past.json"
@@ -49,7 +51,7 @@ def measure_refusals(bench: Bench) -> Iterator[Figure]:
         seconds[limit] = check(bench, path, status=2).seconds
     slowest = max(seconds, key=seconds.__getitem__)
     yield Figure(
-        "`check` under `ulimit -v` of 1 GB on a file past a limit, slowest of five",
+        "`check` under `ulimit -v` of 1 GB on a file past a limit, slowest of six",
         f"{seconds[slowest]:.2f} s ({slowest})",
         "within 1 s",
         seconds[slowest] <= 1,

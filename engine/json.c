@@ -37,8 +37,12 @@ static void report(SortieScan *scan, const char *text, const char *label, int64_
             shown--;
         }
         const char *gap = shown < fault->quote_length ? "... " : shown > 0 ? " " : "";
-        sortie_fail(error, SORTIE_BAD_INPUT, "%s:%" PRId64 ":%" PRId64 ": %.*s%s%s", label, line,
-                    column, shown, fault->at, gap, fault->cause);
+        char limit[32] = "";
+        if (fault->limit > 0) {
+            snprintf(limit, sizeof limit, " %d entries", fault->limit);
+        }
+        sortie_fail(error, SORTIE_BAD_INPUT, "%s:%" PRId64 ":%" PRId64 ": %.*s%s%s%s", label, line,
+                    column, shown, fault->at, gap, fault->cause, limit);
     }
 }
 
@@ -56,24 +60,31 @@ static cJSON *parse_blanked(const SortieScan *scan, const char *text, size_t len
     return json;
 }
 
-static cJSON *parse(const char *text, size_t length, const char *label, int64_t line, bool salvage,
+typedef struct Manner {
+    int64_t line;
+    bool salvage;
+    const SortieListLimit *limits;
+} Manner;
+
+static cJSON *parse(const char *text, size_t length, const char *label, Manner manner,
                     SortieError *error) {
-    if (length > SORTIE_MAX_FILE_BYTES) {
+    if (length > SORTIE_JSON_MAX_BYTES) {
         sortie_fail(error, SORTIE_BAD_INPUT, "%s: the text is past the limit of %zu MiB", label,
-                    SORTIE_MAX_FILE_BYTES >> 20);
+                    SORTIE_JSON_MAX_BYTES >> 20);
         return NULL;
     }
     if (length >= 3 && memcmp(text, "\ufeff", 3) == 0) {
         text += 3;
         length -= 3;
     }
-    SortieScan scan = {.at = text, .end = text + length};
+    SortieScan scan = {.at = text, .end = text + length, .limits = manner.limits};
     sortie_scan_document(&scan);
     bool checked = !scan.keys.failed;
     sortie_text_free(&scan.keys);
     if (scan.fault_count > 0) {
-        report(&scan, text, label, line, error);
-        return salvage && scan.harm == SORTIE_HARMLESS ? parse_blanked(&scan, text, length) : NULL;
+        report(&scan, text, label, manner.line, error);
+        return manner.salvage && scan.harm == SORTIE_HARMLESS ? parse_blanked(&scan, text, length)
+                                                              : NULL;
     }
     cJSON *json = checked ? cJSON_ParseWithLength(text, length) : NULL;
     if (!json) {
@@ -83,16 +94,22 @@ static cJSON *parse(const char *text, size_t length, const char *label, int64_t 
 }
 
 cJSON *sortie_json_parse(const char *text, size_t length, const char *label, SortieError *error) {
-    return parse(text, length, label, 1, false, error);
+    return parse(text, length, label, (Manner){.line = 1}, error);
 }
 
 cJSON *sortie_json_parse_line(const char *text, size_t length, const char *label, int64_t line,
                               SortieError *error) {
-    return parse(text, length, label, line, false, error);
+    return parse(text, length, label, (Manner){.line = line}, error);
 }
 
 cJSON *sortie_json_salvage(const char *text, size_t length, const char *label, SortieError *error) {
-    return parse(text, length, label, 1, true, error);
+    return sortie_json_salvage_within(text, length, label, NULL, error);
+}
+
+cJSON *sortie_json_salvage_within(const char *text, size_t length, const char *label,
+                                  const SortieListLimit *limits, SortieError *error) {
+    return parse(text, length, label, (Manner){.line = 1, .salvage = true, .limits = limits},
+                 error);
 }
 
 cJSON *sortie_json_read(const char *path, SortieError *error) {

@@ -6,6 +6,9 @@
 
 #include <cjson/cJSON.h>
 
+// A trace's line holds a whole scenario, which may come out longer than its file.
+#define SORTIE_JSON_MAX_BYTES ((size_t)128 << 20)
+
 // These keep the largest tree well under 1 GB.
 enum {
     SORTIE_JSON_MAX_DEPTH = 32,
@@ -27,5 +30,15 @@ cJSON *sortie_json_read(const char *path, SortieError *error);
 // Like sortie_json_parse, but faults that leave the meaning plain (a comment, a trailing comma, a
 // repeated key) still give a tree, so that its other errors can be reported in the same go.
 cJSON *sortie_json_salvage(const char *text, size_t length, const char *label, SortieError *error);
+
+// The most entries of a list in the outermost object. A table of these ends with a NULL key.
+typedef struct SortieListLimit {
+    const char *key;
+    int32_t most;
+} SortieListLimit;
+
+// The same, but it stops at a list that is past its limit, before the slow work of building a tree.
+cJSON *sortie_json_salvage_within(const char *text, size_t length, const char *label,
+                                  const SortieListLimit *limits, SortieError *error);
 
 #endif

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_LINE_BYTES (2 * SORTIE_MAX_FILE_BYTES)
-
 typedef struct Answer {
     int32_t key[3]; // purpose, actor, object
     double value;
@@ -32,7 +30,7 @@ static bool read_line(SortieReplay *replay) {
     sortie_text_clear(&replay->line);
     char chunk[4096];
     size_t length = 0;
-    for (int byte = 0; byte != '\n' && replay->line.length <= MAX_LINE_BYTES &&
+    for (int byte = 0; byte != '\n' && replay->line.length <= SORTIE_JSON_MAX_BYTES &&
                        !replay->line.failed && (byte = getc_unlocked(replay->stream)) != EOF;) {
         chunk[length++] = (char)byte;
         if (length == sizeof chunk) {
@@ -60,11 +58,6 @@ static const char *next_event(SortieReplay *replay, SortieError *error) {
     sortie_text_clear(&replay->label);
     sortie_text_printf(&replay->label, "%s:%lld", replay->path, (long long)replay->line_number);
     const char *label = sortie_text_string(&replay->label);
-    if (replay->line.length > MAX_LINE_BYTES) {
-        sortie_fail(error, SORTIE_BAD_INPUT, "%s: the line is past the limit of %zu MiB", label,
-                    MAX_LINE_BYTES >> 20);
-        return NULL;
-    }
     cJSON_Delete(replay->json);
     replay->json = sortie_json_parse_line(replay->line.data, replay->line.length, replay->path,
                                           replay->line_number, error);

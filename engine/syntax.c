@@ -55,8 +55,9 @@ static void close_keys(SortieScan *scan, size_t base) {
             twin++;
         }
         if (twin < i) {
-            SortieFault fault = {keys[i].start, 0, "is a duplicate key; give it only once",
-                                 (int)(keys[i].end - keys[i].start)};
+            SortieFault fault = {.at = keys[i].start,
+                                 .cause = "is a duplicate key; give it only once",
+                                 .quote_length = (int)(keys[i].end - keys[i].start)};
             sortie_scan_fault(scan, SORTIE_HARMLESS, fault);
         }
     }
@@ -79,8 +80,9 @@ static bool scan_key(SortieScan *scan, bool after_number) {
         return false;
     } else {
         sortie_scan_skip_word(scan);
-        SortieFault fault = {start, 0, "is an unquoted key; put it in double quotes",
-                             (int)(scan->at - start)};
+        SortieFault fault = {.at = start,
+                             .cause = "is an unquoted key; put it in double quotes",
+                             .quote_length = (int)(scan->at - start)};
         sortie_scan_fault(scan, SORTIE_UNCLEAR, fault);
     }
     sortie_scan_space(scan);
@@ -114,9 +116,21 @@ static bool scan_separator(SortieScan *scan, char close) {
     return scan->harm != SORTIE_FATAL && sortie_scan_peek(scan, 0) != close;
 }
 
-static void scan_value(SortieScan *scan, int depth);
+// The limit for the entries under the outermost key that starts at `key`.
+static int32_t limit_under(const SortieScan *scan, const char *key) {
+    for (const SortieListLimit *limit = scan->limits; limit && limit->key; limit++) {
+        ptrdiff_t length = (ptrdiff_t)strlen(limit->key);
+        if (scan->at - key > length + 1 && memcmp(key + 1, limit->key, (size_t)length) == 0 &&
+            key[length + 1] == '"') {
+            return limit->most;
+        }
+    }
+    return SORTIE_JSON_MAX_ENTRIES;
+}
 
-static void scan_container(SortieScan *scan, int depth) {
+static void scan_value(SortieScan *scan, int depth, int32_t most);
+
+static void scan_container(SortieScan *scan, int depth, int32_t most) {
     const char *start = scan->at++;
     char close = *start == '[' ? ']' : '}';
     size_t base = scan->keys.length;
@@ -127,13 +141,14 @@ static void scan_container(SortieScan *scan, int depth) {
     sortie_scan_space(scan);
     bool more = sortie_scan_peek(scan, 0) != close;
     for (int32_t count = 1; more; count++) {
-        if (count > SORTIE_JSON_MAX_ENTRIES) {
-            flag(scan, SORTIE_FATAL, start, "this is past the limit of 1,000,000 entries");
+        if (count > most) {
+            SortieFault fault = {.at = start, .cause = "this is past the limit of", .limit = most};
+            sortie_scan_fault(scan, SORTIE_FATAL, fault);
         }
         const char *at = scan->at;
         bool after_number = count > 1 && at[-1] == ',' && at[-2] >= '0' && at[-2] <= '9';
         if (close == ']' || scan_key(scan, after_number)) {
-            scan_value(scan, depth);
+            scan_value(scan, depth, depth == 1 ? limit_under(scan, at) : SORTIE_JSON_MAX_ENTRIES);
         }
         more = scan_separator(scan, close);
     }
@@ -141,12 +156,12 @@ static void scan_container(SortieScan *scan, int depth) {
     scan->at += scan->harm != SORTIE_FATAL;
 }
 
-static void scan_value(SortieScan *scan, int depth) {
+static void scan_value(SortieScan *scan, int depth, int32_t most) {
     int byte = sortie_scan_peek(scan, 0);
     if (++scan->values > SORTIE_JSON_MAX_VALUES) {
         flag(scan, SORTIE_FATAL, scan->at, "the file is past the limit of 6,000,000 values");
     } else if (byte == '{' || byte == '[') {
-        scan_container(scan, depth + 1);
+        scan_container(scan, depth + 1, most);
     } else if (sortie_scan_at_string(scan)) {
         sortie_scan_string(scan);
     } else if (sortie_scan_at_word(scan)) {
@@ -167,7 +182,7 @@ void sortie_scan_document(SortieScan *scan) {
     if (scan->at == scan->end) {
         flag(scan, SORTIE_FATAL, scan->at, "there is no JSON here: the text is empty");
     }
-    scan_value(scan, 0);
+    scan_value(scan, 0, SORTIE_JSON_MAX_ENTRIES);
     // Text that is no JSON at all has had its message.
     if (scan->values > 1 || scan->harm == SORTIE_HARMLESS) {
         sortie_scan_space(scan);

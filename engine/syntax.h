@@ -17,12 +17,14 @@ typedef struct SortieFault {
     size_t length; // of what to blank
     const char *cause;
     int quote_length; // how much of the text to show before the cause
+    int32_t limit;    // of entries, to show after the cause; or 0
 } SortieFault;
 
 typedef struct SortieScan {
     const char *at, *end;
-    SortieHarm harm; // the worst so far
-    bool misencoded; // some of the text is not UTF-8, so none of it may be quoted
+    const SortieListLimit *limits; // or NULL
+    SortieHarm harm;               // the worst so far
+    bool misencoded;               // some of the text is not UTF-8, so none of it may be quoted
     int32_t values;
     int32_t fault_count;
     SortieFault faults[SORTIE_MAX_FAULTS];

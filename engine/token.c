@@ -264,7 +264,7 @@ void sortie_scan_word(SortieScan *scan) {
         cause = word_fault(word);
     }
     if (cause) {
-        SortieFault fault = {start, 0, cause, (int)length};
+        SortieFault fault = {.at = start, .cause = cause, .quote_length = (int)length};
         sortie_scan_fault(scan, SORTIE_UNCLEAR, fault);
     }
 }

@@ -1,8 +1,8 @@
 #include "study/scenario.h"
 
-#include "agents/mission.h"
+#include "agents/load.h"
 #include "engine/file.h"
-#include "engine/reader.h"
+#include "problems/allocation/allocation.h"
 #include "study/change.h"
 #include "study/loading.h"
 
@@ -129,12 +129,25 @@ static uint64_t hash_tree(const cJSON *json, bool top) {
     return sortie_mix(sortie_mix(hash) + (uint64_t)(json->type & 0xff));
 }
 
+// A large file takes a second to parse, so its lists are first held to the most that any kind
+// allows. A smaller one gets its kind's own messages, and all of them.
+static cJSON *parse(const SortieText *text, const char *label, SortieError *error) {
+    enum { LARGE = 8 << 20 };
+    static const SortieListLimit limits[] = {{"nodes", SORTIE_MAX_NODES},
+                                             {"uavs", SORTIE_MAX_UAVS},
+                                             {"targets", SORTIE_MAX_TARGETS},
+                                             {"sams", SORTIE_MAX_SAMS},
+                                             {"tasks", SORTIE_ALLOCATION_MAX_TASKS},
+                                             {0}};
+    return sortie_json_salvage_within(text->data, text->length, label,
+                                      text->length > LARGE ? limits : NULL, error);
+}
+
 static bool load_world(SortieScenario *scenario, SortieStrings sets, SortieError *error) {
     SortieReader reader = {
         .label = sortie_file_label(scenario->path), .error = error, .changed_by = "--set"};
     int64_t earlier = error->count;
-    scenario->json =
-        sortie_json_salvage(scenario->text.data, scenario->text.length, reader.label, error);
+    scenario->json = parse(&scenario->text, reader.label, error);
     const SortieKind *kind = scenario->json ? read_kind(&reader, scenario->json) : NULL;
     if (!kind) {
         return false;

@@ -117,13 +117,20 @@ def test_shipped_missions_pass_both(sortie, schema, root):
         (("edges", 0, "to"), "home", "to itself"),
         (("edges",), [{"from": "home", "to": "hill"}, {"from": "hill", "to": "home"}], "duplicate"),
         (("targets",), [0] * 100001, "past the limit of 100000"),
-        (("targets",), [0] * 1000001, "past the limit of 1,000,000"),
+        (("targets",), [0] * 1000001, "past the limit of 1000000 entries"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_one_mistake_gives_one_error(sortie, path, value, message):
     [error] = check(sortie, changed(path, value), status=2)["errors"]
     assert message in error
+
+
+@pytest.mark.parametrize(("key", "most"), [("nodes", 100000), ("uavs", 10000), ("tasks", 500000)])
+def test_a_large_file_is_refused_at_its_first_long_list(sortie, key, most):
+    text = json.dumps({"name": "x" * (9 << 20), key: [0] * (most + 1), "horizn": 1}, indent=1)
+    [error] = check(sortie, text, status=2)["errors"]
+    assert error.endswith(f":3:{len(key) + 6}: this is past the limit of {most} entries")
 
 
 def test_errors_of_syntax_and_meaning_come_together(sortie):
