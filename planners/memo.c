@@ -4,8 +4,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-// When the room is full, everything is forgotten.
-enum { ROOM = 24 << 20, SLOTS = 1 << 17, LARGEST_RECORD = ROOM / 256 };
+// When the room is full, everything is forgotten. It is so large that calloc always maps fresh
+// pages for it: a smaller block is reused and cleared, which takes milliseconds for each pilot.
+enum { ROOM = 32 << 20, SLOTS = 1 << 17, LARGEST_RECORD = ROOM / 256 };
 
 // The state, the orders, what the counters gained and the new memory follow.
 typedef struct Record {

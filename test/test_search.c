@@ -1,8 +1,8 @@
 // Route search, against brute force, against its base, and in flight.
 #include "agents/paths.h"
-#include "planners/plan.h"
+#include "study/plan.h"
 #include "test/support/random_mission.h"
-#include "test/support/support.h"
+#include "test/support/solving.h"
 
 #include <stdlib.h>
 
@@ -11,14 +11,10 @@ enum { TARGETS = 9 };
 static double planned_score(const SortieScenario *scenario, const char *spec) {
     SortiePlanner *planner = make_planner(scenario, spec);
     SortieError error = {0};
-    SortieEpisode episode;
-    SortiePlan plan = {0};
-    ck_assert(sortie_episode_open(&episode, scenario->world, planner, &error));
-    sortie_episode_begin(&episode, 1, 0);
-    ck_assert(sortie_plan_make(&plan, &episode.pilot, episode.decision.state, NULL, 0, &error));
+    SortiePlan plan;
+    ck_assert(sortie_plan_from_start(&plan, planner, &error));
     double score = plan.score;
     sortie_plan_free(&plan);
-    sortie_episode_close(&episode);
     sortie_planner_free(planner);
     return score;
 }
@@ -94,6 +90,18 @@ START_TEST(its_plan_is_never_below_cbbas) {
 }
 END_TEST
 
+static double exact_value(const SortieScenario *scenario, const char *spec) {
+    return solve_with(scenario, NULL, spec).value;
+}
+
+START_TEST(it_earns_no_less_than_cbba_on_the_reference_files) {
+    Reference reference = reference_at(_i);
+    SortieScenario scenario = load_file(reference.path, NULL);
+    ck_assert_double_ge(exact_value(&scenario, "search"), exact_value(&scenario, "cbba") - 1e-9);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 #define ONE_NODE                                                                                   \
     "'nodes': [{'id': 'b', 'x': 0, 'y': 0, 'base': true}, {'id': 'n', 'x': 2, 'y': 0}],"
 
@@ -108,6 +116,17 @@ START_TEST(uavs_share_an_uncertain_target_while_that_pays) {
     SortieSummary *flown = run_planner(&scenario, "search", 20000);
     assert_agrees(&flown->returns, exact, "shared target");
     free(flown);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
+// Too large for an audition. Each try costs 5 in fuel, and there is time for one after another.
+START_TEST(a_second_uav_stays_at_base_while_it_can_follow_up_a_miss) {
+    SortieScenario scenario = load_json(
+        "{'horizon': 20, 'fuel_cost': 1," ONE_NODE
+        "'uavs': [{'id': 'u', 'base': 'b', 'count': 101, 'shots': 1}], 'targets': [{'id': 't',"
+        "'at': 'n', 'reward': 100, 'success': 0.5, 'duration': 1, 'retry': true}]}");
+    ck_assert_double_eq_tol(planned_score(&scenario, "search"), 50 - 5, 1e-9);
     sortie_scenario_free(&scenario);
 }
 END_TEST
@@ -148,5 +167,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, its_plan_is_never_below_cbbas);
     tcase_add_test(tests, uavs_share_an_uncertain_target_while_that_pays);
     tcase_add_test(tests, one_uav_of_many_may_take_every_target);
+    tcase_add_loop_test(tests, it_earns_no_less_than_cbba_on_the_reference_files, 0,
+                        REFERENCE_COUNT);
+    tcase_add_test(tests, a_second_uav_stays_at_base_while_it_can_follow_up_a_miss);
     tcase_add_test(tests, it_replans_for_a_pop_up);
 }

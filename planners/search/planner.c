@@ -2,11 +2,15 @@
 #include "engine/states.h"
 #include "planners/memo.h"
 #include "planners/search/anneal.h"
+#include "planners/search/audition.h"
 
 #include <string.h>
 
 enum { LEGS_ANY, LEGS_DIRECT };
 enum { REPLANS };
+
+// Up to this many UAVs times targets, the search has to earn its place against its base.
+enum { AUDITIONED_SIZE = 100 };
 
 typedef struct Settings {
     const char *base;
@@ -44,6 +48,7 @@ typedef struct Shared {
     SortieTravelRules rules;
     size_t spare_at, visits_at;
     void *first_state, *first_memory; // the plan from tick 0, which every episode starts with
+    bool defers;                      // the base won the audition, and flies in its place
 } Shared;
 
 typedef struct Workspace {
@@ -54,6 +59,7 @@ typedef struct Workspace {
     SortieRoute *routes; // they point into the memory
     uint8_t *spare;
     SortieMemo *memo;
+    int64_t effort; // of all its searches
 } Workspace;
 
 static SortieVisit *visits_in(const Shared *shared, void *memory) {
@@ -133,6 +139,7 @@ static bool search_routes(SortiePilot *pilot, Header *memory, Budget budget, Sor
                                &setup->control, error)) {
         return false;
     }
+    work->effort += work->search.tours.effort;
     for (int32_t uav = 0; uav < work->shared->mission->uav_count; uav++) {
         sortie_route_repair(work->router, &work->routes[uav], NULL);
     }
@@ -179,9 +186,22 @@ static void explain(const SortieMission *mission, const SortieRoute *route, Sort
     }
 }
 
+static bool defer(SortiePilot *pilot, SortiePilot *base, SortieDecision *decision) {
+    const char *const *names = base->planner->type->counters;
+    memset(base->counters, 0, sizeof base->counters);
+    bool decided = base->decide(base, decision);
+    for (int32_t k = 0; k < SORTIE_MAX_COUNTERS && names[k]; k++) {
+        pilot->counters[REPLANS] += strcmp(names[k], "replans") == 0 ? base->counters[k] : 0;
+    }
+    return decided;
+}
+
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     Workspace *work = pilot->workspace;
     const SortieMission *mission = work->shared->mission;
+    if (work->shared->defers) {
+        return defer(pilot, &work->base, decision);
+    }
     if (sortie_memo_recall(work->memo, pilot, decision)) {
         return true;
     }
@@ -204,6 +224,11 @@ static bool decide(SortiePilot *pilot, SortieDecision *decision) {
 
 static bool make_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *plan) {
     Workspace *work = pilot->workspace;
+    if (work->shared->defers) {
+        sortie_plan_free(plan);
+        return sortie_plan_make(plan, &work->base, decision->state, decision->memory,
+                                decision->chance.stream, decision->error);
+    }
     if (!update(pilot, decision)) {
         return false;
     }
@@ -239,21 +264,32 @@ static void close_pilot(SortiePilot *pilot) {
     }
 }
 
-static bool plan_from_the_start(SortiePlanner *planner, SortieError *error) {
+// Makes the first plan, and holds the audition where one is called for.
+static bool prepare(SortiePlanner *planner, Audition *audition, SortieError *error) {
     const Settings *settings = planner->settings;
-    const Shared *shared = planner->shared;
+    Shared *shared = planner->shared;
     const SortieModel *model = planner->setup.model;
     sortie_model_start(model, shared->first_state);
     model->kind->conceal(model, shared->first_state);
-    SortiePilot pilot;
-    bool planned = sortie_pilot_open(&pilot, planner, error);
-    if (planned) {
-        sortie_router_observe(((Workspace *)pilot.workspace)->router, shared->first_state);
-        planned = search_routes(&pilot, shared->first_memory,
-                                (Budget){settings->budget, settings->seconds}, error);
+    if (!sortie_episode_open(&audition->own, model, planner, error)) {
+        return false;
     }
-    sortie_pilot_close(&pilot);
-    return planned;
+    Workspace *work = audition->own.pilot.workspace;
+    sortie_router_observe(work->router, shared->first_state);
+    if (!search_routes(&audition->own.pilot, shared->first_memory,
+                       (Budget){settings->budget, settings->seconds}, error)) {
+        return false;
+    }
+    if (work->search.certain ||
+        (int64_t)shared->mission->uav_count * shared->mission->target_count > AUDITIONED_SIZE) {
+        return true;
+    }
+    work->effort = 0;
+    audition->state = shared->first_state;
+    audition->effort = &work->effort;
+    return sortie_episode_open(&audition->base, model, shared->base, error) &&
+           sortie_audition_hold(audition,
+                                sortie_stream(planner->setup.seed, SORTIE_STREAM_PLANNER, 0));
 }
 
 static void settle_defaults(Settings *settings, const SortieMission *mission) {
@@ -289,7 +325,16 @@ static bool create(SortiePlanner *planner, SortieError *error) {
         return sortie_out_of_memory(error);
     }
     shared->base = sortie_planner_create(&planner->setup, settings->base, error);
-    return shared->base && plan_from_the_start(planner, error);
+    Audition audition = {0};
+    bool prepared = shared->base && prepare(planner, &audition, error);
+    sortie_episode_close(&audition.own);
+    sortie_episode_close(&audition.base);
+    if (prepared && audition.base_won) {
+        shared->defers = true;
+        planner->memory_size = shared->base->memory_size;
+        planner->not_enumerable = shared->base->not_enumerable;
+    }
+    return prepared;
 }
 
 static void destroy(SortiePlanner *planner) {

@@ -171,6 +171,8 @@ void sortie_tours_find(Tours *tours, int32_t uav, int32_t index, Taste taste, Pl
     const int32_t close = last_start(mission, target);
     const int32_t duration = target->duration;
     const int64_t spare_fuel = (int64_t)tour->fuel - tour->busy - duration;
+    // No UAV joins another at a target if it has the time to set out once that one has missed.
+    const bool may_follow_up = tours->claims[index] > 0 && target->retry && target->decay == 0;
     const Stop *last = tour->stops + tour->count;
     const Stop *stop = tour->stops;
     while (stop < last && stop[1].latest < open + duration) {
@@ -182,6 +184,11 @@ void sortie_tours_find(Tours *tours, int32_t uav, int32_t index, Taste taste, Pl
         int32_t onward = stop < last || tour->homes ? legs->from[stop[1].node] : 0;
         int32_t start = sortie_most(stop->free + there, open);
         if ((int64_t)start + duration + onward > stop[1].latest || start > close) {
+            continue;
+        }
+        int64_t second_wave = (int64_t)start + duration + there;
+        if (may_follow_up && second_wave <= close &&
+            second_wave + duration + onward <= stop[1].latest) {
             continue;
         }
         int32_t detour = there + onward - stop[1].leg;

@@ -1,0 +1,18 @@
+// A plan's score leaves out what replanning gains, so better routes can earn less in flight. On a
+// small mission there is time to find out, by flying both planners through the same imagined luck.
+#ifndef SORTIE_PLANNERS_SEARCH_AUDITION_H
+#define SORTIE_PLANNERS_SEARCH_AUDITION_H
+
+#include "engine/episode.h"
+
+typedef struct Audition {
+    SortieEpisode own, base;
+    const void *state;     // that each episode starts from
+    const int64_t *effort; // what the search has spent so far
+    bool base_won;
+} Audition;
+
+// The episodes are open. `base_won` stays false if too few of them could be afforded.
+bool sortie_audition_hold(Audition *audition, uint64_t stream);
+
+#endif
