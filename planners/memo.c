@@ -8,23 +8,37 @@
 // pages for it: a smaller block is reused and cleared, which takes milliseconds for each pilot.
 enum { ROOM = 32 << 20, SLOTS = 1 << 17, LARGEST_RECORD = ROOM / 256 };
 
-// The state, the orders, what the counters gained and the new memory follow.
+// Memory is compared in blocks of this many bytes.
+enum { BLOCK = 256 };
+
+// The state, the orders, what the counters gained and the patches follow. Records name each other
+// by their offsets in the room, where 0 is a blank one.
 typedef struct Record {
-    uint64_t key;   // a digest of the state and the old memory
-    uint32_t older; // the offset of the record that had this slot before, or 0
-    int32_t until;
+    uint64_t digest; // of the memory before the decision
+    uint32_t older;  // the record that had this slot before
+    uint32_t sequel; // the record that was last needed after this one
+    int32_t until, patch_count;
 } Record;
+
+// A stretch of memory that the decision changed. Its new bytes follow.
+typedef struct Patch {
+    uint32_t at, size;
+} Patch;
 
 struct SortieMemo {
     size_t state_size, orders_size, memory_size;
-    size_t counts_at, memory_at; // within a record
+    size_t orders_at, counts_at, patches_at, largest; // within a record, and its size at most
     int32_t counter_count;
     bool sealed;
     uint32_t *slots;
     char *room;
     size_t used;
+    Record *latest; // the one that was last recalled or kept
     // Of the latest recall that missed.
-    uint64_t key;
+    uint32_t *slot;
+    uint64_t digest;
+    char *memory;
+    size_t memory_used;
     int64_t counters[SORTIE_MAX_COUNTERS];
 };
 
@@ -32,27 +46,36 @@ static size_t padded(size_t size) {
     return (size + 7) / 8 * 8;
 }
 
+static Record *record_at(const SortieMemo *memo, size_t at) {
+    return (Record *)(void *)(memo->room + at);
+}
+
 SortieMemo *sortie_memo_create(const SortiePlanner *planner, bool sealed, SortieArena *arena) {
-    SortieMemo sizes = {
+    SortieMemo memo = {
         .state_size = planner->setup.model->state_size,
         .orders_size = (size_t)planner->setup.model->agents * sizeof(int32_t),
         .memory_size = planner->memory_size,
         .sealed = sealed,
         .used = sizeof(Record),
     };
-    while (sizes.counter_count < SORTIE_MAX_COUNTERS &&
-           planner->type->counters[sizes.counter_count]) {
-        sizes.counter_count++;
+    while (memo.counter_count < SORTIE_MAX_COUNTERS &&
+           planner->type->counters[memo.counter_count]) {
+        memo.counter_count++;
     }
-    sizes.counts_at = sizeof(Record) + sizes.state_size + padded(sizes.orders_size);
-    sizes.memory_at = sizes.counts_at + (size_t)sizes.counter_count * sizeof(int64_t);
-    if (sizes.memory_at + sizes.memory_size > LARGEST_RECORD) {
+    memo.orders_at = sizeof(Record) + padded(memo.state_size);
+    memo.counts_at = memo.orders_at + padded(memo.orders_size);
+    memo.patches_at = memo.counts_at + (size_t)memo.counter_count * sizeof(int64_t);
+    // Each further patch follows a block that is left out.
+    memo.largest = memo.patches_at + sizeof(Patch) + padded(memo.memory_size);
+    if (memo.largest > LARGEST_RECORD) {
         return NULL;
     }
-    SortieMemo *memo = sortie_arena_alloc(arena, 1, sizeof *memo);
-    sizes.slots = sortie_arena_alloc(arena, SLOTS, sizeof(uint32_t));
-    sizes.room = sortie_arena_alloc(arena, ROOM, 1);
-    return arena->failed ? NULL : memcpy(memo, &sizes, sizeof sizes);
+    SortieMemo *made = sortie_arena_alloc(arena, 1, sizeof *made);
+    memo.slots = sortie_arena_alloc(arena, SLOTS, sizeof(uint32_t));
+    memo.memory = sortie_arena_alloc(arena, memo.memory_size, 1);
+    memo.latest = sortie_arena_alloc(arena, ROOM, 1);
+    memo.room = (char *)memo.latest;
+    return arena->failed ? NULL : memcpy(made, &memo, sizeof memo);
 }
 
 void sortie_memo_seal(const SortieMemo *memo, void *memory, size_t used) {
@@ -64,71 +87,113 @@ void sortie_memo_seal(const SortieMemo *memo, void *memory, size_t used) {
     seal->digest = memo ? XXH3_64bits(memory, used) : 0;
 }
 
-static size_t size_of(const SortieMemo *memo, const void *memory) {
+static size_t used_of(const SortieMemo *memo, const void *memory) {
     return memo->sealed ? ((const SortieSeal *)memory)->used : memo->memory_size;
+}
+
+static inline bool matches(const SortieMemo *memo, uint32_t at, uint64_t digest,
+                           const void *state) {
+    const Record *record = record_at(memo, at);
+    return at != 0 && record->digest == digest && memcmp(record + 1, state, memo->state_size) == 0;
 }
 
 static void repeat(const SortieMemo *memo, const Record *record, SortiePilot *pilot,
                    SortieDecision *decision) {
     const char *bytes = (const char *)record;
-    size_t before = size_of(memo, decision->memory);
-    size_t after = size_of(memo, bytes + memo->memory_at);
-    if (after < before) {
-        memset((char *)decision->memory + after, 0, before - after);
-    }
-    if (after > 0) {
-        memcpy(decision->memory, bytes + memo->memory_at, after);
-    }
-    memcpy(decision->orders, bytes + sizeof *record + memo->state_size, memo->orders_size);
+    memcpy(decision->orders, bytes + memo->orders_at, memo->orders_size);
     decision->until = record->until;
     const int64_t *counts = (const void *)(bytes + memo->counts_at);
     for (int32_t k = 0; k < memo->counter_count; k++) {
         pilot->counters[k] += counts[k];
     }
+    const Patch *patch = (const void *)(bytes + memo->patches_at);
+    for (int32_t k = 0; k < record->patch_count; k++) {
+        memcpy((char *)decision->memory + patch->at, patch + 1, patch->size);
+        patch += 1 + patch->size / sizeof *patch;
+    }
+}
+
+// Notes how things stood before the decision that is to be kept.
+static void note_miss(SortieMemo *memo, const SortiePilot *pilot, const void *memory) {
+    size_t used = used_of(memo, memory);
+    size_t stale = used > memo->memory_used ? used : memo->memory_used;
+    if (stale > 0) {
+        memcpy(memo->memory, memory, stale);
+    }
+    memo->memory_used = used;
+    memcpy(memo->counters, pilot->counters, sizeof memo->counters);
 }
 
 bool sortie_memo_recall(SortieMemo *memo, SortiePilot *pilot, SortieDecision *decision) {
     if (!memo || decision->why) {
         return false;
     }
-    uint64_t key = XXH3_64bits(decision->state, memo->state_size) +
-                   (memo->sealed ? ((const SortieSeal *)decision->memory)->digest
-                                 : 3 * XXH3_64bits(decision->memory, memo->memory_size));
-    for (uint32_t at = memo->slots[key % SLOTS]; at != 0;) {
-        const Record *record = (const void *)(memo->room + at);
-        if (record->key == key && memcmp(record + 1, decision->state, memo->state_size) == 0) {
-            repeat(memo, record, pilot, decision);
-            return true;
+    uint64_t digest = memo->sealed ? ((const SortieSeal *)decision->memory)->digest
+                                   : XXH3_64bits(decision->memory, memo->memory_size);
+    // Episodes mostly go as the last one did, and then the state need not be hashed.
+    uint32_t at = memo->latest->sequel;
+    if (!matches(memo, at, digest, decision->state)) {
+        memo->slot =
+            &memo->slots[(XXH3_64bits(decision->state, memo->state_size) + 3 * digest) % SLOTS];
+        for (at = *memo->slot; at != 0 && !matches(memo, at, digest, decision->state);) {
+            at = record_at(memo, at)->older;
         }
-        at = record->older;
+        if (at == 0) {
+            memo->digest = digest;
+            note_miss(memo, pilot, decision->memory);
+            return false;
+        }
+        memo->latest->sequel = at;
     }
-    memo->key = key;
-    memcpy(memo->counters, pilot->counters, sizeof memo->counters);
-    return false;
+    memo->latest = record_at(memo, at);
+    repeat(memo, memo->latest, pilot, decision);
+    return true;
+}
+
+// Writes a patch for each run of blocks that have changed, and returns the record's size.
+static size_t write_patches(const SortieMemo *memo, Record *record, const char *memory) {
+    size_t used = used_of(memo, memory);
+    size_t end = used > memo->memory_used ? used : memo->memory_used;
+    char *out = (char *)record + memo->patches_at;
+    Patch *patch = NULL;
+    for (size_t at = 0; at < end; at += BLOCK) {
+        size_t size = end - at < BLOCK ? end - at : BLOCK;
+        if (memcmp(memory + at, memo->memory + at, size) == 0) {
+            patch = NULL;
+            continue;
+        }
+        if (!patch) {
+            patch = (Patch *)(void *)out;
+            *patch = (Patch){(uint32_t)at, 0};
+            out += sizeof *patch;
+            record->patch_count++;
+        }
+        memcpy(out, memory + at, size);
+        out += size;
+        patch->size += (uint32_t)size;
+    }
+    return padded((size_t)(out - (char *)record));
 }
 
 void sortie_memo_keep(SortieMemo *memo, const SortiePilot *pilot, const SortieDecision *decision) {
     if (!memo || decision->why) {
         return;
     }
-    size_t memory_size = size_of(memo, decision->memory);
-    size_t size = memo->memory_at + padded(memory_size);
-    if (memo->used + size > ROOM) {
+    if (memo->used + memo->largest > ROOM) {
         memset(memo->slots, 0, SLOTS * sizeof *memo->slots);
         memo->used = sizeof(Record);
+        memo->latest = record_at(memo, 0);
     }
     char *bytes = memo->room + memo->used;
-    uint32_t *slot = &memo->slots[memo->key % SLOTS];
-    memcpy(bytes, &(Record){memo->key, *slot, decision->until}, sizeof(Record));
-    memcpy(bytes + sizeof(Record), decision->state, memo->state_size);
-    memcpy(bytes + sizeof(Record) + memo->state_size, decision->orders, memo->orders_size);
+    Record *record = record_at(memo, memo->used);
+    *record = (Record){.digest = memo->digest, .older = *memo->slot, .until = decision->until};
+    memcpy(record + 1, decision->state, memo->state_size);
+    memcpy(bytes + memo->orders_at, decision->orders, memo->orders_size);
     int64_t *counts = (void *)(bytes + memo->counts_at);
     for (int32_t k = 0; k < memo->counter_count; k++) {
         counts[k] = pilot->counters[k] - memo->counters[k];
     }
-    if (memory_size > 0) {
-        memcpy(bytes + memo->memory_at, decision->memory, memory_size);
-    }
-    *slot = (uint32_t)memo->used;
-    memo->used += size;
+    *memo->slot = memo->latest->sequel = (uint32_t)memo->used;
+    memo->latest = record;
+    memo->used += write_patches(memo, record, decision->memory);
 }

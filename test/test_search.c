@@ -81,10 +81,10 @@ START_TEST(its_plan_is_never_below_cbbas) {
     for (uint64_t seed = 0; seed < 150; seed++) {
         MissionShape shape = {.scale = 1 + (int)(seed % 3), .crowd = 1 + (int)(seed % 4)};
         SortieScenario scenario = random_mission(seed, shape, NULL);
-        double found = planned_score(&scenario, "search:legs=any");
+        double found = planned_score(&scenario, "search:legs=any,budget=2e5,audition=0");
         double start = planned_score(&scenario, "cbba");
         ck_assert_msg(found >= start - 1e-6, "seed %d: %g < %g", (int)seed, found, start);
-        free(run_planner(&scenario, "search:replan=5000", 3));
+        free(run_planner(&scenario, "search:budget=5000,audition=0", 3));
         sortie_scenario_free(&scenario);
     }
 }
@@ -120,13 +120,13 @@ START_TEST(uavs_share_an_uncertain_target_while_that_pays) {
 }
 END_TEST
 
-// Too large for an audition. Each try costs 5 in fuel, and there is time for one after another.
+// Each try costs 5 in fuel, and there is time for one after another.
 START_TEST(a_second_uav_stays_at_base_while_it_can_follow_up_a_miss) {
     SortieScenario scenario = load_json(
         "{'horizon': 20, 'fuel_cost': 1," ONE_NODE
-        "'uavs': [{'id': 'u', 'base': 'b', 'count': 101, 'shots': 1}], 'targets': [{'id': 't',"
+        "'uavs': [{'id': 'u', 'base': 'b', 'count': 2, 'shots': 1}], 'targets': [{'id': 't',"
         "'at': 'n', 'reward': 100, 'success': 0.5, 'duration': 1, 'retry': true}]}");
-    ck_assert_double_eq_tol(planned_score(&scenario, "search"), 50 - 5, 1e-9);
+    ck_assert_double_eq_tol(planned_score(&scenario, "search:audition=0"), 50 - 5, 1e-9);
     sortie_scenario_free(&scenario);
 }
 END_TEST

@@ -5,9 +5,10 @@
 #include <math.h>
 
 // These keep an audition to a few tenths of a second.
-enum { MOST_EPISODES = 4096, MOST_STEPS = 200000, MOST_EFFORT = 50000000 };
+enum { MOST_STEPS = 200000, MOST_EFFORT = 30000000 };
 
-// It is judged after each batch of episodes, and ends once the lead is this many standard errors.
+// It is judged after each batch of episodes. It ends once the lead is this many standard errors, or
+// if the two have earned the same in every episode.
 enum { BATCH = 128, CLEAR_LEAD = 4 };
 
 static bool is_spent(const Audition *audition, int32_t steps) {
@@ -29,7 +30,7 @@ static bool fly(const Audition *audition, SortieEpisode *episode, uint64_t strea
 bool sortie_audition_hold(Audition *audition, uint64_t stream) {
     SortieMoments lead = {0};
     int32_t steps = 0;
-    while (lead.count < MOST_EPISODES) {
+    while (lead.count < audition->episodes) {
         uint64_t luck = sortie_stream_branch(stream, (uint64_t)lead.count);
         if (!fly(audition, &audition->own, luck, &steps) ||
             !fly(audition, &audition->base, luck, &steps)) {
@@ -42,7 +43,7 @@ bool sortie_audition_hold(Audition *audition, uint64_t stream) {
         if (lead.count % BATCH == 0) {
             double mean = sortie_moments_mean(&lead);
             audition->base_won = mean < 0;
-            if (fabs(mean) > CLEAR_LEAD * sortie_moments_stderr(&lead)) {
+            if (fabs(mean) >= CLEAR_LEAD * sortie_moments_stderr(&lead)) {
                 break;
             }
         }

@@ -7,6 +7,7 @@
 
 typedef struct Audition {
     SortieEpisode own, base;
+    int64_t episodes;      // at most
     const void *state;     // that each episode starts from
     const int64_t *effort; // what the search has spent so far
     bool base_won;

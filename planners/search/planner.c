@@ -14,7 +14,7 @@ enum { AUDITIONED_SIZE = 100 };
 
 typedef struct Settings {
     const char *base;
-    int64_t budget, replan;
+    int64_t budget, replan, audition;
     double seconds, risk;
     int32_t legs;
 } Settings;
@@ -25,6 +25,8 @@ static const SortieOption options[] = {
      .help = "places to test for the first plan; by default 3e8, or fewer below 100 targets"},
     {"replan", SORTIE_INTEGER, offsetof(Settings, replan), "3e5", .min = 1, .max = 1e15,
      .help = "the same for each later plan"},
+    {"audition", SORTIE_INTEGER, offsetof(Settings, audition), "4096", .max = 1e6,
+     .help = "most imagined episodes in which the base may prove better on a small mission"},
     {"seconds", SORTIE_NUMBER, offsetof(Settings, seconds), .min = 0.001, .max = 1e7,
      .help = "search this long for the first plan instead, which is not repeatable"},
     {"risk", SORTIE_NUMBER, offsetof(Settings, risk), "0.01",
@@ -285,6 +287,7 @@ static bool prepare(SortiePlanner *planner, Audition *audition, SortieError *err
         return true;
     }
     work->effort = 0;
+    audition->episodes = settings->audition;
     audition->state = shared->first_state;
     audition->effort = &work->effort;
     return sortie_episode_open(&audition->base, model, shared->base, error) &&
