@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from harness import ROOT, Bench, Figure
 
 CAMPAIGN = "scenarios/air-campaign.json"
-CAMPAIGN_EPISODES = 150
+CAMPAIGN_EPISODES = 100
 
 
 @dataclass
@@ -86,6 +86,21 @@ def campaign(bench: Bench) -> Iterator[Figure]:
     )
 
 
+def large(bench: Bench) -> Iterator[Figure]:
+    words = ["generate", "air", "--uavs", "100", "--targets", "2000"]
+    path = bench.save("air.json", *words)
+    base, rolled = (
+        bench.sortie("run", path, "--planner", planner, "--episodes", 1)
+        for planner in ("packages", "rollout")
+    )
+    yield Figure(
+        f"An episode of `rollout` on `{' '.join(words)}`",
+        f"{rolled.seconds:.1f} s, {rolled.megabytes:.0f} MB",
+        peer=f"packages: {base.seconds:.2f} s, {base.megabytes:.0f} MB",
+    )
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
     yield from references(bench)
     yield from campaign(bench)
+    yield from large(bench)

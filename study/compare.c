@@ -8,9 +8,10 @@
 // The first row's returns are kept for this many episodes at a time.
 enum { BLOCK_EPISODES = 1 << 18 };
 
-// A row being worked out. One with a single policy is paired by episode, any other by run.
-typedef struct Entrant {
-    struct Contest *contest;
+// A planner or learner whose row is being worked out. One with a single policy is paired by
+// episode, any other by run.
+typedef struct Subject {
+    struct Trial *trial;
     SortieLesson lesson;
     SortiePlanner *planner;
     SortieTraining *training;
@@ -20,19 +21,19 @@ typedef struct Entrant {
     SortieMoments means, differences; // by run; `differences` by episode for a single policy
     int64_t lost, lost_in_training;
     SortieSum run_total;
-} Entrant;
+} Subject;
 
-typedef struct Contest {
+typedef struct Trial {
     const SortieComparing *comparing;
     SortieArena *results;
-    Entrant *entrants;
+    Subject *subjects;
     int32_t count;
     int32_t lost_tally;
     double *first_returns; // by episode within the block
     double *first_totals;  // by run
     int64_t run;           // the one whose share the first row has reached
     double done;
-} Contest;
+} Trial;
 
 // Run r flies the episodes from this one up to that of run r + 1.
 static int64_t share_start(const SortieComparing *comparing, int64_t run) {
@@ -42,149 +43,149 @@ static int64_t share_start(const SortieComparing *comparing, int64_t run) {
 
 static bool take_row(void *context, const SortieRow *row, SortieError *error) {
     (void)error;
-    Entrant *entrant = context;
-    Contest *contest = entrant->contest;
-    sortie_moments_add(&entrant->returns, row->total);
-    entrant->lost += contest->lost_tally < 0 ? 0 : row->tallies[contest->lost_tally];
-    double *first = &contest->first_returns[row->episode % BLOCK_EPISODES];
-    if (entrant == contest->entrants) {
+    Subject *subject = context;
+    Trial *trial = subject->trial;
+    sortie_moments_add(&subject->returns, row->total);
+    subject->lost += trial->lost_tally < 0 ? 0 : row->tallies[trial->lost_tally];
+    double *first = &trial->first_returns[row->episode % BLOCK_EPISODES];
+    if (subject == trial->subjects) {
         *first = row->total;
-        contest->run += row->episode == share_start(contest->comparing, contest->run + 1);
-        contest->first_totals[contest->run] += row->total;
+        trial->run += row->episode == share_start(trial->comparing, trial->run + 1);
+        trial->first_totals[trial->run] += row->total;
     }
-    if (entrant->policy) {
-        sortie_moments_add(&entrant->differences, row->total - *first);
+    if (subject->policy) {
+        sortie_moments_add(&subject->differences, row->total - *first);
     } else {
-        sortie_sum_add(&entrant->run_total, row->total);
+        sortie_sum_add(&subject->run_total, row->total);
     }
     return true;
 }
 
 // Turns one flight's progress into that of all the single policies.
-static bool report(void *context, const char *unit, double done, double total) {
+static bool report_episodes(void *context, const char *unit, double done, double total) {
     (void)total;
-    const Contest *contest = context;
-    const SortieComparing *comparing = contest->comparing;
+    const Trial *trial = context;
+    const SortieComparing *comparing = trial->comparing;
     const SortieControl *control = &comparing->setup.control;
-    double policies = comparing->runs > 1 ? comparing->planners.count : contest->count;
-    return !control->progress || control->progress(control->context, unit, contest->done + done,
+    double policies = comparing->runs > 1 ? comparing->planners.count : trial->count;
+    return !control->progress || control->progress(control->context, unit, trial->done + done,
                                                    policies * (double)comparing->episodes);
 }
 
 // Training has its own threads and its own progress.
 static bool only_ask(void *context, const char *unit, double done, double total) {
     (void)unit;
-    return report(context, NULL, done, total);
+    return report_episodes(context, NULL, done, total);
 }
 
-static bool fly(Entrant *entrant, const SortiePlanner *policy, int64_t first, int64_t end,
+static bool fly(Subject *subject, const SortiePlanner *policy, int64_t first, int64_t end,
                 SortieError *error) {
-    const SortieComparing *comparing = entrant->contest->comparing;
+    const SortieComparing *comparing = subject->trial->comparing;
     SortieRun run = {.world = comparing->world,
                      .planner = policy,
                      .seed = comparing->setup.seed,
                      .first = first,
                      .episodes = end - first,
-                     .control = {entrant->policy ? comparing->setup.control.threads : 1,
+                     .control = {subject->policy ? comparing->setup.control.threads : 1,
                                  comparing->setup.control.memory,
-                                 entrant->policy ? report : only_ask, entrant->contest},
+                                 subject->policy ? report_episodes : only_ask, subject->trial},
                      .row = take_row,
-                     .row_context = entrant};
+                     .row_context = subject};
     SortieSummary *summary = sortie_summary_create(run.world, error);
     bool flown = summary && sortie_run(&run, summary, error);
     free(summary);
     return flown;
 }
 
-static bool fly_single_policies(Contest *contest, SortieError *error) {
-    int64_t episodes = contest->comparing->episodes;
+static bool fly_single_policies(Trial *trial, SortieError *error) {
+    int64_t episodes = trial->comparing->episodes;
     for (int64_t first = 0; first < episodes; first += BLOCK_EPISODES) {
         int64_t end = episodes - first < BLOCK_EPISODES ? episodes : first + BLOCK_EPISODES;
-        for (int32_t i = 0; i < contest->count && contest->entrants[i].policy; i++) {
-            if (!fly(&contest->entrants[i], contest->entrants[i].policy, first, end, error)) {
+        for (int32_t i = 0; i < trial->count && trial->subjects[i].policy; i++) {
+            if (!fly(&trial->subjects[i], trial->subjects[i].policy, first, end, error)) {
                 return false;
             }
-            contest->done += (double)(end - first);
+            trial->done += (double)(end - first);
         }
     }
     return true;
 }
 
 static bool fly_run(void *context, int64_t run, SortieTraining *training, SortieError *error) {
-    Entrant *entrant = context;
-    int64_t first = share_start(entrant->contest->comparing, run);
-    int64_t end = share_start(entrant->contest->comparing, run + 1);
-    entrant->run_total = (SortieSum){0};
-    if (!fly(entrant, sortie_training_policy(training), first, end, error)) {
+    Subject *subject = context;
+    int64_t first = share_start(subject->trial->comparing, run);
+    int64_t end = share_start(subject->trial->comparing, run + 1);
+    subject->run_total = (SortieSum){0};
+    if (!fly(subject, sortie_training_policy(training), first, end, error)) {
         return false;
     }
-    double mean = sortie_sum_value(&entrant->run_total) / (double)(end - first);
-    double first_mean = entrant->contest->first_totals[run] / (double)(end - first);
-    sortie_moments_add(&entrant->means, mean);
-    sortie_moments_add(&entrant->differences,
-                       entrant == entrant->contest->entrants ? 0 : mean - first_mean);
-    entrant->lost_in_training += sortie_training_result(training)->uavs_lost;
+    double mean = sortie_sum_value(&subject->run_total) / (double)(end - first);
+    double first_mean = subject->trial->first_totals[run] / (double)(end - first);
+    sortie_moments_add(&subject->means, mean);
+    sortie_moments_add(&subject->differences,
+                       subject == subject->trial->subjects ? 0 : mean - first_mean);
+    subject->lost_in_training += sortie_training_result(training)->uavs_lost;
     return true;
 }
 
-static bool train_many(Entrant *entrant, SortieError *error) {
-    return sortie_learn(&entrant->lesson, entrant->contest->comparing->runs, entrant->learning,
-                        fly_run, entrant, error);
+static bool train_many(Subject *subject, SortieError *error) {
+    return sortie_learn(&subject->lesson, subject->trial->comparing->runs, subject->learning,
+                        fly_run, subject, error);
 }
 
-static bool train_one(Entrant *entrant, SortieError *error) {
-    if (!sortie_training_finish(entrant->training, error)) {
+static bool train_one(Subject *subject, SortieError *error) {
+    if (!sortie_training_finish(subject->training, error)) {
         return false;
     }
-    sortie_learning_add(entrant->learning, sortie_training_result(entrant->training));
-    entrant->policy = sortie_training_policy(entrant->training);
-    entrant->lost_in_training = sortie_training_result(entrant->training)->uavs_lost;
+    sortie_learning_add(subject->learning, sortie_training_result(subject->training));
+    subject->policy = sortie_training_policy(subject->training);
+    subject->lost_in_training = sortie_training_result(subject->training)->uavs_lost;
     return true;
 }
 
 // Every spec is tried before any long work starts.
-static bool enter_all(Contest *contest, SortieError *error) {
-    const SortieComparing *comparing = contest->comparing;
-    for (int32_t i = 0; i < contest->count; i++) {
-        Entrant *entrant = &contest->entrants[i];
-        entrant->contest = contest;
+static bool create_subjects(Trial *trial, SortieError *error) {
+    const SortieComparing *comparing = trial->comparing;
+    for (int32_t i = 0; i < trial->count; i++) {
+        Subject *subject = &trial->subjects[i];
+        subject->trial = trial;
         int32_t learner = i - comparing->planners.count;
         if (learner < 0) {
-            entrant->planner =
+            subject->planner =
                 sortie_planner_create(&comparing->setup, comparing->planners.items[i], error);
-            entrant->policy = entrant->planner;
+            subject->policy = subject->planner;
         } else {
-            entrant->lesson = sortie_lesson_defaults(comparing->world, &comparing->setup,
+            subject->lesson = sortie_lesson_defaults(comparing->world, &comparing->setup,
                                                      comparing->learners.items[learner]);
-            entrant->lesson.steps = comparing->steps;
-            entrant->lesson.points = comparing->curves ? 0 : 1;
+            subject->lesson.steps = comparing->steps;
+            subject->lesson.points = comparing->curves ? 0 : 1;
             int64_t share = comparing->curves ? comparing->episodes / comparing->runs : 0;
-            entrant->lesson.episodes = share > 2 ? share : 2;
-            entrant->learning = sortie_arena_alloc(contest->results, 1, sizeof(SortieLearning));
-            if (!entrant->learning) {
+            subject->lesson.episodes = share > 2 ? share : 2;
+            subject->learning = sortie_arena_alloc(trial->results, 1, sizeof(SortieLearning));
+            if (!subject->learning) {
                 return sortie_out_of_memory(error);
             }
-            entrant->training = sortie_training_open(&entrant->lesson, 0, error);
+            subject->training = sortie_training_open(&subject->lesson, 0, error);
         }
-        if (!entrant->planner && !entrant->training) {
+        if (!subject->planner && !subject->training) {
             return false;
         }
     }
     return true;
 }
 
-static bool hold(Contest *contest, double *optimum, SortieError *error) {
-    const SortieComparing *comparing = contest->comparing;
-    bool going = enter_all(contest, error) &&
+static bool run_trial(Trial *trial, double *optimum, SortieError *error) {
+    const SortieComparing *comparing = trial->comparing;
+    bool going = create_subjects(trial, error) &&
                  (comparing->optimum == SORTIE_OPTIMUM_NEVER ||
                   sortie_optimum(comparing->world, &comparing->setup,
                                  comparing->optimum == SORTIE_OPTIMUM_QUICK, optimum, error));
-    for (int32_t i = comparing->planners.count; comparing->runs == 1 && i < contest->count; i++) {
-        going = going && train_one(&contest->entrants[i], error);
+    for (int32_t i = comparing->planners.count; comparing->runs == 1 && i < trial->count; i++) {
+        going = going && train_one(&trial->subjects[i], error);
     }
-    going = going && fly_single_policies(contest, error);
-    for (int32_t i = comparing->planners.count; comparing->runs > 1 && i < contest->count; i++) {
-        going = going && train_many(&contest->entrants[i], error);
+    going = going && fly_single_policies(trial, error);
+    for (int32_t i = comparing->planners.count; comparing->runs > 1 && i < trial->count; i++) {
+        going = going && train_many(&trial->subjects[i], error);
     }
     return going;
 }
@@ -193,22 +194,22 @@ static SortieMean mean_of(double mean, const SortieMoments *spread) {
     return (SortieMean){mean, sortie_moments_stderr(spread), sortie_moments_margin(spread)};
 }
 
-static SortieComparisonRow row_of(const Entrant *entrant, double optimum) {
-    const Contest *contest = entrant->contest;
-    double mean = sortie_moments_mean(&entrant->returns);
-    bool loses = contest->lost_tally >= 0;
-    bool learner = entrant->training != NULL;
+static SortieComparisonRow row_of(const Subject *subject, double optimum) {
+    const Trial *trial = subject->trial;
+    double mean = sortie_moments_mean(&subject->returns);
+    bool loses = trial->lost_tally >= 0;
+    bool learner = subject->training != NULL;
     return (SortieComparisonRow){
         .learner = learner,
-        .learning = entrant->learning,
-        .total = mean_of(mean, entrant->policy ? &entrant->returns : &entrant->means),
+        .learning = subject->learning,
+        .total = mean_of(mean, subject->policy ? &subject->returns : &subject->means),
         .difference =
-            mean_of(mean - sortie_moments_mean(&contest->entrants->returns), &entrant->differences),
+            mean_of(mean - sortie_moments_mean(&trial->subjects->returns), &subject->differences),
         .share = optimum > 0 ? mean / optimum : NAN,
-        .uavs_lost = loses ? (double)entrant->lost / (double)entrant->returns.count : NAN,
-        .lost_in_training =
-            loses && learner ? (double)entrant->lost_in_training / (double)contest->comparing->runs
-                             : NAN,
+        .uavs_lost = loses ? (double)subject->lost / (double)subject->returns.count : NAN,
+        .lost_in_training = loses && learner
+                                ? (double)subject->lost_in_training / (double)trial->comparing->runs
+                                : NAN,
     };
 }
 
@@ -231,25 +232,25 @@ bool sortie_compare(const SortieComparing *asked, SortieComparison *comparison, 
     SortieArena scratch = {0};
     size_t block =
         comparing.episodes < BLOCK_EPISODES ? (size_t)comparing.episodes : BLOCK_EPISODES;
-    Contest contest = {
+    Trial trial = {
         .comparing = &comparing,
         .results = arena,
-        .entrants = sortie_arena_alloc(&scratch, (size_t)count, sizeof(Entrant)),
+        .subjects = sortie_arena_alloc(&scratch, (size_t)count, sizeof(Subject)),
         .count = count,
         .lost_tally = sortie_model_tally(comparing.world, "uavs_lost"),
         .first_returns = sortie_arena_alloc(&scratch, block, sizeof(double)),
         .first_totals = sortie_arena_alloc(&scratch, (size_t)comparing.runs, sizeof(double)),
     };
     bool done = (!scratch.failed || sortie_out_of_memory(error)) &&
-                hold(&contest, &comparison->optimum, error);
+                run_trial(&trial, &comparison->optimum, error);
     for (int32_t i = 0; done && i < count; i++) {
-        comparison->rows[i] = row_of(&contest.entrants[i], comparison->optimum);
+        comparison->rows[i] = row_of(&trial.subjects[i], comparison->optimum);
         comparison->rows[i].name =
             i < planners ? comparing.planners.items[i] : comparing.learners.items[i - planners];
     }
-    for (int32_t i = 0; contest.entrants && i < count; i++) {
-        sortie_planner_free(contest.entrants[i].planner);
-        sortie_training_close(contest.entrants[i].training);
+    for (int32_t i = 0; trial.subjects && i < count; i++) {
+        sortie_planner_free(trial.subjects[i].planner);
+        sortie_training_close(trial.subjects[i].training);
     }
     sortie_arena_free(&scratch);
     return done;

@@ -57,25 +57,31 @@ static void add_figure(SortieTable *table, bool shown, double figure, const char
     }
 }
 
+// Five digits, or as many as keep a large return out of exponent form.
+static int digits_for(double value) {
+    return fabs(value) < 1e4 ? 5 : (int)fmin(log10(fabs(value) + 0.5) + 1, 15);
+}
+
 static void add_interval(SortieTable *table, const SortieMean *mean) {
+    double low = mean->mean - mean->margin;
+    double high = mean->mean + mean->margin;
     if (isnan(mean->margin)) {
         sortie_table_cell(table, "-");
     } else {
-        sortie_table_cell(table, "%.5g to %.5g", mean->mean - mean->margin,
-                          mean->mean + mean->margin);
+        sortie_table_cell(table, "%.*g to %.*g", digits_for(low), low, digits_for(high), high);
     }
 }
 
 static void add_row(SortieTable *table, Columns columns, const SortieComparisonRow *row,
                     bool first) {
     sortie_table_cell(table, "%s", row->name);
-    sortie_table_cell(table, "%.6g", row->total.mean);
+    sortie_table_cell(table, "%.*g", digits_for(row->total.mean) + 1, row->total.mean);
     add_interval(table, &row->total);
     add_figure(table, columns.share, 100 * row->share, "%");
     add_figure(table, columns.losses, row->uavs_lost, "");
     add_figure(table, columns.training, row->lost_in_training, "");
     if (!first) {
-        sortie_table_cell(table, "%+.5g", row->difference.mean);
+        sortie_table_cell(table, "%+.*g", digits_for(row->difference.mean), row->difference.mean);
         add_interval(table, &row->difference);
     }
     sortie_table_end_row(table);
@@ -83,9 +89,9 @@ static void add_row(SortieTable *table, Columns columns, const SortieComparisonR
 
 static void write_setting(SortieText *out, const SortieComparing *comparing, double optimum) {
     sortie_text_printable(out, comparing->world->name);
-    sortie_text_printf(out, "%s%" PRId64 " episodes, seed %" PRIu64,
+    sortie_text_printf(out, "%s%" PRId64 " episode%s, seed %" PRIu64,
                        *comparing->world->name ? ": " : "", comparing->episodes,
-                       comparing->setup.seed);
+                       comparing->episodes == 1 ? "" : "s", comparing->setup.seed);
     if (comparing->learners.count > 0) {
         sortie_text_printf(out, "; learners after %" PRId64 " steps, over %" PRId64 " run%s",
                            comparing->steps, comparing->runs, comparing->runs == 1 ? "" : "s");

@@ -15,13 +15,6 @@
 #define STRIKERS(count) "{'id': 'a', 'base': 'home', 'shots': 1, 'loss': 200, 'count': " #count "}"
 #define WEASEL ", {'id': 'w', 'base': 'home', 'role': 'weasel', 'shots': 1, 'loss': 200}"
 
-static double value_of(const SortieScenario *scenario, const char *planner) {
-    SortieSolved solved = solve_with(scenario, NULL, planner);
-    double value = solved.value;
-    sortie_solved_free(&solved);
-    return value;
-}
-
 // Each value is worked out by hand.
 static const struct {
     const char *json, *planner;
@@ -70,7 +63,7 @@ static const struct {
 
 START_TEST(earns_what_is_worked_out_by_hand) {
     SortieScenario scenario = load_json(cases[_i].json);
-    ck_assert_double_eq_tol(value_of(&scenario, cases[_i].planner), cases[_i].value, 1e-9);
+    ck_assert_double_eq_tol(exact_value(&scenario, cases[_i].planner), cases[_i].value, 1e-9);
     sortie_scenario_free(&scenario);
 }
 END_TEST
@@ -78,7 +71,7 @@ END_TEST
 START_TEST(lies_between_staying_home_and_the_optimum) {
     Reference reference = reference_at(_i);
     SortieScenario scenario = load_file(reference.path, NULL);
-    double value = value_of(&scenario, "packages");
+    double value = exact_value(&scenario, "packages");
     ck_assert_double_ge(value, 0);
     ck_assert_double_le(value, reference.optimal + 1e-6);
     sortie_scenario_free(&scenario);
@@ -88,7 +81,7 @@ END_TEST
 START_TEST(never_does_worse_than_staying_home) {
     for (uint64_t seed = 0; seed < 400; seed++) {
         SortieScenario scenario = random_mission(seed, (MissionShape){.scale = 1 + _i}, NULL);
-        double value = value_of(&scenario, "packages");
+        double value = exact_value(&scenario, "packages");
         ck_assert_msg(value >= -1e-9, "seed %d earns %g", (int)seed, value);
         sortie_scenario_free(&scenario);
     }

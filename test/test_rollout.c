@@ -8,18 +8,11 @@
 
 enum { NAMED_REFERENCES = 5, WINDY = 1 };
 
-static double value_of(const SortieScenario *scenario, const char *planner) {
-    SortieSolved solved = solve_with(scenario, NULL, planner);
-    double value = solved.value;
-    sortie_solved_free(&solved);
-    return value;
-}
-
 // Rollout's draws are keyed by the state, so its expected return can be had exactly.
 static double check_reference(Reference reference) {
     SortieScenario scenario = load_file(reference.path, NULL);
-    double value = value_of(&scenario, "rollout");
-    ck_assert_double_ge(value, value_of(&scenario, scenario.world->default_planner) - 1e-6);
+    double value = exact_value(&scenario, "rollout");
+    ck_assert_double_ge(value, exact_value(&scenario, scenario.world->default_planner) - 1e-6);
     ck_assert_double_le(value, reference.optimal + 1e-6);
     sortie_scenario_free(&scenario);
     return value;
@@ -66,10 +59,10 @@ START_TEST(lies_between_its_base_and_the_optimum) {
     for (uint64_t seed = 0; seed < 15; seed++) {
         SortieScenario scenario =
             random_mission(100 * (uint64_t)_i + seed, (MissionShape){0}, NULL);
-        double base = value_of(&scenario, bases[_i][0]);
-        double value = value_of(&scenario, bases[_i][1]);
+        double base = exact_value(&scenario, bases[_i][0]);
+        double value = exact_value(&scenario, bases[_i][1]);
         ck_assert_msg(value >= base - 1e-6, "seed %d: %g below %g", (int)seed, value, base);
-        ck_assert_double_le(value, value_of(&scenario, NULL) + 1e-6);
+        ck_assert_double_le(value, exact_value(&scenario, NULL) + 1e-6);
         gained += value - base;
         sortie_scenario_free(&scenario);
     }
@@ -80,8 +73,38 @@ END_TEST
 START_TEST(sampling_alone_improves_on_the_base) {
     const char *path = _i ? "scenarios/air-package.json" : "scenarios/seven-targets.json";
     SortieScenario scenario = load_file(path, NULL);
-    double base = value_of(&scenario, scenario.world->default_planner);
-    ck_assert_double_gt(value_of(&scenario, "rollout:samples=64"), 1.02 * base);
+    double base = exact_value(&scenario, scenario.world->default_planner);
+    ck_assert_double_gt(exact_value(&scenario, "rollout:samples=64"), 1.02 * base);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
+START_TEST(one_sample_is_no_evidence) {
+    SortieScenario scenario = load_file("scenarios/two-targets.json", NULL);
+    ck_assert_double_ge(exact_value(&scenario, "rollout:samples=1"),
+                        exact_value(&scenario, "cbba") - 1e-6);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
+// The default budget is 480 steps here, and a future lasts as many steps as there are ticks left.
+START_TEST(a_large_team_samples_only_once_futures_are_affordable) {
+    SortieScenario scenario = load_generated("air:uavs=100,targets=100", 1);
+    SortiePlanner *planner = make_planner(&scenario, "rollout");
+    SortieError error = {0};
+    SortieEpisode episode;
+    ck_assert(sortie_episode_open(&episode, scenario.world, planner, &error));
+    sortie_episode_begin(&episode, 1, 0);
+    ck_assert(sortie_episode_decide(&episode));
+    ck_assert_int_eq(episode.pilot.counters[1], 0);
+    while (episode.pilot.counters[1] == 0 && !sortie_episode_over(&episode)) {
+        sortie_episode_advance(&episode);
+        ck_assert(sortie_episode_decide(&episode));
+    }
+    // It starts sooner than 480 steps would allow, since the budget has grown.
+    ck_assert_int_gt(scenario.world->horizon - sortie_clock(episode.state)->tick, 480 / 32);
+    sortie_episode_close(&episode);
+    sortie_planner_free(planner);
     sortie_scenario_free(&scenario);
 }
 END_TEST
@@ -185,7 +208,7 @@ START_TEST(serves_every_kind) {
     double least =
         sortie_moments_mean(&rolled->returns) - 4 * sortie_moments_stderr(&rolled->returns);
     ck_assert_double_gt(least, sortie_moments_mean(&own->returns));
-    ck_assert_double_le(least, value_of(&scenario, NULL) + 1e-9);
+    ck_assert_double_le(least, exact_value(&scenario, NULL) + 1e-9);
     free(own);
     free(rolled);
     sortie_text_free(&path);
@@ -199,12 +222,12 @@ static bool stop_at_once(void *context, const char *unit, double done, double to
 }
 
 START_TEST(stops_when_asked) {
+    static const char *const specs[] = {"rollout", "rollout:samples=1e9", "packages"};
     SortieScenario scenario = load_file("scenarios/seven-targets-windy.json", NULL);
     SortieSetup setup = sortie_scenario_setup(&scenario);
     setup.control.progress = stop_at_once;
     SortieError error = {0};
-    SortiePlanner *planner =
-        sortie_planner_create(&setup, _i ? "rollout:samples=1e9" : "rollout", &error);
+    SortiePlanner *planner = sortie_planner_create(&setup, specs[_i], &error);
     SortieEpisode episode;
     ck_assert(sortie_episode_open(&episode, scenario.world, planner, &error));
     sortie_episode_begin(&episode, 1, 0);
@@ -225,7 +248,7 @@ START_TEST(says_why_with_the_values) {
     SortieEpisode episode;
     SortieText why[2] = {0};
     SortieText base = {0};
-    sortie_text_printf(&base, "%.5g", value_of(&scenario, "cbba"));
+    sortie_text_printf(&base, "%.5g", exact_value(&scenario, "cbba"));
     ck_assert(sortie_episode_open(&episode, scenario.world, planner, &error));
     sortie_episode_begin(&episode, 1, 0);
     episode.decision.why = why;
@@ -262,7 +285,7 @@ START_TEST(sampled_futures_are_unbiased) {
         sortie_moments_add(&returns, episode.total + draws.control_variate);
     }
     ck_assert(flown);
-    assert_agrees(&returns, value_of(&scenario, "packages"), "packages under common draws");
+    assert_agrees(&returns, exact_value(&scenario, "packages"), "packages under common draws");
     sortie_episode_close(&episode);
     sortie_planner_free(planner);
     sortie_scenario_free(&scenario);
@@ -292,11 +315,13 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, lies_between_its_base_and_the_optimum, 0,
                         sizeof bases / sizeof *bases);
     tcase_add_loop_test(tests, sampling_alone_improves_on_the_base, 0, 2);
+    tcase_add_test(tests, one_sample_is_no_evidence);
+    tcase_add_test(tests, a_large_team_samples_only_once_futures_are_affordable);
     tcase_add_loop_test(tests, the_base_wins_ties, 0, 2);
     tcase_add_loop_test(tests, caches_and_threads_change_nothing, 0, 2);
     tcase_add_loop_test(tests, plans_for_a_range_of_belief, 0, sizeof beliefs / sizeof *beliefs);
     tcase_add_loop_test(tests, serves_every_kind, 0, sizeof other_kinds / sizeof *other_kinds);
-    tcase_add_loop_test(tests, stops_when_asked, 0, 2);
+    tcase_add_loop_test(tests, stops_when_asked, 0, 3);
     tcase_add_test(tests, says_why_with_the_values);
     tcase_add_test(tests, sampled_futures_are_unbiased);
     tcase_add_test(tests, hyperloglog_counts_what_differs);

@@ -283,6 +283,9 @@ static int32_t drop_duplicates(Search *search, int32_t count) {
 // the winner by as much as the base's own return varies.
 static bool is_significant(const Search *search, const Contender *winner) {
     const Candidate *candidate = &search->candidates[winner->candidate];
+    if (candidate->samples == 1 && search->sampler->draws.count > 0) {
+        return search->rollout->settings.evidence == 0 && winner->lead > 0; // its error is unknown
+    }
     const Differences *base = search->sampler->differences;
     double count = candidate->samples;
     double unseen =

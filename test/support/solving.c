@@ -12,6 +12,13 @@ SortieSolved solve_with(const SortieScenario *scenario, const char *method, cons
     return solved;
 }
 
+double exact_value(const SortieScenario *scenario, const char *planner) {
+    SortieSolved solved = solve_with(scenario, NULL, planner);
+    double value = solved.value;
+    sortie_solved_free(&solved);
+    return value;
+}
+
 SortieScenario load_generated(const char *spec, uint64_t seed) {
     SortieArena arena = {0};
     SortieError error = {0};
