@@ -2,9 +2,9 @@
 
 static const double least_scale = 1e-12, greatest_scale = 1e12;
 
-SortieCamera sortie_camera_fit(SortieBox box, SortiePoint low, SortiePoint high) {
-    double across = fmax(1, box.width - 2 * fmin(90, box.width * 0.12));
-    double down = fmax(1, box.height - 2 * fmin(56, box.height * 0.1));
+SortieCamera sortie_camera_fit(SortieBox box, SortiePoint low, SortiePoint high, double margin) {
+    double across = fmax(1, box.width - 2 * fmin(1.6 * margin, box.width * 0.12));
+    double down = fmax(1, box.height - 2 * fmin(margin, box.height * 0.1));
     double crowding = fmax((high.x - low.x) / across, (high.y - low.y) / down);
     double scale = crowding > 0 ? fmin(1 / crowding, greatest_scale) : 100;
     return (SortieCamera){box, {(low.x + high.x) / 2, (low.y + high.y) / 2}, scale};
@@ -61,6 +61,7 @@ bool sortie_path_range(cairo_t *cr, const SortieCamera *camera, SortiePixel cent
     } else if (radius < 4 * view) {
         sortie_path_circle(cr, centre, radius);
     } else {
+        // Only a nearly straight piece of the rim is in view.
         enum { PIECES = 64 };
         double toward = atan2(middle.y - centre.y, middle.x - centre.x), span = 2 * view / radius;
         for (int piece = 0; piece <= PIECES; piece++) {

@@ -11,8 +11,11 @@ typedef struct SortieCamera {
     double scale;       // points per unit of the map
 } SortieCamera;
 
-// Shows all from `low` to `high`, with room around it for labels.
-SortieCamera sortie_camera_fit(SortieBox box, SortiePoint low, SortiePoint high);
+// Shows all from `low` to `high`, with a margin of up to this many points above and below, and
+// more at the sides, for labels.
+SortieCamera sortie_camera_fit(SortieBox box, SortiePoint low, SortiePoint high, double margin);
+
+enum { SORTIE_LABEL_MARGIN = 56 };
 
 // Moves the map by this many points.
 void sortie_camera_pan(SortieCamera *camera, double right, double down);

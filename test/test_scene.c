@@ -1,10 +1,12 @@
 // The map: what is drawn where, and that it can be told apart.
 #include "render/label.h"
+#include "render/recording/recorder.h"
 #include "render/scene/placement.h"
 #include "render/scene/tags.h"
 #include "test/support/support.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const SortieBox page = {0, 0, 800, 560};
 
@@ -105,6 +107,52 @@ START_TEST(a_uav_moves_smoothly_between_ticks) {
 }
 END_TEST
 
+static bool same_pixels(cairo_t *first, cairo_t *second) {
+    cairo_surface_t *image = cairo_get_target(first), *other = cairo_get_target(second);
+    cairo_surface_flush(image);
+    cairo_surface_flush(other);
+    size_t size = (size_t)cairo_image_surface_get_stride(image) * (size_t)page.height;
+    return memcmp(cairo_image_surface_get_data(image), cairo_image_surface_get_data(other), size) ==
+           0;
+}
+
+// Each frame changes one thing that the kept backdrop depends on, or nothing.
+START_TEST(a_frame_of_a_film_is_the_same_as_if_drawn_alone) {
+    SortieScenario scenario = load_file("scenarios/air-package.json", NULL);
+    SortiePlanner *planner = make_planner(&scenario, "packages");
+    SortieError error = {0};
+    SortieRecorder recorder;
+    SortieRecording flight;
+    ck_assert(sortie_recorder_open(&recorder, scenario.world, planner, NULL, &error) &&
+              sortie_recording_open(&flight, scenario.world, &error) &&
+              sortie_recorder_begin(&recorder, 1, 0));
+    while (!sortie_recording_over(&flight)) {
+        ck_assert(sortie_recording_add(&flight, sortie_recorder_step(&recorder, 0), &error));
+    }
+    static const double times[] = {0, 0.3, 0.6, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7, 2.5};
+    cairo_t *film = canvas(page.width, page.height);
+    SortieCamera camera = sortie_scene_fit(scenario.world, page);
+    for (int32_t i = 0; i < SORTIE_COUNT(times); i++) {
+        SortieScene scene = sortie_recording_scene(&flight, times[i], 1);
+        scene.moving = true;
+        scene.selected = (SortieThing){i >= 4 ? SORTIE_THING_TARGET : SORTIE_THING_NONE, 0};
+        scene.hovered = (SortieThing){i >= 5 ? SORTIE_THING_TARGET : SORTIE_THING_NONE, 1};
+        scene.plan = i == 7 ? NULL : scene.plan;
+        sortie_camera_pan(&camera, i == 6 ? 9 : 0, 0);
+        cairo_t *alone = canvas(page.width, page.height);
+        ck_assert(sortie_scene_draw(film, &scene, &camera) &&
+                  sortie_scene_draw(alone, &scene, &camera));
+        ck_assert_msg(same_pixels(film, alone), "frame %d differs", i);
+        cairo_destroy(alone);
+    }
+    cairo_destroy(film);
+    sortie_recording_close(&flight);
+    sortie_recorder_close(&recorder);
+    sortie_planner_free(planner);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 // Cairo's own coordinates overflow long before this zoom.
 START_TEST(a_range_ends_in_the_right_place_at_any_zoom) {
     SortieScenario scenario = load_file("scenarios/two-targets.json", NULL);
@@ -122,7 +170,7 @@ START_TEST(a_range_ends_in_the_right_place_at_any_zoom) {
 END_TEST
 
 START_TEST(zooming_keeps_the_pivot_in_place) {
-    SortieCamera camera = sortie_camera_fit(page, (SortiePoint){-3, 1}, (SortiePoint){9, 4});
+    SortieCamera camera = sortie_camera_fit(page, (SortiePoint){-3, 1}, (SortiePoint){9, 4}, 0);
     SortiePixel pivot = {123, 456};
     SortiePoint before = sortie_camera_point(&camera, pivot);
     double scale = camera.scale;
@@ -174,6 +222,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, symbols_differ_even_in_grey);
     tcase_add_test(tests, things_on_one_spot_stay_apart_and_can_each_be_picked);
     tcase_add_test(tests, a_uav_moves_smoothly_between_ticks);
+    tcase_add_test(tests, a_frame_of_a_film_is_the_same_as_if_drawn_alone);
     tcase_add_test(tests, a_range_ends_in_the_right_place_at_any_zoom);
     tcase_add_test(tests, zooming_keeps_the_pivot_in_place);
     tcase_add_test(tests, tags_are_left_out_rather_than_piled_up);

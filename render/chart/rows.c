@@ -34,6 +34,14 @@ static void draw_bars(cairo_t *cr, const SortieScale *scale, SortieChartRow row,
                              sortie_series_colour(side));
         }
     }
+    if (row.low == row.value && row.high == row.value) {
+        SortieFont font = {.size = 11, .colour = SORTIE_MUTED};
+        bool at_the_right = start > lane.x + lane.width - 60;
+        font.align = at_the_right ? SORTIE_ALIGN_RIGHT : SORTIE_ALIGN_LEFT;
+        sortie_label(cr, font,
+                     (SortiePixel){start + (at_the_right ? -6 : 6), sortie_box_centre(lane).y},
+                     "no effect");
+    }
     sortie_path_line(cr, (SortiePixel){start, lane.y}, (SortiePixel){start, lane.y + lane.height});
     sortie_paint_stroke(cr, SORTIE_INK, 1);
 }

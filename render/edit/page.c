@@ -109,7 +109,7 @@ static void aim(SortieEditor *editor, SortieBox box) {
     } else if (mission->node_count == 1) {
         SortiePoint home = {mission->nodes->x, mission->nodes->y}; // with room to build on
         *camera = sortie_camera_fit(box, (SortiePoint){home.x, home.y - 4},
-                                    (SortiePoint){home.x + 10, home.y + 4});
+                                    (SortiePoint){home.x + 10, home.y + 4}, SORTIE_LABEL_MARGIN);
     } else {
         *camera = sortie_scene_fit(&mission->model, box);
     }

@@ -115,6 +115,7 @@ static bool add_plan(SortieRecorder *recorder, SortieStride *stride) {
     return made;
 }
 
+// Takes the step, and copies into the stride its orders, its events and the state that it leads to.
 static bool advance(SortieRecorder *recorder, SortieStride *stride) {
     SortieEpisode *episode = &recorder->episode;
     const SortieModel *model = episode->stepper.model;
@@ -165,7 +166,7 @@ SortieStride *sortie_recorder_step(SortieRecorder *recorder, int32_t plan_after)
     bool taken = !stride->arena.failed || sortie_out_of_memory(recorder->error);
     taken = taken && (!piloted || decide(recorder, stride)) && advance(recorder, stride);
     if (taken && piloted && stride->to > plan_after && sortie_mission_of(model) &&
-        !(recorder->hurried && forecast_is_slow(recorder, sortie_seconds() - start))) {
+        !(recorder->skips_slow_plans && forecast_is_slow(recorder, sortie_seconds() - start))) {
         taken = add_plan(recorder, stride);
     }
     if (!taken) {

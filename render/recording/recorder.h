@@ -13,8 +13,8 @@ typedef struct SortieRecorder {
     SortieReplay *replay;
     SortieText *why; // one for each agent
     SortieText events;
-    void *seen;   // what the planner saw at the start of the stride
-    bool hurried; // leave out the plans that would be slow to forecast
+    void *seen;            // what the planner saw at the start of the stride
+    bool skips_slow_plans; // those that would be slow to forecast
     SortieError *error;
 } SortieRecorder;
 

@@ -24,9 +24,9 @@ typedef struct SortieStride {
     double total;        // the return at `to`
     SortieEvent *events;
     int32_t event_count;
-    int32_t events_before; // in the flight
-    size_t bytes;          // about how much memory it takes
-    struct SortieStride *queued;
+    int32_t events_before;       // in the flight
+    size_t bytes;                // about how much memory it takes
+    struct SortieStride *queued; // the next one on its way from a job to the window
     SortieArena arena;
 } SortieStride;
 

@@ -10,7 +10,7 @@ typedef struct Captions {
     const SortiePlacement *placement;
     SortieTags *tags;
     SortieText detail;
-    bool hovered_shown;
+
 } Captions;
 
 static int32_t landed_at(const SortiePlacement *placement, int32_t node) {
@@ -75,9 +75,9 @@ static void caption(Captions *captions, SortieThing thing, bool urgent) {
     tag.detail = captions->detail.length > 0 ? captions->detail.data : NULL;
     tag.tied = placement->busy && !tag.plain;
     bool spared = placement->busy && tag.plain && thing.type != SORTIE_THING_NODE;
-    if (!spared && sortie_tags_add(captions->tags, &tag)) {
-        captions->hovered_shown |=
-            sortie_thing_is(placement->scene->hovered, thing.type, thing.index);
+    tag.hovered = sortie_thing_is(placement->scene->hovered, thing.type, thing.index);
+    if (!spared) {
+        sortie_tags_add(captions->tags, &tag);
     }
 }
 
@@ -180,20 +180,44 @@ static void avoid_uavs(const SortiePlacement *placement, SortieTags *tags) {
     }
 }
 
+// UAVs at a target rest above it, so in a film text keeps out of there if it can.
+static void avoid_resting_places(const SortiePlacement *placement, SortieTags *tags) {
+    double radius = placement->radius;
+    for (int32_t i = 0; !placement->crowded && i < placement->mission->target_count; i++) {
+        SortiePixel at = placement->targets[i].at;
+        for (int row = 0; row < 4 && sortie_placement_shows(placement, at); row++) {
+            double y = at.y - radius * (1.5 + 0.6 * row);
+            sortie_tags_avoid_line(tags, (SortiePixel){at.x - 2 * radius, y},
+                                   (SortiePixel){at.x + radius, y});
+        }
+    }
+}
+
+static bool finish(Captions *captions) {
+    bool whole = !captions->detail.failed;
+    sortie_text_free(&captions->detail);
+    return whole;
+}
+
+static bool selected_moves(const SortieScene *scene) {
+    return scene->moving && scene->selected.type == SORTIE_THING_UAV;
+}
+
 // In a film, what stands still is captioned without regard to what moves, so that text keeps still.
-bool sortie_layer_captions(const SortiePlacement *placement, SortieTags *tags) {
+bool sortie_layer_still_captions(const SortiePlacement *placement, SortieTags *tags) {
     const SortieScene *scene = placement->scene;
     Captions captions = {.placement = placement, .tags = tags};
     avoid_ground(placement, tags);
-    if (!scene->moving) {
+    if (scene->moving) {
+        avoid_resting_places(placement, tags);
+    } else {
         avoid_uavs(placement, tags);
         const SortieMark *halo = sortie_placement_mark(placement, scene->selected);
         if (halo) {
             sortie_tags_avoid_symbol(tags, halo->at, halo->radius + 4);
         }
     }
-    bool selected_moves = scene->moving && scene->selected.type == SORTIE_THING_UAV;
-    if (!selected_moves) {
+    if (!selected_moves(scene)) {
         caption(&captions, scene->selected, true);
     }
     caption_nodes(&captions, true);
@@ -202,20 +226,24 @@ bool sortie_layer_captions(const SortiePlacement *placement, SortieTags *tags) {
         caption_all(&captions, SORTIE_THING_SAM, placement->mission->sam_count);
         caption_nodes(&captions, false);
     }
+    return finish(&captions);
+}
+
+bool sortie_layer_moving_captions(const SortiePlacement *placement, SortieTags *tags) {
+    const SortieScene *scene = placement->scene;
+    Captions captions = {.placement = placement, .tags = tags};
     if (scene->moving) {
         avoid_uavs(placement, tags);
     }
-    if (selected_moves) {
+    if (selected_moves(scene)) {
         caption(&captions, scene->selected, true);
     }
     if (!placement->crowded) {
         flash_events(&captions);
         caption_uavs(&captions);
     }
-    if (!captions.hovered_shown) {
+    if (!tags->hovered_shown) {
         caption(&captions, scene->hovered, true);
     }
-    bool whole = !captions.detail.failed;
-    sortie_text_free(&captions.detail);
-    return whole;
+    return finish(&captions);
 }

@@ -12,10 +12,11 @@ typedef struct SortieLegendEntry {
 
 enum { SORTIE_MAX_LEGEND = 24 };
 
-// The scenes that these get always have a `state` and a `next`.
+// The scenes that these get always have a `state` and a `next`. `draw` paints all of the camera's
+// box.
 typedef struct SortieDrawer {
     const char *kind;
-    void (*bounds)(const SortieModel *model, SortiePoint *low, SortiePoint *high);
+    SortieCamera (*fit)(const SortieModel *model, SortieBox box);
     bool (*draw)(cairo_t *cr, const SortieScene *scene, const SortieCamera *camera);
     SortieThing (*pick)(const SortieScene *scene, const SortieCamera *camera, SortiePixel at);
     int32_t (*legend)(const SortieModel *model, SortieLegendEntry *entries); // returns how many

@@ -1,5 +1,4 @@
-// What lies under the symbols: the ranges of SAM sites, the edges and the planned routes.
-#include "planners/plan.h"
+// What lies under the symbols: the ranges of SAM sites, and the edges.
 #include "render/label.h"
 #include "render/scene/layers.h"
 
@@ -81,62 +80,5 @@ void sortie_layer_edge_notes(cairo_t *cr, const SortiePlacement *placement, Sort
         if (place_edge(placement, edge, &from, &to)) {
             annotate_edge(cr, tags, edge, length_back(mission, edge) != edge.length, from, to);
         }
-    }
-}
-
-// Legs keep to the right, in lanes, so that those on one edge can all be seen.
-static void draw_leg(cairo_t *cr, const SortiePlacement *placement, SortiePixel from,
-                     SortiePixel to, double lane, bool from_uav) {
-    if (!sortie_camera_clip(placement->camera, &from, &to)) {
-        return;
-    }
-    double angle = atan2(to.y - from.y, to.x - from.x);
-    SortiePixel aside = {-sin(angle) * lane, cos(angle) * lane};
-    from = from_uav ? from : (SortiePixel){from.x + aside.x, from.y + aside.y};
-    to = (SortiePixel){to.x + aside.x, to.y + aside.y};
-    sortie_path_line(cr, from, to);
-    cairo_stroke(cr);
-    if (!placement->crowded && hypot(to.x - from.x, to.y - from.y) > 50) {
-        sortie_path_arrowhead(cr, sortie_pixel_between(from, to, 0.66),
-                              atan2(to.y - from.y, to.x - from.x), placement->radius * 0.75);
-        cairo_fill(cr);
-    }
-}
-
-static void draw_route(cairo_t *cr, const SortiePlacement *placement, int32_t uav, double strength,
-                       double width) {
-    const SortiePlanRoute *route = &placement->scene->plan->routes[uav];
-    double now = placement->state->clock.tick + placement->scene->share;
-    double lane = placement->crowded ? 0 : placement->radius * (0.25 + 0.22 * (uav % 3));
-    sortie_paint_colour(cr, sortie_tint(sortie_uav_colour(uav), strength), 1);
-    cairo_set_line_width(cr, width);
-    for (int32_t i = 0; i < route->order_count; i++) {
-        const SortiePlanOrder *order = &route->orders[i];
-        if (order->task == SORTIE_FLYING && order->end > now) {
-            bool under_way = order->tick < now;
-            SortiePixel from =
-                under_way ? placement->uavs[uav].at : sortie_placement_node(placement, order->node);
-            draw_leg(cr, placement, from, sortie_placement_node(placement, order->goal), lane,
-                     under_way);
-        }
-    }
-}
-
-void sortie_layer_routes(cairo_t *cr, const SortiePlacement *placement) {
-    const SortieScene *scene = placement->scene;
-    bool focused = scene->selected.type == SORTIE_THING_UAV;
-    double width = placement->busy ? 1 : placement->radius / 7;
-    for (int32_t uav = 0; scene->plan && uav < placement->mission->uav_count; uav++) {
-        if (placement->uavs[uav].symbol != SORTIE_SYMBOL_LOST) {
-            draw_route(cr, placement, uav,
-                       focused || placement->crowded ? 0.4
-                       : placement->busy             ? 0.55
-                                                     : 0.8,
-                       width);
-        }
-    }
-    const SortieMark *chosen = sortie_placement_mark(placement, scene->selected);
-    if (scene->plan && focused && chosen && chosen->symbol != SORTIE_SYMBOL_LOST) {
-        draw_route(cr, placement, scene->selected.index, 1, width + 1.2);
     }
 }

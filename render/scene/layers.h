@@ -5,13 +5,21 @@
 #include "render/scene/placement.h"
 #include "render/scene/tags.h"
 
-// ground.c
+// What stands still from one tick to the next. Those that return false have run out of memory.
 void sortie_layer_ranges(cairo_t *cr, const SortiePlacement *placement);
 void sortie_layer_edges(cairo_t *cr, const SortiePlacement *placement);
-void sortie_layer_routes(cairo_t *cr, const SortiePlacement *placement);
+void sortie_layer_legs_ahead(cairo_t *cr, const SortiePlacement *placement);
 void sortie_layer_edge_notes(cairo_t *cr, const SortiePlacement *placement, SortieTags *tags);
+void sortie_layer_places(cairo_t *cr, const SortiePlacement *placement);
+bool sortie_layer_still_captions(const SortiePlacement *placement, SortieTags *tags);
 
-// captions.c. False if out of memory.
-bool sortie_layer_captions(const SortiePlacement *placement, SortieTags *tags);
+// What moves.
+void sortie_layer_legs_under_way(cairo_t *cr, const SortiePlacement *placement);
+void sortie_layer_action(cairo_t *cr, const SortiePlacement *placement);
+bool sortie_layer_moving_captions(const SortiePlacement *placement, SortieTags *tags);
+void sortie_layer_uavs(cairo_t *cr, const SortiePlacement *placement);
+
+// Draws the still layers. In a window, the frames of one tick share one drawing of them.
+bool sortie_backdrop_draw(cairo_t *cr, const SortiePlacement *placement, SortieTags *tags);
 
 #endif

@@ -62,7 +62,7 @@ typedef struct Phrase {
     int event, outcome; // an outcome of 0 matches any
     bool partner_acts;
     SortieColour colour;
-    const char *verb, *flash;
+    const char *verb, *flash, *plural;
 } Phrase;
 
 #define UAV &sortie_uav_automaton
@@ -70,21 +70,23 @@ typedef struct Phrase {
 #define SAM &sortie_sam_automaton
 
 static const Phrase phrases[] = {
-    {UAV, SORTIE_LAUNCH, 0, false, SORTIE_INK, "launches", NULL},
-    {UAV, SORTIE_LAND, 0, false, SORTIE_INK, "lands", NULL},
-    {UAV, SORTIE_FUEL_OUT, 0, false, SORTIE_RED, "runs out of fuel", "out of fuel"},
-    {UAV, SORTIE_STRANDED, 0, false, SORTIE_RED, "is stranded at the horizon", "stranded"},
-    {UAV, SORTIE_THREAT_ENGAGE, SORTIE_DOWNED, true, SORTIE_RED, "downs", "downed"},
-    {TARGET, SORTIE_TARGET_ENGAGE, SORTIE_HIT, true, SORTIE_GREEN, "hits", "hit"},
-    {TARGET, SORTIE_TARGET_ENGAGE, 0, true, SORTIE_RED, "misses", "miss"},
-    {TARGET, SORTIE_HIDE, 0, false, SORTIE_MUTED, "hides", NULL},
-    {TARGET, SORTIE_EMERGE, 0, false, SORTIE_MUTED, "emerges", NULL},
-    {TARGET, SORTIE_EXPIRE, 0, false, SORTIE_MUTED, "expires", NULL},
-    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_FIRES, false, SORTIE_INK, "fires at", NULL},
-    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_SURVIVES, true, SORTIE_RED, "misses", "miss"},
-    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_SUPPRESSED, true, SORTIE_GREEN, "destroys", "destroyed"},
-    {SAM, SORTIE_HIDE, 0, false, SORTIE_MUTED, "hides", NULL},
-    {SAM, SORTIE_EMERGE, 0, false, SORTIE_MUTED, "emerges", NULL},
+    {UAV, SORTIE_LAUNCH, 0, false, SORTIE_INK, "launches", NULL, "UAVs launch"},
+    {UAV, SORTIE_LAND, 0, false, SORTIE_INK, "lands", NULL, "UAVs land"},
+    {UAV, SORTIE_FUEL_OUT, 0, false, SORTIE_RED, "runs out of fuel", "out of fuel", NULL},
+    {UAV, SORTIE_STRANDED, 0, false, SORTIE_RED, "is stranded at the horizon", "stranded", NULL},
+    {UAV, SORTIE_THREAT_ENGAGE, SORTIE_DOWNED, true, SORTIE_RED, "downs", "downed", NULL},
+    {TARGET, SORTIE_TARGET_ENGAGE, SORTIE_HIT, true, SORTIE_GREEN, "hits", "hit", NULL},
+    {TARGET, SORTIE_TARGET_ENGAGE, 0, true, SORTIE_RED, "misses", "miss", NULL},
+    {TARGET, SORTIE_HIDE, 0, false, SORTIE_MUTED, "hides", NULL, "targets hide"},
+    {TARGET, SORTIE_EMERGE, 0, false, SORTIE_MUTED, "emerges", NULL, "targets emerge"},
+    {TARGET, SORTIE_EXPIRE, 0, false, SORTIE_MUTED, "expires", NULL, "targets expire"},
+    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_FIRES, false, SORTIE_INK, "fires at", NULL,
+     "shots from sites"},
+    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_SURVIVES, true, SORTIE_RED, "misses", "miss", NULL},
+    {SAM, SORTIE_THREAT_ENGAGE, SORTIE_SUPPRESSED, true, SORTIE_GREEN, "destroys", "destroyed",
+     NULL},
+    {SAM, SORTIE_HIDE, 0, false, SORTIE_MUTED, "hides", NULL, "sites hide"},
+    {SAM, SORTIE_EMERGE, 0, false, SORTIE_MUTED, "emerges", NULL, "sites emerge"},
 };
 
 bool sortie_phrase_event(const SortieModel *model, const SortieEvent *event,
@@ -95,9 +97,12 @@ bool sortie_phrase_event(const SortieModel *model, const SortieEvent *event,
             const char *own = model->kind->entity_name(model, event->entity);
             const char *other =
                 event->partner.automaton ? model->kind->entity_name(model, event->partner) : "";
-            *sentence =
-                (SortieSentence){phrase->partner_acts ? other : own, phrase->verb,
-                                 phrase->partner_acts ? own : other, phrase->flash, phrase->colour};
+            *sentence = (SortieSentence){phrase->partner_acts ? other : own,
+                                         phrase->verb,
+                                         phrase->partner_acts ? own : other,
+                                         phrase->flash,
+                                         phrase->plural,
+                                         phrase->colour};
             return true;
         }
     }

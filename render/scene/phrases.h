@@ -21,6 +21,8 @@ void sortie_phrase_order(SortieText *text, const SortieModel *model, const void 
 typedef struct SortieSentence {
     const char *subject, *verb, *object; // a sentence; `object` may be ""
     const char *flash;                   // a word for the map, or NULL
+    const char
+        *plural; // "UAVs launch", for an event so routine that many may be summed up; or NULL
     SortieColour colour;
 } SortieSentence;
 

@@ -14,10 +14,14 @@ typedef struct Spots {
     double side; // of a square, in the map's units, so that panning regroups nothing
 } Spots;
 
+static uint64_t square_of(double offset, double side) {
+    double square = offset / side + 0.5;
+    return (uint64_t)(int64_t)floor(fabs(square) < 1e18 ? square : fmod(square, 1e18));
+}
+
 static Spot *spot_at(const Spots *spots, SortiePoint point) {
-    uint64_t column = (uint64_t)(int64_t)fmod(round(point.x / spots->side), 1e18);
-    uint64_t row = (uint64_t)(int64_t)fmod(round(point.y / spots->side), 1e18);
-    uint64_t key = sortie_mix(sortie_mix(column + 1) + row);
+    uint64_t key = sortie_mix(sortie_mix(square_of(point.x, spots->side) + 1) +
+                              square_of(point.y, spots->side));
     size_t place = key & spots->mask;
     while (spots->table[place].key && spots->table[place].key != (key | 1)) {
         place = (place + 1) & spots->mask;
@@ -74,6 +78,11 @@ static SortieSymbol target_symbol(const SortieMission *mission, const SortieStat
     return symbol == SORTIE_SYMBOL_OPEN && early ? SORTIE_SYMBOL_EARLY : symbol;
 }
 
+// The radius of a UAV, site or base, which stays large enough to be found among many targets.
+static double prominent_radius(const SortiePlacement *placement, double least) {
+    return fmax(placement->radius * 0.85, fmin(least, 1 + 2 * placement->radius));
+}
+
 static void place_ground(SortiePlacement *placement, const Spots *spots) {
     const SortieMission *mission = placement->mission;
     for (int32_t i = 0; i < mission->node_count; i++) {
@@ -84,7 +93,7 @@ static void place_ground(SortiePlacement *placement, const Spots *spots) {
         if (node->base) {
             *mark = place_fixed(placement, spots, node_point(mission, i),
                                 node->refuel ? SORTIE_SYMBOL_REFUEL : SORTIE_SYMBOL_BASE);
-            mark->radius = fmax(mark->radius, 5.5);
+            mark->radius = fmax(mark->radius, prominent_radius(placement, 5.5));
         }
     }
     for (int32_t i = 0; i < mission->target_count; i++) {
@@ -99,7 +108,7 @@ static void place_ground(SortiePlacement *placement, const Spots *spots) {
                                                               : SORTIE_SYMBOL_SAM_HIDDEN;
         SortiePoint point = {mission->sams[i].x, mission->sams[i].y};
         placement->sams[i] = place_fixed(placement, spots, point, symbol);
-        placement->sams[i].radius = fmax(placement->radius * 0.85, 5);
+        placement->sams[i].radius = prominent_radius(placement, 5);
     }
 }
 
@@ -125,13 +134,14 @@ static void place_uavs(SortiePlacement *placement, const Spots *spots) {
                                                                : SORTIE_SYMBOL_STRIKER,
             .at = sortie_pixel_between(place_uav(placement, spots, from, 0),
                                        place_uav(placement, spots, to, 1), scene->share),
-            .radius = fmax(placement->radius * 0.85, 6),
+            .radius = prominent_radius(placement, 6),
             .heading = lost ? 0 : atan2(goal.x - from.x, goal.y - from.y),
             .colour = sortie_uav_colour(i),
         };
     }
 }
 
+// `room` is the side of the square that each thing in view has to itself.
 static void choose_radius(SortiePlacement *placement) {
     const SortieMission *mission = placement->mission;
     double shown = 1;
@@ -144,9 +154,11 @@ static void choose_radius(SortiePlacement *placement) {
     double share = fmin(1, shown / fmax(mission->target_count, mission->node_count / 2.0));
     SortieBox box = placement->camera->box;
     double room = fmin(box.width, box.height) / sqrt(shown + mission->uav_count * share / 2);
-    placement->radius = fmin(fmax(round(room * 0.27) / 2, 2.5), 15);
+    // Symbols take more of their room where there are no captions to share it with.
+    double radius = fmax(room * 0.135, fmin(room * 0.24, 5));
+    placement->radius = fmin(fmax(round(4 * radius) / 4, 1.25), 15);
     placement->busy = room < 100;
-    placement->crowded = room < 42;
+    placement->crowded = room < 50;
 }
 
 bool sortie_placement_make(SortiePlacement *placement, const SortieScene *scene,
@@ -193,6 +205,13 @@ const SortieMark *sortie_placement_mark(const SortiePlacement *placement, Sortie
     return exists ? &lists[thing.type].marks[thing.index] : NULL;
 }
 
+bool sortie_placement_hides_uav(const SortiePlacement *placement, int32_t uav) {
+    const SortieScene *scene = placement->scene;
+    return placement->crowded && !sortie_thing_is(scene->selected, SORTIE_THING_UAV, uav) &&
+           sortie_state_uavs(placement->state)[uav].phase == SORTIE_UAV_BASE &&
+           (scene->share == 0 || sortie_state_uavs(scene->next)[uav].phase == SORTIE_UAV_BASE);
+}
+
 static double distance_to_line(SortiePixel at, SortiePixel from, SortiePixel to) {
     double dx = to.x - from.x, dy = to.y - from.y;
     double share = ((at.x - from.x) * dx + (at.y - from.y) * dy) / fmax(dx * dx + dy * dy, 1e-9);
@@ -207,7 +226,8 @@ SortieThing sortie_placement_pick(const SortiePlacement *placement, SortiePixel 
         const SortieMark *mark;
         for (thing.index = 0; (mark = sortie_placement_mark(placement, thing)); thing.index++) {
             double distance = hypot(at.x - mark->at.x, at.y - mark->at.y);
-            if (distance < nearest) {
+            if (distance < nearest && !(thing.type == SORTIE_THING_UAV &&
+                                        sortie_placement_hides_uav(placement, thing.index))) {
                 nearest = distance;
                 best = thing;
             }

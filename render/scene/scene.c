@@ -27,9 +27,7 @@ bool sortie_scene_require(const SortieModel *model, const char *path, SortieErro
 }
 
 SortieCamera sortie_scene_fit(const SortieModel *model, SortieBox box) {
-    SortiePoint low, high;
-    drawer_of(model)->bounds(model, &low, &high);
-    return sortie_camera_fit(box, low, high);
+    return drawer_of(model)->fit(model, box);
 }
 
 // Fills in the states that were left out. `start` is then the caller's to free.
@@ -51,8 +49,7 @@ bool sortie_scene_draw(cairo_t *cr, const SortieScene *scene, const SortieCamera
     SortieScene whole = *scene;
     void *start = NULL;
     sortie_paint_within(cr, camera->box);
-    sortie_paint_colour(cr, SORTIE_PAPER, 1);
-    cairo_paint(cr);
+
     bool drawn = complete(&whole, &start) && drawer_of(scene->model)->draw(cr, &whole, camera);
     cairo_restore(cr);
     free(start);
@@ -77,6 +74,8 @@ void sortie_scene_legend(cairo_t *cr, const SortieModel *model, SortieBox *box) 
     SortieLegendEntry entries[SORTIE_MAX_LEGEND];
     SortiePixel places[SORTIE_MAX_LEGEND];
     int32_t count = drawer_of(model)->legend(model, entries);
+
+    // Set the entries in rows, to learn the height.
     SortiePixel pen = {margin, row / 2 + 4};
     for (int32_t i = 0; i < count; i++) {
         double width = symbol + sortie_label_measure(cr, font, entries[i].meaning).width;

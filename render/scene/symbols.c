@@ -104,7 +104,9 @@ static void draw_uav(cairo_t *cr, const SortieMark *mark) {
     cairo_rotate(cr, mark->heading);
     POLYLINE(cr, {0, -1.2}, {0.76, 0.9}, {0, 0.66}, {-0.76, 0.9});
     cairo_close_path(cr);
-    if (mark->symbol == SORTIE_SYMBOL_STRIKER) {
+    if (mark->radius < 4) { // too small for an outline
+        sortie_paint_fill(cr, mark->symbol == SORTIE_SYMBOL_LOST ? SORTIE_GREY : mark->colour);
+    } else if (mark->symbol == SORTIE_SYMBOL_STRIKER) {
         sortie_paint_shape(cr, mark->colour, SORTIE_PAPER, 0.12);
     } else if (mark->symbol == SORTIE_SYMBOL_WEASEL) {
         sortie_paint_shape(cr, SORTIE_PAPER, mark->colour, 0.26);

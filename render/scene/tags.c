@@ -16,7 +16,8 @@ typedef struct Cells {
 
 bool sortie_tags_open(SortieTags *tags, cairo_t *cr, SortieBox box, double size) {
     *tags = (SortieTags){
-        cr, box, size, (int32_t)(box.width / CELL) + 1, (int32_t)(box.height / CELL) + 1, NULL};
+        cr,   box,  size, (int32_t)(box.width / CELL) + 1, (int32_t)(box.height / CELL) + 1,
+        NULL, false};
     tags->cells = calloc((size_t)tags->columns, (size_t)tags->rows);
     return tags->cells != NULL;
 }
@@ -119,6 +120,7 @@ static void show(SortieTags *tags, const SortieTag *tag, SortieBox box, bool det
         sortie_paint_stroke(cr, tag->colour ? tag->colour : SORTIE_MUTED, 0.8);
     }
     take(tags, box);
+    tags->hovered_shown |= tag->hovered;
     cairo_rectangle(cr, round(box.x), round(box.y), round(box.width), round(box.height));
     sortie_paint_colour(cr, SORTIE_PAPER, tag->urgent ? 0.95 : 0.6);
     cairo_fill(cr);
@@ -149,6 +151,8 @@ bool sortie_tags_add(SortieTags *tags, const SortieTag *tag) {
         double width = sortie_label_measure(tags->cr, detail_font(tags), tag->detail).width;
         full = (SortieBox){0, 0, fmax(brief.width, width + padding), 2 * line};
     }
+
+    // Try both lines ever further away, and then the title alone.
     int32_t reach = tag->plain ? 1 : SORTIE_COUNT(gaps);
     for (int detailed = tag->detail != NULL; detailed >= 0; detailed--) {
         for (int32_t i = 0; i < reach; i++) {

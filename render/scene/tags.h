@@ -10,7 +10,8 @@ typedef struct SortieTags {
     SortieBox box;
     double size; // of the text
     int32_t columns, rows;
-    uint8_t *cells;
+    uint8_t *cells; // a coarse grid of what covers the box
+    bool hovered_shown;
 } SortieTags;
 
 typedef struct SortieTag {
@@ -19,10 +20,11 @@ typedef struct SortieTag {
     const char *title;
     const char *detail; // a second line, which is dropped if room is short; may be NULL
     SortieColour colour;
-    bool plain;  // a light title
-    bool urgent; // shown even if it must cover something
-    bool tied;   // a line leads to it however near it is
-    bool above;  // it prefers the top to the bottom
+    bool plain;   // a light title
+    bool urgent;  // shown even if it must cover something
+    bool tied;    // a line leads to it however near it is
+    bool above;   // it prefers the top to the bottom
+    bool hovered; // its symbol is under the pointer
 } SortieTag;
 
 // False if out of memory; close it either way.

@@ -6,10 +6,10 @@
 
 enum { MOST_CAPTIONS = 40 };
 
-static void bounds(const SortieModel *model, SortiePoint *low, SortiePoint *high) {
+static SortieCamera fit(const SortieModel *model, SortieBox box) {
     const SortieTracking *tracking = (const SortieTracking *)model;
-    *low = (SortiePoint){0, 0};
-    *high = (SortiePoint){tracking->width - 1, tracking->height - 1};
+    SortiePoint high = {tracking->width - 1, tracking->height - 1};
+    return sortie_camera_fit(box, (SortiePoint){0, 0}, high, SORTIE_LABEL_MARGIN);
 }
 
 static SortieThing thing_at(const SortieScene *scene, int32_t index) {
@@ -82,6 +82,7 @@ static bool draw(cairo_t *cr, const SortieScene *scene, const SortieCamera *came
     if (!sortie_tags_open(&tags, cr, camera->box, 12)) {
         return false;
     }
+    sortie_paint_box(cr, sortie_box_inset(camera->box, -1), 0, SORTIE_PAPER);
     draw_grid(cr, tracking, camera);
     for (int32_t uav = 0; uav < scene->model->agents; uav++) {
         SortieMark mark = mark_of(scene, camera, uav);
@@ -135,4 +136,4 @@ static int32_t legend(const SortieModel *model, SortieLegendEntry *entries) {
     return count;
 }
 
-const SortieDrawer sortie_tracking_drawer = {"tracking", bounds, draw, pick, legend};
+const SortieDrawer sortie_tracking_drawer = {"tracking", fit, draw, pick, legend};

@@ -1,6 +1,8 @@
 // An auction's bids: as a table of what each UAV believes, and beside the targets on the map.
 #include "render/view/auction.h"
 
+#include <string.h>
+
 enum { ROW = 22, COLUMN = 72, NAMES = 120, MOST_CHIPS = 2 };
 
 static void draw_bid(cairo_t *cr, SortieBox box, int32_t uav, double bid, bool strong) {
@@ -54,10 +56,14 @@ void view_draw_bids(SortieViewer *viewer, cairo_t *cr, SortieBox *page) {
     // A column for each target that draws a bid; the wheel scrolls them sideways.
 
     int32_t sought = 0;
+    double least = COLUMN;
     for (int32_t target = 0; target < mission->target_count; target++) {
-        sought += viewer->auction->sought[target];
+        if (viewer->auction->sought[target]) {
+            sought++;
+            least = fmax(least, 8 * (double)strlen(mission->targets[target].id) + 8);
+        }
     }
-    double column = fmin(fmax(floor((box.width - NAMES) / fmax(sought, 1)), COLUMN), 120);
+    double column = fmin(fmax(floor((box.width - NAMES) / fmax(sought, 1)), least), 120);
     int32_t hidden = (int32_t)fmax(0, sought - floor((box.width - NAMES) / column));
     viewer->first_row = (int32_t)fmax(0, fmin(viewer->first_row, hidden));
     SortieBox top = sortie_box_cut(&box, SORTIE_TOP, ROW);

@@ -140,10 +140,16 @@ void view_draw_details(SortieViewer *viewer, cairo_t *cr, const SortieScene *sce
     sortie_label_flow(cr, (SortieFont){.size = 12, .lines = 7}, box, "%s",
                       sortie_text_string(&facts));
     sortie_text_free(&facts);
+
+    // The order changes in length from tick to tick, so it comes last unless room is short.
+    bool has_order = thing.type == SORTIE_THING_UAV, cramped = box->height < 260;
+    if (has_order && cramped) {
+        draw_order(viewer, cr, thing.index, box);
+    }
     if (state >= 0) {
         view_draw_automaton(cr, sortie_entity_of(thing).automaton, state, box);
     }
-    if (thing.type == SORTIE_THING_UAV) {
+    if (has_order && !cramped) {
         draw_order(viewer, cr, thing.index, box);
     }
 }

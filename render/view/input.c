@@ -78,6 +78,9 @@ static void release(SortieViewer *viewer, SortiePixel at) {
 
 // Drawing keeps each list's first line within bounds.
 static void turn_wheel(SortieViewer *viewer, const SortieInput *input) {
+    if (viewer->dialog) {
+        return;
+    }
     const ViewFrame *frame = &viewer->frame;
     int32_t lines = (int32_t)(-2 * input->wheel);
     if (sortie_box_holds(viewer->camera.box, input->at)) {

@@ -83,14 +83,15 @@ struct SortieViewer {
 
     ViewFlier fliers[VIEW_MAX_FLIERS], flier;
     int32_t flier_count;
-    SortieJob *simulation, *grader, *retired;
+    SortieJob *simulation, *grader; // NULL where the flier needs none
+    SortieJob *retired;
     ViewRequest request;
     ViewStatus status;
     ViewBaselines baselines;
     ViewManual manual;
-    int64_t graded_serial;
-    int64_t came_from; // the episode to go back to if a trace lacks this one; or -1
-    double curve_pace; // the points of the learning curve that are due by now
+    int64_t graded_serial; // rises whenever strides are replaced, so that late grades are dropped
+    int64_t came_from;     // the episode to go back to if a trace lacks this one; or -1
+    double curve_pace;     // the points of the learning curve that are due by now
 
     SortieRecording flight;
     ViewPlayback playback;
@@ -103,7 +104,8 @@ struct SortieViewer {
     bool camera_moved;
     SortieThing selected, hovered;
     bool reveals_selected; // the timeline is to scroll to it
-    int32_t first_row, first_line, first_order;
+    int32_t first_row, first_line,
+        first_order; // how far the timeline, the log and the orders are scrolled
     ViewDialog dialog;
     SortieAction postponed; // until the question about an unsaved flight is answered
     ViewDrag drag;

@@ -2,26 +2,58 @@
 #include "render/scene/phrases.h"
 #include "render/view/internal.h"
 
-enum { LINE = 19 };
+enum { LINE = 19, MOST_ALIKE = 3, MOST_KINDS = 16 };
 
-static void draw_line(SortieViewer *viewer, cairo_t *cr, SortieBox row, const SortieEvent *event,
-                      const SortieSentence *sentence, bool dated) {
-    SortieThing thing = sortie_thing_of(event->entity), partner = sortie_thing_of(event->partner);
-    SortieThing selected = viewer->selected;
-    if (selected.type != SORTIE_THING_NONE &&
-        (sortie_thing_is(selected, thing.type, thing.index) ||
-         sortie_thing_is(selected, partner.type, partner.index))) {
+typedef struct Log {
+    SortieViewer *viewer;
+    cairo_t *cr;
+    SortieBox box;        // what is left of it
+    int32_t lines, shown; // so far; those that are scrolled past count only as lines
+    int32_t dated;        // the last tick that was written in the margin
+} Log;
+
+// How often a routine event happened in one tick.
+typedef struct Tally {
+    const char *plural;
+    int32_t count;
+} Tally;
+
+static bool is_selected(const SortieViewer *viewer, SortieEntity entity) {
+    SortieThing thing = sortie_thing_of(entity);
+    return thing.type && sortie_thing_is(viewer->selected, thing.type, thing.index);
+}
+
+static bool concerns_selected(const SortieViewer *viewer, const SortieEvent *event) {
+    return is_selected(viewer, event->entity) || is_selected(viewer, event->partner);
+}
+
+// Gives the next line's row, right of the margin for the tick. False if it is out of sight.
+static bool next_row(Log *log, int32_t tick, SortieBox *row) {
+    if (log->box.height < LINE || log->lines++ < log->viewer->first_line) {
+        return false;
+    }
+    log->shown++;
+    *row = sortie_box_cut(&log->box, SORTIE_TOP, LINE);
+    sortie_box_cut(row, SORTIE_LEFT, 14 + 8 * ceil(log10(view_span(log->viewer) + 1)));
+    if (tick != log->dated) {
+        SortieFont font = {.size = 12, .colour = SORTIE_MUTED, .align = SORTIE_ALIGN_RIGHT};
+        sortie_labelf(log->cr, font, (SortiePixel){row->x - 12, row->y + LINE / 2.0}, "%d", tick);
+        log->dated = tick;
+    }
+    return true;
+}
+
+static void draw_event(const Log *log, SortieBox row, const SortieEvent *event,
+                       const SortieSentence *sentence) {
+    cairo_t *cr = log->cr;
+    if (concerns_selected(log->viewer, event)) {
         sortie_paint_box(cr, row, 0, sortie_tint(SORTIE_YELLOW, 0.3));
     }
-    sortie_hotspot_add(&viewer->frame.hotspots, row, view_selecting(thing));
+    sortie_hotspot_add(&log->viewer->frame.hotspots, row,
+                       view_selecting(sortie_thing_of(event->entity)));
     double middle = row.y + LINE / 2.0;
-    SortieFont font = {.size = 12, .colour = SORTIE_MUTED, .align = SORTIE_ALIGN_RIGHT};
-    sortie_box_cut(&row, SORTIE_LEFT, 14 + 8 * ceil(log10(view_span(viewer) + 1)));
-    if (dated) {
-        sortie_labelf(cr, font, (SortiePixel){row.x - 12, middle}, "%d", event->tick);
-    }
-    font = (SortieFont){.colour = sentence->colour, .bold = true, .align = SORTIE_ALIGN_RIGHT};
     if (event->reward != 0) {
+        SortieFont font = {.colour = sentence->colour, .bold = true, .align = SORTIE_ALIGN_RIGHT};
         SortieBox taken =
             sortie_labelf(cr, font, (SortiePixel){row.x + row.width, middle}, "%s%s",
                           event->reward > 0 ? "+" : "−", sortie_figure(fabs(event->reward)).text);
@@ -32,36 +64,74 @@ static void draw_line(SortieViewer *viewer, cairo_t *cr, SortieBox row, const So
     double verb = sortie_label_measure(cr, (SortieFont){0}, sentence->verb).width + 10;
     double each = fmax(20, floor((row.width - verb) / (sentence->object[0] ? 2 : 1)));
     for (int32_t i = 0; i < SORTIE_COUNT(words); i++) {
-        font = (SortieFont){.colour = i == 1 ? sentence->colour : SORTIE_INK,
-                            .width = i == 1 ? 0 : each};
+        SortieFont font = {.colour = i == 1 ? sentence->colour : SORTIE_INK,
+                           .width = i == 1 ? 0 : each};
         row.x += sortie_label(cr, font, (SortiePixel){row.x, middle}, words[i]).width + 5;
     }
 }
 
+static Tally *tally_of(Tally *tallies, const char *plural) {
+    while (tallies->plural && tallies->plural != plural) {
+        tallies++;
+    }
+    tallies->plural = plural;
+    return tallies;
+}
+
+// Routine events that come in numbers would push the rest out of sight, so they share a line.
+static void draw_tick(Log *log, const SortieEvent *events, int32_t count) {
+    const SortieModel *model = log->viewer->model;
+    Tally tallies[MOST_KINDS] = {0};
+    SortieSentence sentence;
+    SortieBox row;
+    for (int32_t i = 0; i < count; i++) {
+        if (sortie_phrase_event(model, &events[i], &sentence) && sentence.plural) {
+            tally_of(tallies, sentence.plural)->count++;
+        }
+    }
+    for (int32_t i = count - 1; i >= 0 && log->box.height >= LINE; i--) {
+        if (!sortie_phrase_event(model, &events[i], &sentence)) {
+            continue;
+        }
+        bool summed = sentence.plural && tally_of(tallies, sentence.plural)->count > MOST_ALIKE;
+        if ((!summed || concerns_selected(log->viewer, &events[i])) &&
+            next_row(log, events->tick, &row)) {
+            draw_event(log, row, &events[i], &sentence);
+        }
+    }
+    for (const Tally *tally = tallies; tally->plural; tally++) {
+        if (tally->count > MOST_ALIKE && next_row(log, events->tick, &row)) {
+            sortie_labelf(log->cr, (SortieFont){.colour = SORTIE_MUTED},
+                          (SortiePixel){row.x, row.y + LINE / 2.0}, "%d %s", tally->count,
+                          tally->plural);
+        }
+    }
+}
+
 void view_draw_log(SortieViewer *viewer, cairo_t *cr, SortieBox box) {
-    if (!viewer->mission || box.height < 30 + LINE) {
+    int32_t end =
+        viewer->mission ? sortie_recording_events_by(&viewer->flight, view_tick(viewer)) : 0;
+    if (end == 0 && !viewer->selected.type) {
+        sortie_box_cut(&box, SORTIE_TOP, 12);
+        sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 3}, &box,
+                          "Click a UAV or a target to see inside it.");
+    }
+    if (end == 0 || box.height < 30 + LINE) {
         return;
     }
     sortie_heading(cr, &box, "Events");
     viewer->frame.log = box;
+    Log log = {viewer, cr, box, .dated = -1};
     const SortieEvent *events = viewer->flight.events;
-    int32_t count = sortie_recording_events_by(&viewer->flight, view_tick(viewer));
-    int32_t lines = 0, shown = 0, dated = -1;
-    for (int32_t i = count - 1; i >= 0 && box.height >= LINE; i--) {
-        SortieSentence sentence;
-        if (sortie_phrase_event(viewer->model, &events[i], &sentence) &&
-            lines++ >= viewer->first_line) {
-            draw_line(viewer, cr, sortie_box_cut(&box, SORTIE_TOP, LINE), &events[i], &sentence,
-                      events[i].tick != dated);
-            dated = events[i].tick;
-            shown++;
+    for (int32_t first = end; end > 0 && log.box.height >= LINE; end = first) {
+        while (first > 0 && events[first - 1].tick == events[end - 1].tick) {
+            first--;
         }
+        draw_tick(&log, events + first, end - first);
     }
-    int32_t first_line = (int32_t)fmax(0, lines - shown - floor(box.height / LINE));
+
+    // Scrolling stops at the oldest event.
+    int32_t first_line = (int32_t)fmax(0, log.lines - log.shown - floor(log.box.height / LINE));
     viewer->screen.changed |= first_line < viewer->first_line;
     viewer->first_line = first_line;
-    if (count == 0) {
-        sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 3}, &box,
-                          "Nothing yet. Click a UAV, a target or a site to see inside it.");
-    }
 }

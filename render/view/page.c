@@ -79,7 +79,7 @@ static void draw_hint(const SortieViewer *viewer, cairo_t *cr, SortieBox map) {
         if (progress.unit[0]) {
             sortie_text_printf(&text, " %.0f %s", progress.done, progress.unit);
         }
-    } else if (viewer->auction) {
+    } else if (viewer->auction && map.width > 500) {
         sortie_text_printf(&text, "Step goes through the auction; Play leaves it");
     } else if (view_at_the_end(viewer) && !viewer->playback.playing) {
         sortie_text_printf(&text, "The episode is over; N flies the next");

@@ -83,7 +83,7 @@ static bool prepare(Simulation *simulation) {
         sortie_recorder_close(&simulation->recorder);
         return false;
     }
-    simulation->recorder.hurried = true;
+    simulation->recorder.skips_slow_plans = true;
     return true;
 }
 

@@ -54,8 +54,10 @@ static void draw_counts(const SortieMission *mission, cairo_t *cr, const SortieS
         done += sortie_state_targets(mission, state)[i] == SORTIE_TARGET_DONE;
     }
     sortie_label_flow(cr, (SortieFont){.colour = SORTIE_MUTED, .lines = 2}, box,
-                      "%d of %d targets done · %d of %d UAVs lost", done, mission->target_count,
-                      mission->uav_count - state->alive, mission->uav_count);
+                      box->width > 310 ? "%d of %d targets done · %d of %d UAVs lost"
+                                       : "%d of %d targets done\n%d of %d UAVs lost",
+                      done, mission->target_count, mission->uav_count - state->alive,
+                      mission->uav_count);
 }
 
 void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox *box) {
@@ -64,7 +66,7 @@ void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scen
     double expected = expectation(viewer, &whose);
     char tick[16], horizon[32];
     snprintf(tick, sizeof tick, "%d", view_tick(viewer));
-    snprintf(horizon, sizeof horizon, "tick (of %d)", viewer->model->horizon);
+    snprintf(horizon, sizeof horizon, "tick of %d", viewer->model->horizon);
 
     bool wide = box->width > 310;
     SortieBox row = sortie_box_cut(box, SORTIE_TOP, 50);

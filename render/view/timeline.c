@@ -133,6 +133,8 @@ static void draw_marks(Timeline *line, int32_t event_count) {
             }
         }
     }
+
+    // What has happened: engagements, landings and losses.
     for (int32_t i = 0; i < event_count; i++) {
         const SortieEvent *event = &line->viewer->flight.events[i];
         int32_t index = event->entity.index;
@@ -183,6 +185,7 @@ static void draw_row(Timeline *line, SortieBox box, SortieThing thing, int32_t e
                                        : sortie_tint(SORTIE_RULE, 0.7));
 }
 
+// Its step is 1, 2 or 5 times a power of ten. A number is left out where the cursor's own lies.
 static void draw_axis(const Timeline *line) {
     double step = pow(10, floor(log10(fmax(1, line->span * 50 / line->axis.width))));
     for (int i = 0; step * line->axis.width / line->span < 26 + 8 * log10(line->span); i++) {
@@ -234,6 +237,8 @@ static int32_t list_rows(Timeline *line, int32_t room) {
         }
         return total;
     }
+
+    // The UAV, the targets that it has finished, those in its plan, and then the other UAVs.
     line->rows[line->row_count++] = viewer->selected;
     const uint8_t *targets = sortie_state_targets(mission, line->scene->state);
     int32_t event_count = sortie_recording_events_by(&viewer->flight, view_tick(viewer));
@@ -260,6 +265,7 @@ static int32_t list_rows(Timeline *line, int32_t room) {
     return total + 1;
 }
 
+// Scrolls to what has just been selected, and returns how many rows there are in all.
 static int32_t choose_rows(Timeline *line, int32_t room) {
     SortieViewer *viewer = line->viewer;
     int32_t total = list_rows(line, room);
