@@ -140,7 +140,7 @@ static void perform(SortieViewer *viewer, SortieAction action) {
         view_fly_orders(viewer);
         break;
     case VIEW_SAVE_PLAN:
-        view_save_plan(viewer);
+        view_save_plan(viewer, true);
         break;
     case VIEW_RELOAD:
         view_reload(viewer);
@@ -191,7 +191,7 @@ static bool loses_orders(const SortieViewer *viewer, ViewCommand command) {
 }
 
 static void take_answer(SortieViewer *viewer, ViewCommand answer) {
-    if (answer == VIEW_DISCARD || (answer == VIEW_SAVE_FIRST && view_save_plan(viewer))) {
+    if (answer == VIEW_DISCARD || (answer == VIEW_SAVE_FIRST && view_save_plan(viewer, false))) {
         perform(viewer, viewer->postponed);
     } else if (viewer->postponed.command == VIEW_FLY) {
         viewer->manual.stride = -1; // so that this tick's orders are asked for again

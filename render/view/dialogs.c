@@ -35,7 +35,7 @@ void view_draw_dialog(SortieViewer *viewer, cairo_t *cr, SortieBox page) {
     } else if (viewer->dialog == VIEW_PLANNER_DIALOG) {
         draw_planners(viewer, cr, page);
     } else if (viewer->dialog == VIEW_UNSAVED_DIALOG) {
-        SortieFileName name = view_plan_name(viewer);
+        SortieFileName name = view_plan_name(viewer, false);
         sortie_prompt_draw(cr, hotspots, page, &view_unsaved_prompt, name.text);
     }
 }

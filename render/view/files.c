@@ -111,21 +111,23 @@ void view_screenshot(SortieViewer *viewer) {
     sortie_error_clear(&error);
 }
 
-SortieFileName view_plan_name(const SortieViewer *viewer) {
+SortieFileName view_plan_name(const SortieViewer *viewer, bool may_replace) {
+    const char *given = viewer->options.plan_path;
     SortieFileName name = sortie_unused_name("flight", "json");
-    if (viewer->options.plan_path) {
-        snprintf(name.text, sizeof name.text, "%s", viewer->options.plan_path);
+    struct stat file;
+    if (given && (may_replace || lstat(given, &file) != 0)) {
+        snprintf(name.text, sizeof name.text, "%s", given);
     }
     return name;
 }
 
-bool view_save_plan(SortieViewer *viewer) {
+bool view_save_plan(SortieViewer *viewer, bool may_replace) {
     if (viewer->flier.mode != VIEW_MANUAL) {
         view_notice(viewer, "Only a manual flight is saved here; `sortie plan --out` saves a "
                             "planner's plan");
         return false;
     }
-    SortieFileName name = view_plan_name(viewer);
+    SortieFileName name = view_plan_name(viewer, may_replace);
     SortieText file = {0};
     SortieError error = {0};
     bool saved = view_manual_plan(&viewer->manual, &viewer->flight, &file, &error) &&

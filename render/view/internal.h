@@ -139,9 +139,12 @@ SortieSharedScenario *view_load(SortieViewer *viewer, SortieError *error);
 void view_watch_file(SortieViewer *viewer);
 void view_reload(SortieViewer *viewer);
 void view_screenshot(SortieViewer *viewer);
-SortieFileName view_plan_name(const SortieViewer *viewer);
-bool view_save_plan(SortieViewer *viewer);
 void view_rescue(SortieScreen *screen, SortieError *error);
+
+// A manual flight goes to a new file, or to the one that was asked for. That may hold an earlier
+// flight, so only a request to save, and not the answer to a question, replaces it.
+SortieFileName view_plan_name(const SortieViewer *viewer, bool may_replace);
+bool view_save_plan(SortieViewer *viewer, bool may_replace);
 
 // commands.c
 extern const SortieBinding view_bindings[];

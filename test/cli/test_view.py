@@ -123,7 +123,9 @@ def test_a_manual_flight_saved_as_a_plan_flies_the_same(sortie, open_window, tmp
 
 def test_a_manual_flight_outlives_a_reload_and_an_interrupt(open_window, root, tmp_path):
     path = shutil.copy(root / "scenarios" / "two-targets.json", tmp_path / "mission.json")
-    window = open_window("view", path, "--set", "slip=0", "--planner", "manual")
+    (tmp_path / "earlier.json").write_text("an earlier flight")
+    flags = ["--set", "slip=0", "--planner", "manual", "--out", "earlier.json"]
+    window = open_window("view", path, *flags)
     window.click(1010, 190)  # the button after `wait`
     window.key("w")
     window.wait("tick 1, paused")
@@ -141,6 +143,7 @@ def test_a_manual_flight_outlives_a_reload_and_an_interrupt(open_window, root, t
     assert "flight-2.json" in window.finish(130)[1]
     for name in ("flight-1.json", "flight-2.json"):
         assert len(json.loads((tmp_path / name).read_text())["routes"][0]["orders"]) == 1
+    assert (tmp_path / "earlier.json").read_text() == "an earlier flight"
 
 
 def test_any_planner_has_an_auction_to_compare_with(open_window, tmp_path):
