@@ -1,5 +1,5 @@
 #include "cli/window.h"
-#include "render/needs.h"
+#include "render/optional.h"
 
 typedef struct Settings {
     const char *planner;

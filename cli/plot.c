@@ -1,6 +1,6 @@
 #include "cli/plot.h"
 
-#include "render/needs.h"
+#include "render/optional.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "cli/source.h"
 #include "cli/window.h"
-#include "render/needs.h"
+#include "render/optional.h"
 
 typedef struct Settings {
     const char *planner, *learner, *replay, *out;
