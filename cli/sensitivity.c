@@ -23,7 +23,7 @@ static const SortieOption options[] = {
     {"each", SORTIE_FLAG, offsetof(Settings, each),
      .help = "a row for every target, site and so on, however many there are"},
     {"only", SORTIE_STRINGS, offsetof(Settings, only),
-     .help = "only the parameters that match, such as 'sams.*' (repeats)"},
+     .help = "only the parameters that match, such as 'sams.*'"},
     {"plot", SORTIE_STRING, offsetof(Settings, plot),
      .help = "draw a tornado chart, as .png or .svg"},
     {0},

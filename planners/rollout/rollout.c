@@ -21,8 +21,9 @@ static const SortieOption options[] = {
     {"base", SORTIE_STRING, offsetof(Settings, base),
      .help = "the planner to improve on; by default the scenario's own"},
     {"samples", SORTIE_INTEGER, offsetof(Settings, samples),
-     .help = "futures for each candidate that stays in the race; by default all futures where they "
-             "are few, or else what the budget allows, up to 256",
+     .help =
+         "futures for each candidate that stays in contention; by default all futures where they "
+         "are few, or else what the budget allows, up to 256",
      .min = 1, .max = 1e9},
     {"budget", SORTIE_INTEGER, offsetof(Settings, budget),
      .help = "sampled steps for each decision; by default 48000 / agents, and for a large team up "

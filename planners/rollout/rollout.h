@@ -32,10 +32,10 @@ typedef struct Rollout {
     const SortieSetup *setup;
     const SortieMission *mission; // NULL for another kind
     SortiePlanner *base;
-    bool large_team;      // too many agents to try their joint orders
-    bool budget_grows;    // as a mission's targets go, and its steps get cheaper
-    bool base_is_optimal; // it is optimal, so that there is nothing to improve
-    SortiePlannerType with_routes;
+    bool large_team;               // too many agents to try their joint orders
+    bool budget_grows;             // as a mission's targets go, and its steps get cheaper
+    bool base_is_optimal;          // so there is nothing to improve
+    SortiePlannerType with_routes; // its own type, with a `plan` hook
     SortieKeyer keyer;
     size_t memory_size, orders_size;
     int32_t capacity; // of candidates
@@ -55,8 +55,8 @@ typedef struct Candidate {
     bool valued;
     int32_t samples; // 0 if its value is exact
     double value;
-    double standard_error; // the standard error of its lead over the base
-    double trial;          // its value in a walk that may yet stop short
+    double standard_error; // of its lead over the base
+    double trial;          // its value in an enumeration that may yet stop short
 } Candidate;
 
 // A decision as it is cached. The orders and the memory follow.
@@ -141,6 +141,8 @@ bool sortie_rollout_enumerate(Search *search, int32_t lookahead, bool *fits);
 // sampling.c
 
 struct Sampler *sortie_sampler_create(const Rollout *rollout, SortieArena *arena);
+
+// Flies the base's own choice once, to see what a future costs. This also starts the budget.
 bool sortie_rollout_probe(Search *search, Probe *probe);
 
 // How many candidates the budget lets it tell apart.

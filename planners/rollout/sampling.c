@@ -1,6 +1,6 @@
-// Monte Carlo evaluation by successive halving: all candidates meet the same futures, and after
-// each round the worse half drops out, so most of the budget goes to the best one and the base's
-// choice.
+// Monte Carlo evaluation by successive halving. All candidates meet the same futures, and after
+// each round the worse half drops out, so most of the budget goes to the best one and to the
+// base's.
 #include "agents/arithmetic.h"
 #include "agents/state.h"
 #include "planners/rollout/common_draws.h"
@@ -130,16 +130,21 @@ static bool is_timed(const Search *search) {
     return !isnan(search->rollout->settings.seconds);
 }
 
-// Where anything hides, each tick is a step, so the length of a large team's futures needs no
-// probe. Otherwise 0.
+// While a target comes and goes, each tick is a step, so the length of a large team's futures needs
+// no probe. Otherwise 0.
 static int64_t steps_foreseen(const Search *search) {
     const SortieMission *mission = search->rollout->mission;
-    if (!search->rollout->large_team || search->enumerator || !mission ||
-        (mission->hiding_target_count == 0 && !mission->sams_hide)) {
-        return 0;
+    bool applies = mission && search->rollout->large_team && !search->enumerator;
+    for (int32_t i = 0; applies && i < mission->hiding_target_count; i++) {
+        int32_t target = mission->hiding_targets[i];
+        const SortieHiding *hiding = &mission->targets[target].hiding;
+        if (hiding->hide > 0 && hiding->emerge > 0 &&
+            sortie_target_live(sortie_state_targets(mission, search->state)[target])) {
+            return sortie_least(sortie_rollout_last_tick(search), mission->model.horizon) -
+                   sortie_clock(search->state)->tick;
+        }
     }
-    return sortie_least(sortie_rollout_last_tick(search), mission->model.horizon) -
-           sortie_clock(search->state)->tick;
+    return 0;
 }
 
 bool sortie_rollout_probe(Search *search, Probe *probe) {
@@ -148,7 +153,7 @@ bool sortie_rollout_probe(Search *search, Probe *probe) {
     sampler->steps = 0;
     sampler->began = is_timed(search) ? sortie_seconds() : 0;
     sampler->budget = budget_now(search);
-    *probe = (Probe){steps_foreseen(search), 1};
+    *probe = (Probe){.steps = steps_foreseen(search), .bits = INFINITY};
     if ((double)probe->steps * fewest_futures(search, true) > sampler->budget) {
         return true;
     }
