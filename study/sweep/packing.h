@@ -1,4 +1,7 @@
-// Numbers as few bytes that mean the same on every machine. docs/sweeps.md has the format.
+// Numbers as few bytes that mean the same on every machine. Stored files hold them.
+//
+// An integer is a zigzag LEB128 varint. A number is an integer m and, unless that is 0, an integer
+// e, and stands for m * 2^e. A sum is numbers that add up to it exactly, ended by 0.
 #ifndef SORTIE_STUDY_SWEEP_PACKING_H
 #define SORTIE_STUDY_SWEEP_PACKING_H
 

@@ -26,6 +26,10 @@ void sortie_sample_add(SortieSample *sample, const SortieEpisode *episode);
 // Adds the next run of a learner.
 void sortie_sample_add_run(SortieSample *sample, double mean);
 
+// This is `cells.sample` in a file of format 1. In order: the count n; the sums of the first
+// min(n, 100) batches; the sums of the returns and of their squares; the worst return and its
+// episode; the best and its episode; ticks; decisions; the fingerprint; the low bits that the
+// histogram ignores; its number of bins; and each bin's lowest return and count.
 void sortie_sample_pack(const SortieSample *sample, SortieText *bytes);
 
 // Adds the packed stretch that follows the sample's own. `scratch` is overwritten.
