@@ -57,7 +57,7 @@ static void add_to_curve(SortieReport *report, SortieReportContender *contender,
     sqlite3_stmt *row = sortie_store_ask(
         store,
         "SELECT step, curves.mean, uavs_lost, run = done - 1 FROM curves JOIN cells "
-        "ON cell = id WHERE cell = ? ORDER BY step, run",
+        "ON cell = id WHERE cell = ? AND run < done ORDER BY step, run",
         "i", id);
     for (int32_t point = 0; point < SORTIE_MAX_CURVE_POINTS && sortie_store_next(store, row);) {
         add_run(&returns, sqlite3_column_double(row, 1));

@@ -53,10 +53,9 @@ static void load_sample(SortieSweepWriter *writer, const SortieCellProgress *pro
     sqlite3_reset(row);
 }
 
-static void save_sample(SortieSweepWriter *writer, const SortieTaskResult *result,
-                        const char *planner, int64_t episodes) {
+static void save_sample(SortieSweepWriter *writer, SortieCellProgress *progress,
+                        const char *planner, int64_t episodes, double seconds) {
     Scratch *scratch = writer->scratch;
-    SortieCellProgress *progress = &writer->progress[result->task.cell];
     const SortieSummary *summary = &scratch->sample.summary;
     double shares[SORTIE_QUANTILES];
     sortie_histogram_quantiles(&summary->histogram, sortie_quantile_shares, SORTIE_QUANTILES,
@@ -75,14 +74,11 @@ static void save_sample(SortieSweepWriter *writer, const SortieTaskResult *resul
         sortie_moments_mean(&summary->returns), sortie_moments_stderr(&summary->returns),
         sortie_moments_margin(&summary->returns), summary->worst, shares[0], shares[1], shares[2],
         shares[3], shares[4], shares[5], shares[6], summary->best, summary->worst_episode,
-        summary->ticks, summary->decisions, (int64_t)summary->fingerprint,
-        result->setup_seconds + result->seconds, &scratch->bytes, progress->id);
+        summary->ticks, summary->decisions, (int64_t)summary->fingerprint, seconds, &scratch->bytes,
+        progress->id);
 }
 
-static void record_run(SortieSweepWriter *writer, const SortieTaskResult *result) {
-    SortieStore *store = writer->store;
-    const SortieCellProgress *progress = &writer->progress[result->task.cell];
-    int64_t id = progress->id;
+static void save_run(SortieStore *store, int64_t id, const SortieTaskResult *result) {
     int64_t run = result->task.first;
     SortieLearned learned;
     memcpy(&learned, result->body, sizeof learned);
@@ -94,15 +90,45 @@ static void record_run(SortieSweepWriter *writer, const SortieTaskResult *result
     sortie_store_do(store, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "iiddiiii", id, run,
                     last->mean, last->standard_error, learned.episodes, learned.uavs_lost,
                     learned.overrides, learned.states);
-    add_total(store, id, "training_uavs_lost", "total", learned.uavs_lost);
-    add_total(store, id, "overrides", "total", learned.overrides);
+    sortie_store_do(store, "UPDATE cells SET seconds = seconds + ? WHERE id = ?", "di",
+                    result->setup_seconds + result->seconds, id);
+}
+
+// Adds the cell's next run to its figures. False if that run has not been saved yet.
+static bool sum_run(SortieSweepWriter *writer, SortieCellProgress *progress) {
+    SortieStore *store = writer->store;
+    int64_t id = progress->id;
+    sqlite3_stmt *row = sortie_store_ask(
+        store,
+        "SELECT mean, stderr, episodes, uavs_lost, overrides FROM runs WHERE cell = ? AND run = ?",
+        "ii", id, progress->summed);
+    if (!sortie_store_next(store, row)) {
+        return false;
+    }
+    double mean = sqlite3_column_double(row, 0);
+    double error = sortie_store_number(row, 1);
+    int64_t episodes = sqlite3_column_int64(row, 2);
+    int64_t uavs_lost = sqlite3_column_int64(row, 3);
+    int64_t overrides = sqlite3_column_int64(row, 4);
+    sqlite3_reset(row);
+    add_total(store, id, "training_uavs_lost", "total", uavs_lost);
+    add_total(store, id, "overrides", "total", overrides);
     load_sample(writer, progress);
-    sortie_sample_add_run(&writer->scratch->sample, last->mean);
-    save_sample(writer, result, NULL, learned.episodes);
-    if (run == 0) {
+    sortie_sample_add_run(&writer->scratch->sample, mean);
+    save_sample(writer, progress, NULL, episodes, 0);
+    if (progress->summed == 1) {
         // As in `learn`, a lone run keeps its error over episodes.
-        sortie_store_do(store, "UPDATE cells SET stderr = ?, margin = ? WHERE id = ?", "ddi",
-                        last->standard_error, SORTIE_NORMAL_POINT * last->standard_error, id);
+        sortie_store_do(store, "UPDATE cells SET stderr = ?, margin = ? WHERE id = ?", "ddi", error,
+                        SORTIE_NORMAL_POINT * error, id);
+    }
+    return true;
+}
+
+static void record_run(SortieSweepWriter *writer, const SortieTaskResult *result) {
+    SortieCellProgress *progress = &writer->progress[result->task.cell];
+    save_run(writer->store, progress->id, result);
+    while (sum_run(writer, progress)) {
+        progress->next = progress->summed;
     }
 }
 
@@ -162,7 +188,7 @@ static void record_rows(SortieSweepWriter *writer, const SortieTaskResult *resul
 }
 
 static void record_episodes(SortieSweepWriter *writer, const SortieTaskResult *result) {
-    const SortieCellProgress *progress = &writer->progress[result->task.cell];
+    SortieCellProgress *progress = &writer->progress[result->task.cell];
     bool only_rows = result->task.first < progress->summed;
     SortieBytes bytes = {result->body, result->length, false};
     const char *planner = sortie_unpack_string(&bytes);
@@ -183,7 +209,8 @@ static void record_episodes(SortieSweepWriter *writer, const SortieTaskResult *r
     sortie_sample_unpack(&writer->scratch->sample, &bytes, &writer->scratch->summary);
     if (!only_rows) {
         bool named = sortie_grid_contender(writer->grid, result->task.cell)->name != NULL;
-        save_sample(writer, result, named ? NULL : planner, result->done);
+        save_sample(writer, progress, named ? NULL : planner, result->done,
+                    result->setup_seconds + result->seconds);
     }
     if (writer->grid->rows) {
         record_rows(writer, result, &bytes, names, ungrouped);
@@ -191,9 +218,10 @@ static void record_episodes(SortieSweepWriter *writer, const SortieTaskResult *r
     if (bytes.damaged) {
         sortie_store_damaged(writer->store);
     }
+    progress->next += result->done;
 }
 
-static void record_next(SortieSweepWriter *writer, const SortieTaskResult *result) {
+static void record(SortieSweepWriter *writer, const SortieTaskResult *result) {
     int64_t cell = result->task.cell;
     SortieCellProgress *progress = &writer->progress[cell];
     int64_t wanted = sortie_grid_wanted(writer->grid, cell);
@@ -202,11 +230,11 @@ static void record_next(SortieSweepWriter *writer, const SortieTaskResult *resul
         sortie_store_do(writer->store, "UPDATE cells SET failure = ?, failed_at = ? WHERE id = ?",
                         "sii", result->body, result->task.first + result->done, progress->id);
         units = wanted - progress->next;
+        progress->next = wanted;
     } else if (units > 0) {
         sortie_grid_contender(writer->grid, cell)->learns ? record_run(writer, result)
                                                           : record_episodes(writer, result);
     }
-    progress->next += units;
     writer->cells_done += (double)units / (double)wanted;
     writer->unsaved = true;
 }
@@ -220,14 +248,16 @@ bool sortie_sweep_writer_add(SortieSweepWriter *writer, SortieTaskResult *result
     if (!writer->scratch) {
         return sortie_store_out_of_memory(writer->store);
     }
-    // What lies before the next unit can only be work past a failure.
+    bool learns = sortie_grid_contender(writer->grid, cell)->learns;
     for (SortieTaskResult **link = &writer->early; (result = *link);) {
-        if (result->task.cell != cell || result->task.first > progress->next) {
+        bool is_run = learns && result->status == SORTIE_OK;
+        if (result->task.cell != cell || (result->task.first > progress->next && !is_run)) {
             link = &result->next;
             continue;
         }
-        if (result->task.first == progress->next) {
-            record_next(writer, result);
+        // What lies before the next unit can only be work past a failure.
+        if (result->task.first >= progress->next) {
+            record(writer, result);
         }
         *link = result->next;
         free(result);
@@ -259,4 +289,5 @@ void sortie_sweep_writer_close(SortieSweepWriter *writer) {
     }
     free(writer->scratch);
     free(writer->progress);
+    sortie_arena_free(&writer->arena);
 }

@@ -72,23 +72,48 @@ static bool check_scenarios(const SortieGrid *grid, SortieStore *store) {
     return !store->failed;
 }
 
+// The cell whose key is in the row's first column, if the grid has it.
+static const Keyed *find_key(const SortieGrid *grid, const Keyed *keys, sqlite3_stmt *row) {
+    Keyed stored = {.key = (uint64_t)sqlite3_column_int64(row, 0)};
+    return bsearch(&stored, keys, (size_t)grid->cell_count, sizeof *keys, by_key);
+}
+
 static bool find_progress(SortieSweepWriter *writer, const Keyed *keys) {
     const SortieGrid *grid = writer->grid;
     SortieStore *store = writer->store;
     sqlite3_stmt *row = sortie_store_ask(store, "SELECT key, id, done, rows FROM cells", "");
     while (sortie_store_next(store, row)) {
-        Keyed stored = {.key = (uint64_t)sqlite3_column_int64(row, 0)};
         int64_t done = sqlite3_column_int64(row, 2);
         int64_t rows = sqlite3_column_int64(row, 3);
-        const Keyed *found = bsearch(&stored, keys, (size_t)grid->cell_count, sizeof *keys, by_key);
+        const Keyed *found = find_key(grid, keys, row);
         if (rows < 0 || rows > done) {
             sortie_store_damaged(store);
         } else if (found) {
             bool has_rows = grid->rows && !sortie_grid_contender(grid, found->cell)->learns;
-            writer->progress[found->cell] =
-                (SortieCellProgress){sqlite3_column_int64(row, 1), done, has_rows ? rows : done};
+            writer->progress[found->cell] = (SortieCellProgress){sqlite3_column_int64(row, 1), done,
+                                                                 has_rows ? rows : done, NULL};
         } else {
             writer->set_aside += done > 0;
+        }
+    }
+    return !store->failed;
+}
+
+static bool find_saved_runs(SortieSweepWriter *writer, const Keyed *keys) {
+    SortieStore *store = writer->store;
+    sqlite3_stmt *row = sortie_store_ask(
+        store,
+        "SELECT key, run FROM runs JOIN cells ON cell = id WHERE run >= done ORDER BY run DESC",
+        "");
+    while (sortie_store_next(store, row)) {
+        const Keyed *found = find_key(writer->grid, keys, row);
+        SortieSavedRun *saved = sortie_arena_alloc(&writer->arena, 1, sizeof *saved);
+        if (!saved) {
+            sortie_store_out_of_memory(store);
+        } else if (found) {
+            SortieCellProgress *progress = &writer->progress[found->cell];
+            *saved = (SortieSavedRun){sqlite3_column_int64(row, 1), progress->saved};
+            progress->saved = saved;
         }
     }
     return !store->failed;
@@ -99,10 +124,10 @@ bool sortie_sweep_writer_open(SortieSweepWriter *writer, SortieError *error) {
     SortieStore *store = writer->store;
     writer->progress = sortie_alloc((size_t)grid->cell_count, sizeof *writer->progress, error);
     Keyed *keys = sortie_alloc((size_t)grid->cell_count, sizeof *keys, error);
-    bool opened =
-        keys && writer->progress && list_keys(grid, keys, error) &&
-        (!store || store->empty ||
-         (check_study(grid, store) && check_scenarios(grid, store) && find_progress(writer, keys)));
+    bool opened = keys && writer->progress && list_keys(grid, keys, error) &&
+                  (!store || store->empty ||
+                   (check_study(grid, store) && check_scenarios(grid, store) &&
+                    find_progress(writer, keys) && find_saved_runs(writer, keys)));
     free(keys);
     for (int64_t cell = 0; opened && cell < grid->cell_count; cell++) {
         writer->cells_done += 1 - (double)sortie_sweep_writer_left(writer, cell) /

@@ -22,6 +22,7 @@ enum {
 
 typedef struct Pace {
     int64_t claimed, summed;
+    const SortieSavedRun *saved; // those past `claimed`
     float unit_seconds, setup_seconds, reopening_seconds;
     float timed; // the units of the last task; 0 before the first
     bool probing;
@@ -54,8 +55,10 @@ SortieSchedule *sortie_schedule_create(const SortieGrid *grid, const SortieCellP
         schedule->current[i] = -1;
     }
     for (int64_t i = 0; i < grid->cell_count; i++) {
-        schedule->paces[i] =
-            (Pace){.claimed = progress[i].next, .summed = progress[i].summed, .unit_seconds = 1};
+        schedule->paces[i] = (Pace){.claimed = progress[i].next,
+                                    .summed = progress[i].summed,
+                                    .saved = progress[i].saved,
+                                    .unit_seconds = 1};
     }
     return schedule;
 }
@@ -96,6 +99,9 @@ static SortieSweepTask claim(SortieSchedule *schedule, int64_t cell) {
     SortieSweepTask task = {cell, pace->claimed, (int64_t)ceil(count / ceil(count / ceil(fitting))),
                             0};
     pace->claimed += task.count;
+    for (; pace->saved && pace->saved->run == pace->claimed; pace->saved = pace->saved->next) {
+        pace->claimed++;
+    }
     return task;
 }
 

@@ -30,11 +30,18 @@ typedef struct SortieTaskResult {
     char body[];
 } SortieTaskResult;
 
+// A learning run that an earlier sweep saved while one before it was still under way.
+typedef struct SortieSavedRun {
+    int64_t run;
+    const struct SortieSavedRun *next; // a later one
+} SortieSavedRun;
+
 // Where a cell stands in the database.
 typedef struct SortieCellProgress {
     int64_t id;     // 0 until it is there
     int64_t summed; // the units in its figures
     int64_t next;   // the first unit to do: below `summed` if rows are missing
+    const SortieSavedRun *saved;
 } SortieCellProgress;
 
 typedef struct SortieSchedule SortieSchedule;

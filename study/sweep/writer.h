@@ -1,7 +1,8 @@
 // Records a grid's results in a store: resume.c takes up what is there, and record.c adds to it.
 //
-// A cell's figures always cover its units from 0 on, with no gap: a result that arrives early
-// waits for those before it. So whatever has been saved is exactly what a shorter run gives.
+// A cell's figures always cover its units from 0 on, with no gap, so they are exactly what a
+// shorter run gives. Episodes that arrive early wait in memory for those before them. A learning
+// run may have taken hours, so it is saved at once, and added to the figures when its turn comes.
 #ifndef SORTIE_STUDY_SWEEP_WRITER_H
 #define SORTIE_STUDY_SWEEP_WRITER_H
 
@@ -20,6 +21,7 @@ typedef struct SortieSweepWriter {
     bool unsaved;
     SortieTaskResult *early;
     struct SortieSweepScratch *scratch;
+    SortieArena arena;
 } SortieSweepWriter;
 
 // Finds where each cell stands, and refuses results that must not be mixed with the grid's. With
@@ -36,9 +38,12 @@ bool sortie_sweep_writer_add(SortieSweepWriter *writer, SortieTaskResult *result
 // Call it often: it saves now and then, and reports progress. False if the sweep is to stop.
 bool sortie_sweep_writer_poll(SortieSweepWriter *writer);
 
-// The units that the cell has yet to do.
+// The units that the cell has yet to do, before any result is added.
 static inline int64_t sortie_sweep_writer_left(const SortieSweepWriter *writer, int64_t cell) {
     int64_t left = sortie_grid_wanted(writer->grid, cell) - writer->progress[cell].next;
+    for (const SortieSavedRun *saved = writer->progress[cell].saved; saved; saved = saved->next) {
+        left -= saved->run < sortie_grid_wanted(writer->grid, cell);
+    }
     return left > 0 ? left : 0;
 }
 

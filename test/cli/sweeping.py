@@ -35,9 +35,11 @@ class Study:
     def sweep(self, *more, out=None, **options):
         return self.sortie(*self.words(*more, out=out), **options)
 
-    def start(self, *more):
+    def start(self, *more, env=None):
         command = [self.sortie.path, *self.words(*more)]
-        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        return subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=env
+        )
 
     def csv(self, out=None):
         return self.sortie("report", out or self.out, "--csv", "-").stdout
@@ -73,9 +75,9 @@ class Study:
         assert done.returncode == status, done.stderr
         return done
 
-    def build_plugin(self):
-        source = ROOT / "test/plugins/faulty.c"
-        command = ["cc", "-shared", "-fPIC", f"-I{ROOT}", "-o", self.folder / "faulty.so", source]
+    def build_plugin(self, name="faulty"):
+        source = ROOT / f"test/plugins/{name}.c"
+        command = ["cc", "-shared", "-fPIC", f"-I{ROOT}", "-o", self.folder / f"{name}.so", source]
         subprocess.run(command, check=True)
 
 

@@ -94,6 +94,18 @@ def test_a_stopped_sweep_keeps_the_start_of_every_cell(study):
         assert row["fingerprint"] in study.shell(row["command"]).stdout
 
 
+def test_a_learning_run_is_kept_while_an_earlier_one_is_unfinished(study):
+    study.build_plugin("stalling")
+    study.write(learners=["./stalling.so"], steps=20, runs=4)
+    process = study.start("--threads", 2, env={**os.environ, "STALL": "1"})
+    study.await_true(process, "SELECT count(*) = 3 FROM runs")
+    process.kill()
+    process.communicate()
+    assert study.rows()[0]["status"] == "waiting"
+    assert json.loads(study.sweep("--json").stdout)["runs"] == 1
+    assert report(study, study.out) == alone(study)
+
+
 def test_a_reader_that_lingers_delays_only_the_saving(study):
     process = study.write(**GRID, episodes=10**9).start("--threads", 1)
     study.await_results(process)
