@@ -14,7 +14,7 @@ typedef struct Export {
     int32_t column;
 } Export;
 
-// Writes a string if there is one, or else the number; or the name, if it is time for that.
+// Writes a string if there is one, or else the number; in the heading of a CSV, the name.
 static void write_field(Export *export, const char *name, const char *string, double number) {
     if (export->json && string) {
         sortie_write_string(export->json, name, string);
@@ -64,11 +64,13 @@ static bool write_row(void *context, sqlite3_stmt *row, const SortieScore *score
         write_fields(export, row, score);
         sortie_write_end(export->json);
     } else {
-        for (int32_t lines = export->headed ? 1 : 2; lines > 0; lines--) {
+        if (!export->headed) {
             write_fields(export, row, score);
             sortie_text_append(&export->text, "\n", 1);
             export->headed = true;
         }
+        write_fields(export, row, score);
+        sortie_text_append(&export->text, "\n", 1);
     }
     return sortie_output_write(export->output, &export->text, export->report->store.error);
 }

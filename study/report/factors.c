@@ -17,8 +17,8 @@ static void read_levels(SortieReport *report, SortieFactor *factor, sqlite3_stmt
         bool text = sqlite3_column_type(row, 0) == SQLITE_TEXT;
         double value = text ? NAN : sqlite3_column_double(row, 0);
         add_level(factor,
-                  text ? sortie_report_words(report, "%s", sortie_store_text(row, 0))
-                       : sortie_report_words(report, "%.6g", value),
+                  text ? sortie_report_printf(report, "%s", sortie_store_text(row, 0))
+                       : sortie_report_printf(report, "%.6g", value),
                   value);
     }
     sqlite3_reset(row);
@@ -28,7 +28,7 @@ static void make_bins(SortieReport *report, SortieFactor *factor, double low, do
     factor->binned = true;
     for (int32_t i = 0; i < BINS; i++) {
         double middle = low + (high - low) * (i + 0.5) / BINS;
-        add_level(factor, sortie_report_words(report, "%.3g", middle), middle);
+        add_level(factor, sortie_report_printf(report, "%.3g", middle), middle);
     }
 }
 
@@ -87,8 +87,8 @@ void sortie_report_find_factors(SortieReport *report) {
             return;
         }
         factor = &report->factors[report->factor_count++];
-        *factor = (SortieFactor){sortie_report_words(report, "%s", sortie_store_text(row, 1)), axis,
-                                 .absent = -1};
+        *factor = (SortieFactor){sortie_report_printf(report, "%s", sortie_store_text(row, 1)),
+                                 axis, .absent = -1};
         read_axis(report, factor, sortie_store_text(row, 2));
     }
 }

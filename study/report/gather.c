@@ -75,7 +75,7 @@ static void add_to_curve(SortieReport *report, SortieReportContender *contender,
 static bool add_situation(void *context, const SortieScore *scores) {
     SortieReport *report = context;
     for (int32_t i = 0; i < report->contender_count; i++) {
-        if (report->contenders[i].live && scores[i].average.cells == 0) {
+        if (report->contenders[i].has_results && scores[i].average.cells == 0) {
             return true;
         }
     }
@@ -111,14 +111,14 @@ void sortie_report_gather(SortieReport *report) {
     for (int32_t i = 0; i < report->ranking_count; i++) {
         report->rankings[i] = (SortieRanking){
             .scenario = i > 0 ? scenarios->names[i - 1] : NULL,
-            .averages = sortie_report_room(report, report->contender_count, sizeof(SortieAverage)),
-            .order = sortie_report_room(report, report->contender_count, sizeof(int32_t))};
+            .averages = sortie_report_alloc(report, report->contender_count, sizeof(SortieAverage)),
+            .order = sortie_report_alloc(report, report->contender_count, sizeof(int32_t))};
     }
     for (int32_t i = 0, curves = 0; i < report->contender_count && curves < SORTIE_MAX_SERIES;
          i++) {
-        if (report->contenders[i].learns && report->contenders[i].live) {
+        if (report->contenders[i].learns && report->contenders[i].has_results) {
             report->contenders[i].curve =
-                sortie_report_room(report, SORTIE_MAX_CURVE_POINTS, sizeof(SortieReportPoint));
+                sortie_report_alloc(report, SORTIE_MAX_CURVE_POINTS, sizeof(SortieReportPoint));
             curves++;
         }
     }

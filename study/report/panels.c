@@ -54,9 +54,9 @@ static bool find_series(SortieReport *report, SortiePanel *panel, bool coarse, i
         panel->series_of[i] = -1;
         sortie_text_clear(&name);
         sortie_text_printf(&name, "%s", report->contenders[i].name);
-        if (name.failed || !report->contenders[i].live || own_level(report, i, panel->x) < 0 ||
-            own_level(report, i, panel->y) < 0 || !cut_option(name.data, panel->x) ||
-            !cut_option(name.data, panel->y)) {
+        if (name.failed || !report->contenders[i].has_results ||
+            own_level(report, i, panel->x) < 0 || own_level(report, i, panel->y) < 0 ||
+            !cut_option(name.data, panel->x) || !cut_option(name.data, panel->y)) {
             continue;
         }
         if (coarse && strchr(name.data, ':')) {
@@ -68,7 +68,7 @@ static bool find_series(SortieReport *report, SortiePanel *panel, bool coarse, i
             series++;
         }
         if (series == panel->series_count && series < most) {
-            panel->series[panel->series_count++] = sortie_report_words(report, "%s", name.data);
+            panel->series[panel->series_count++] = sortie_report_printf(report, "%s", name.data);
         }
         panel->series_of[i] = series < most ? series : -1;
         fitted &= series < most;
@@ -100,7 +100,7 @@ static bool series_overlap(SortieReport *report, const SortiePanel *panel) {
 static void join_series(SortieReport *report, SortiePanel *panel) {
     for (int32_t i = 1; i < panel->series_count; i++) {
         panel->series[0] =
-            sortie_report_words(report, "%s or %s", panel->series[0], panel->series[i]);
+            sortie_report_printf(report, "%s or %s", panel->series[0], panel->series[i]);
     }
     panel->series_count = 1;
     for (int32_t i = 0; i < report->contender_count; i++) {
@@ -117,7 +117,7 @@ static bool is_charted(const SortieFactor *factor) {
 // against contenders that have no line.
 static void split_series(SortieReport *report, SortiePanel *panel) {
     for (int32_t i = 0; i < report->contender_count; i++) {
-        if (report->contenders[i].live && panel->series_of[i] < 0) {
+        if (report->contenders[i].has_results && panel->series_of[i] < 0) {
             return;
         }
     }
@@ -130,14 +130,14 @@ static void split_series(SortieReport *report, SortiePanel *panel) {
     }
     for (int32_t i = 0; panel->split && i < panel->split->count; i++) {
         panel->series[i] =
-            sortie_report_words(report, "%s = %s", panel->split->name, panel->split->names[i]);
+            sortie_report_printf(report, "%s = %s", panel->split->name, panel->split->names[i]);
         panel->series_count = i + 1;
     }
 }
 
 static void add_panel(SortieReport *report, const SortieFactor *x, const SortieFactor *y) {
     SortiePanel panel = {
-        x, y, .series_of = sortie_report_room(report, report->contender_count, sizeof(int32_t))};
+        x, y, .series_of = sortie_report_alloc(report, report->contender_count, sizeof(int32_t))};
     int32_t most = y ? MOST_HEAT_SERIES : SORTIE_MAX_SERIES;
     if (!panel.series_of) {
         return;
@@ -150,15 +150,15 @@ static void add_panel(SortieReport *report, const SortieFactor *x, const SortieF
     } else if (panel.series_count > 1 && y && !series_overlap(report, &panel)) {
         join_series(report, &panel);
     }
-    panel.averages = sortie_report_room(report, panel.series_count * x->count * (y ? y->count : 1),
-                                        sizeof *panel.averages);
+    panel.averages = sortie_report_alloc(report, panel.series_count * x->count * (y ? y->count : 1),
+                                         sizeof *panel.averages);
     if (panel.series_count > 0 && report->panel_count < SORTIE_MAX_PANELS) {
         report->panels[report->panel_count++] = panel;
     }
 }
 
 void sortie_report_plan_panels(SortieReport *report) {
-    const SortieFactor *heated[MOST_HEAT_FACTORS];
+    const SortieFactor *crossed[MOST_HEAT_FACTORS];
     const SortieFactor *seeds = NULL; // says the least, so it comes last
     int32_t count = 0;
     for (const SortieFactor *factor = report->factors;
@@ -168,12 +168,12 @@ void sortie_report_plan_panels(SortieReport *report) {
         } else if (is_charted(factor) && report->panel_count < MOST_CHARTS) {
             add_panel(report, factor, NULL);
             if (factor->axis >= 0 && count < MOST_HEAT_FACTORS) {
-                heated[count++] = factor;
+                crossed[count++] = factor;
             }
         }
     }
     if (is_charted(&report->factors[0]) && count < MOST_HEAT_FACTORS) {
-        heated[count++] = &report->factors[0];
+        crossed[count++] = &report->factors[0];
     }
     if (seeds) {
         add_panel(report, seeds, NULL);
@@ -181,8 +181,8 @@ void sortie_report_plan_panels(SortieReport *report) {
     for (int32_t first = 0; first < count; first++) {
         for (int32_t second = first + 1; second < count; second++) {
             // Long names read best down the side.
-            bool swap = !heated[first]->numeric && heated[second]->numeric;
-            add_panel(report, heated[swap ? second : first], heated[swap ? first : second]);
+            bool swap = !crossed[first]->numeric && crossed[second]->numeric;
+            add_panel(report, crossed[swap ? second : first], crossed[swap ? first : second]);
         }
     }
 }

@@ -25,13 +25,17 @@ bool sortie_report_rows(SortieReport *report, SortieRowVisitor *visit, void *con
 // Appends a command with the paths below the current folder made relative.
 void sortie_report_command(const SortieReport *report, const char *command, SortieText *out);
 
-void *sortie_report_room(SortieReport *report, int64_t count, size_t size);
+// Zeroed room in the report's arena, or NULL.
+void *sortie_report_alloc(SortieReport *report, int64_t count, size_t size);
 
 // A copy in the report's arena; "" if out of memory.
-const char *sortie_report_words(SortieReport *report, const char *format, ...) SORTIE_PRINTF(2);
+const char *sortie_report_printf(SortieReport *report, const char *format, ...) SORTIE_PRINTF(2);
 
-void sortie_report_find_factors(SortieReport *report);
+// The level of the value in that column, or -1 if the factor does not show it.
 int32_t sortie_factor_level(const SortieFactor *factor, sqlite3_stmt *row, int column);
+
+// The steps, in order.
+void sortie_report_find_factors(SortieReport *report);
 void sortie_report_plan_panels(SortieReport *report);
 void sortie_report_gather(SortieReport *report);
 void sortie_report_write_tables(SortieReport *report, int64_t most_rows);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-void *sortie_report_room(SortieReport *report, int64_t count, size_t size) {
+void *sortie_report_alloc(SortieReport *report, int64_t count, size_t size) {
     void *room = sortie_arena_alloc(&report->arena, (size_t)count, size);
     if (!room) {
         sortie_store_out_of_memory(&report->store);
@@ -12,7 +12,7 @@ void *sortie_report_room(SortieReport *report, int64_t count, size_t size) {
     return room;
 }
 
-const char *sortie_report_words(SortieReport *report, const char *format, ...) {
+const char *sortie_report_printf(SortieReport *report, const char *format, ...) {
     SortieText text = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -27,7 +27,7 @@ const char *sortie_report_words(SortieReport *report, const char *format, ...) {
 }
 
 static const char *copy_column(SortieReport *report, sqlite3_stmt *row, int column) {
-    return sortie_report_words(report, "%s", sortie_store_text(row, column));
+    return sortie_report_printf(report, "%s", sortie_store_text(row, column));
 }
 
 void sortie_report_command(const SortieReport *report, const char *command, SortieText *out) {
@@ -58,7 +58,7 @@ static void read_study(SortieReport *report) {
     const char *file = basename(sortie_store_text(row, 6));
     report->name = *sortie_store_text(row, 0)
                        ? copy_column(report, row, 0)
-                       : sortie_report_words(report, "%s", *file ? file : "sweep");
+                       : sortie_report_printf(report, "%s", *file ? file : "sweep");
     report->description = copy_column(report, row, 1);
     report->version = copy_column(report, row, 2);
     report->seed = sqlite3_column_int64(row, 3);
@@ -84,8 +84,12 @@ static void read_inputs(SortieReport *report) {
             sortie_store_out_of_memory(store);
         }
     }
-    // One of each family is enough.
-    row =
+}
+
+// One scenario of each family is enough.
+static void read_maps(SortieReport *report) {
+    SortieStore *store = &report->store;
+    sqlite3_stmt *row =
         sortie_store_ask(store,
                          "SELECT name || iif(path IS NULL, ', seed ' || seed, ''), text FROM "
                          "scenarios JOIN (SELECT scenario, min(position) AS first FROM cells JOIN "
@@ -101,7 +105,7 @@ static void read_inputs(SortieReport *report) {
 static void read_contenders(SortieReport *report) {
     SortieStore *store = &report->store;
     report->contenders =
-        sortie_report_room(report, report->contender_count, sizeof *report->contenders);
+        sortie_report_alloc(report, report->contender_count, sizeof *report->contenders);
     sqlite3_stmt *row = sortie_store_ask(
         store,
         "SELECT planner, steps NOT NULL, done, failure NOT NULL, iif(steps IS NULL, "
@@ -118,7 +122,7 @@ static void read_contenders(SortieReport *report) {
         double share = sqlite3_column_double(row, 2) / sqlite3_column_double(row, 4);
         bool failed = sqlite3_column_int(row, 3);
         contender->learns = sqlite3_column_int(row, 1);
-        contender->live |= !failed && share > 0;
+        contender->has_results |= !failed && share > 0;
         report->failed += failed;
         report->finished += !failed && share >= 1;
         report->share += (failed || share > 1 ? 1 : share) / (double)report->cell_count;
@@ -136,10 +140,11 @@ bool sortie_report_open(SortieReport *report, const char *path, int64_t table_ro
                            "%s is empty: its sweep has not yet got past checking its cells", path);
     }
     char *here = getcwd(NULL, 0);
-    report->here = sortie_report_words(report, "%s", here ? here : "");
+    report->here = sortie_report_printf(report, "%s", here ? here : "");
     free(here);
     static void (*const steps[])(SortieReport *) = {read_study,
                                                     read_inputs,
+                                                    read_maps,
                                                     read_contenders,
                                                     sortie_report_find_factors,
                                                     sortie_report_plan_panels,

@@ -1,4 +1,4 @@
-// What a sweep's file says, boiled down for people. Its size does not grow with the cells.
+// What a sweep's file says, summed up for people. Its size does not grow with the cells.
 #ifndef SORTIE_STUDY_REPORT_REPORT_H
 #define SORTIE_STUDY_REPORT_REPORT_H
 
@@ -33,8 +33,8 @@ typedef struct SortieFactor {
 typedef struct SortieReportContender {
     const char *name;
     bool learns;
-    bool live;    // some cell of it has results
-    int64_t wins; // situations in which none did better
+    bool has_results; // in some cell
+    int64_t wins;     // situations in which none did better
     int32_t point_count;
     struct SortieReportPoint *curve; // for the first few learners
 } SortieReportContender;
@@ -62,7 +62,7 @@ typedef struct SortiePanel {
     SortieAverage *averages; // by series, then y, then x
 } SortiePanel;
 
-// A table in words: the headings, and then each row.
+// A table as text: the headings, and then each row.
 typedef struct SortieReportTable {
     const char *title, *note;
     SortieStrings cells;
@@ -88,7 +88,8 @@ typedef struct SortieReport {
     SortieReportContender *contenders;
     int32_t factor_count, contender_count;
 
-    // These cover the situations in which every live contender has results, so none gains by a gap.
+    // These cover the situations in which every contender that has any results has some, so that
+    // none gains from a missing cell.
     SortieRanking rankings[SORTIE_MAX_RANKINGS];
     SortiePanel panels[SORTIE_MAX_PANELS];
     SortieReportMap maps[SORTIE_MAX_MAPS];
@@ -99,7 +100,7 @@ typedef struct SortieReport {
 } SortieReport;
 
 // It sees the file as it is at this moment, even while a sweep goes on. `table_rows` is the most
-// cells to put in words. Closing is safe after a failed open.
+// cells to list. Closing is safe after a failed open.
 bool sortie_report_open(SortieReport *report, const char *path, int64_t table_rows,
                         SortieControl control, SortieError *error);
 void sortie_report_close(SortieReport *report);

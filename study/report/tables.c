@@ -1,4 +1,4 @@
-// Puts a report's tables into words, for the terminal and the page alike.
+// Writes a report's tables as text, for the terminal and the page alike.
 #include "study/report/parts.h"
 
 #include <inttypes.h>
@@ -7,44 +7,45 @@
 
 enum { MOST_RANKED = 50, MOST_FAILURES = 50, FIRST_AXIS_COLUMN = 2 };
 
-static void add_cell(SortieReport *report, SortieReportTable *table, const char *words) {
-    if (!sortie_strings_add(&table->cells, words, &report->arena)) {
+static void add_field(SortieReport *report, SortieReportTable *table, const char *string) {
+    if (!sortie_strings_add(&table->cells, string, &report->arena)) {
         sortie_store_out_of_memory(&report->store);
     }
 }
 
-static void add_heading(SortieReport *report, SortieReportTable *table, const char *words,
+static void add_heading(SortieReport *report, SortieReportTable *table, const char *string,
                         char align) {
     table->align[table->columns++] = align;
-    add_cell(report, table, words);
+    add_field(report, table, string);
 }
 
 // The margin gets two digits, and the value as many decimals.
-static const char *word_interval(SortieReport *report, SortieInterval interval) {
+static const char *format_interval(SortieReport *report, SortieInterval interval) {
     if (isnan(interval.value)) {
         return "";
     }
     if (!(interval.margin > 1e-9 * fabs(interval.value))) {
-        return sortie_report_words(report, "%.6g", interval.value);
+        return sortie_report_printf(report, "%.6g", interval.value);
     }
     int decimals = (int)fmin(fmax(1 - floor(log10(interval.margin)), 0), 15);
-    return sortie_report_words(report, "%.*f ± %.*f", decimals, interval.value, decimals,
-                               interval.margin);
+    return sortie_report_printf(report, "%.*f ± %.*f", decimals, interval.value, decimals,
+                                interval.margin);
 }
 
-static const char *word_loss(SortieReport *report, const SortieAverage *average) {
+static const char *format_loss(SortieReport *report, const SortieAverage *average) {
     if (average->cells == 0 || average->loss_cells == 0) {
         return "";
     }
-    return sortie_report_words(report, "%.2f%%", 100 * average->loss / (double)average->loss_cells);
+    return sortie_report_printf(report, "%.2f%%",
+                                100 * average->loss / (double)average->loss_cells);
 }
 
 static void write_ranking(SortieReport *report, const SortieRanking *ranking,
                           SortieReportTable *table) {
     table->title = ranking->scenario
-                       ? sortie_report_words(report, "Ranking on %s", ranking->scenario)
+                       ? sortie_report_printf(report, "Ranking on %s", ranking->scenario)
                        : "Ranking";
-    table->note = sortie_report_words(
+    table->note = sortie_report_printf(
         report, "Means over %" PRId64 " situation%s, with 95%% intervals. Gaps are paired.%s",
         ranking->situations, ranking->situations == 1 ? "" : "s",
         ranking->count > MOST_RANKED ? " Only the best are listed." : "");
@@ -59,18 +60,18 @@ static void write_ranking(SortieReport *report, const SortieRanking *ranking,
         const SortieAverage *average = &ranking->averages[ranking->order[i]];
         rank =
             i > 0 && average->mean < ranking->averages[ranking->order[i - 1]].mean ? i + 1 : rank;
-        add_cell(report, table, sortie_report_words(report, "%d", rank));
-        add_cell(report, table, contender->name);
-        add_cell(report, table, word_interval(report, sortie_average_mean(average)));
-        add_cell(report, table,
-                 i ? word_interval(report, sortie_average_difference(average, best)) : "");
+        add_field(report, table, sortie_report_printf(report, "%d", rank));
+        add_field(report, table, contender->name);
+        add_field(report, table, format_interval(report, sortie_average_mean(average)));
+        add_field(report, table,
+                  i ? format_interval(report, sortie_average_difference(average, best)) : "");
         const SortieAverage *next =
             i + 1 < ranking->count ? &ranking->averages[ranking->order[i + 1]] : NULL;
-        add_cell(report, table,
-                 next ? word_interval(report, sortie_average_difference(average, next)) : "");
-        add_cell(report, table, word_loss(report, average));
+        add_field(report, table,
+                  next ? format_interval(report, sortie_average_difference(average, next)) : "");
+        add_field(report, table, format_loss(report, average));
         if (!ranking->scenario) {
-            add_cell(report, table, sortie_report_words(report, "%" PRId64, contender->wins));
+            add_field(report, table, sortie_report_printf(report, "%" PRId64, contender->wins));
         }
     }
 }
@@ -90,28 +91,28 @@ static const char *field(sqlite3_stmt *row, const char *name) {
     return "";
 }
 
-static const char *word_command(SortieReport *report, const char *command) {
+static const char *format_command(SortieReport *report, const char *command) {
     SortieText text = {0};
     sortie_report_command(report, command, &text);
-    const char *words = sortie_report_words(report, "%s", sortie_text_string(&text));
+    const char *string = sortie_report_printf(report, "%s", sortie_text_string(&text));
     if (text.failed) {
         sortie_store_out_of_memory(&report->store);
     }
     sortie_text_free(&text);
-    return words;
+    return string;
 }
 
-static const char *word_amount(SortieReport *report, sqlite3_stmt *row) {
+static const char *format_amount(SortieReport *report, sqlite3_stmt *row) {
     const char *status = field(row, "status");
     const char *runs = field(row, "runs");
     if (strcmp(status, "failed") == 0 || strcmp(status, "waiting") == 0) {
-        return sortie_report_words(report, "%s", status);
+        return sortie_report_printf(report, "%s", status);
     }
-    return sortie_report_words(report, "%s%s%s", *runs ? runs : field(row, "episodes"),
-                               !*runs              ? ""
-                               : strcmp(runs, "1") ? " runs"
-                                                   : " run",
-                               strcmp(status, "done") == 0 ? "" : " so far");
+    const char *so_far = strcmp(status, "done") == 0 ? "" : " so far";
+    if (!*runs) {
+        return sortie_report_printf(report, "%s%s", field(row, "episodes"), so_far);
+    }
+    return sortie_report_printf(report, "%s run%s%s", runs, strcmp(runs, "1") ? "s" : "", so_far);
 }
 
 typedef struct Listing {
@@ -126,20 +127,20 @@ static bool list_cell(void *context, sqlite3_stmt *row, const SortieScore *score
     for (int32_t i = 0; i < report->factor_count; i++) {
         int column = FIRST_AXIS_COLUMN + (int)report->factors[i].axis;
         if (has_column(&report->factors[i])) {
-            add_cell(report, table,
-                     sqlite3_column_type(row, column) == SQLITE_FLOAT
-                         ? sortie_report_words(report, "%.6g", sqlite3_column_double(row, column))
-                         : sortie_report_words(report, "%s", sortie_store_text(row, column)));
+            add_field(report, table,
+                      sqlite3_column_type(row, column) == SQLITE_FLOAT
+                          ? sortie_report_printf(report, "%.6g", sqlite3_column_double(row, column))
+                          : sortie_report_printf(report, "%s", sortie_store_text(row, column)));
         }
     }
-    add_cell(report, table, sortie_report_words(report, "%s", field(row, "planner")));
-    add_cell(report, table, word_amount(report, row));
-    add_cell(report, table, word_interval(report, sortie_average_mean(&score->average)));
+    add_field(report, table, sortie_report_printf(report, "%s", field(row, "planner")));
+    add_field(report, table, format_amount(report, row));
+    add_field(report, table, format_interval(report, sortie_average_mean(&score->average)));
     if (report->contender_count > 1) {
-        add_cell(report, table, score->rank == 1 ? "best" : word_interval(report, score->gap));
+        add_field(report, table, score->rank == 1 ? "best" : format_interval(report, score->gap));
     }
-    add_cell(report, table, word_loss(report, &score->average));
-    add_cell(report, table, word_command(report, field(row, "view")));
+    add_field(report, table, format_loss(report, &score->average));
+    add_field(report, table, format_command(report, field(row, "view")));
     return --listing->room > 0;
 }
 
@@ -147,9 +148,9 @@ static void write_cells(SortieReport *report, int64_t most_rows) {
     SortieReportTable *table = &report->cells;
     table->title = "Cells";
     if (report->cell_count > most_rows) {
-        table->note =
-            sortie_report_words(report, "The first %" PRId64 " of %" PRId64 "; --csv has them all.",
-                                most_rows, report->cell_count);
+        table->note = sortie_report_printf(
+            report, "The first %" PRId64 " of %" PRId64 "; --csv has them all.", most_rows,
+            report->cell_count);
     }
     for (int32_t i = 0; i < report->factor_count; i++) {
         if (has_column(&report->factors[i])) {
@@ -178,8 +179,8 @@ static void write_failures(SortieReport *report) {
         &report->store, "SELECT failure, command FROM results WHERE failure NOT NULL LIMIT ?", "i",
         (int64_t)MOST_FAILURES);
     while (sortie_store_next(&report->store, row)) {
-        add_cell(report, table, sortie_report_words(report, "%s", sortie_store_text(row, 0)));
-        add_cell(report, table, word_command(report, sortie_store_text(row, 1)));
+        add_field(report, table, sortie_report_printf(report, "%s", sortie_store_text(row, 0)));
+        add_field(report, table, format_command(report, sortie_store_text(row, 1)));
     }
 }
 

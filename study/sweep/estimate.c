@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 enum { MOST_SITUATIONS = 12, MOST_CONTENDERS = 24 };
-#define ALL_SECONDS 1.5      // shared among the cells that are timed
-#define PATIENCE_SECONDS 2.0 // for a cell's set-up or first episode
-#define STORING_SECONDS 0.0002
+#define ALL_SECONDS 1.5        // shared among the cells that are timed
+#define PATIENCE_SECONDS 2.0   // for a cell's set-up or first episode
+#define STORING_SECONDS 0.0002 // for each cell
 
 typedef struct Timer {
     const SortieSweepWriter *writer;

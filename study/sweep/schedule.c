@@ -6,7 +6,7 @@
 #define SHORTEST_TASK_SECONDS 0.01
 #define LONGEST_TASK_SECONDS 0.5
 
-#define STORING_SECONDS 0.0005
+#define STORING_SECONDS 0.0005 // that the writer spends on a result
 
 // Rounds double in length up to this share, but always hold this much more work than their visits
 // cost.
@@ -20,6 +20,7 @@ enum {
     TASKS_PER_WORKER_ROUND = 32, // so that workers finish together
 };
 
+// What is known of a cell's speed, and how many of its units have been handed out.
 typedef struct Pace {
     int64_t claimed, summed;
     const SortieSavedRun *saved; // those past `claimed`
@@ -32,7 +33,8 @@ typedef struct Pace {
 
 struct SortieSchedule {
     const SortieGrid *grid;
-    double share, task_seconds;
+    double share; // of its units that each cell is to have by the end of this round
+    double task_seconds;
     int64_t cursor; // through the shuffled cells
     int32_t workers, probes;
     int64_t *current; // each worker's cell, or -1
@@ -81,6 +83,7 @@ static int64_t due(const SortieSchedule *schedule, int64_t cell) {
 static SortieSweepTask claim(SortieSchedule *schedule, int64_t cell) {
     Pace *pace = &schedule->paces[cell];
     double count = (double)due(schedule, cell);
+    // Episodes that are flown again only for their rows get tasks of their own.
     if (pace->claimed < pace->summed) {
         count = fmin(count, (double)(pace->summed - pace->claimed));
     }
@@ -96,6 +99,7 @@ static SortieSweepTask claim(SortieSchedule *schedule, int64_t cell) {
     if (sortie_grid_contender(schedule->grid, cell)->learns) {
         fitting = 1;
     }
+    // What is due is cut into tasks of equal size.
     SortieSweepTask task = {cell, pace->claimed, (int64_t)ceil(count / ceil(count / ceil(fitting))),
                             0};
     pace->claimed += task.count;
@@ -150,9 +154,11 @@ static bool start_round(SortieSchedule *schedule) {
     if (work == 0) {
         return false;
     }
+    // The round's length, with no stub of a round left at the end.
     double step = fmin(schedule->share, LONGEST_SHARE);
     step = fmin(fmax(step, WORK_PER_VISIT * visits / work), 1);
     schedule->share = schedule->share + 1.5 * step < 1 ? schedule->share + step : 1;
+    // Tasks shorten towards the end of the sweep.
     double even = work * fmax(step, 1 - schedule->share) / schedule->workers;
     schedule->task_seconds =
         fmin(fmax(even / TASKS_PER_WORKER_ROUND, SHORTEST_TASK_SECONDS), LONGEST_TASK_SECONDS);

@@ -30,7 +30,8 @@ bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieC
                        SortieError *error);
 void sortie_store_close(SortieStore *store);
 
-// Saves all so far. If a reader is in the way and `wait` is false, that is left to a later call.
+// Saves all so far. If a reader is in the way and `wait` is false, that is left to a later call,
+// and `hurried` stays set.
 bool sortie_store_commit(SortieStore *store, bool wait);
 
 // Starts a statement, which is compiled only once. `types` has a letter for each argument: i for

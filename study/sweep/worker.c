@@ -76,6 +76,7 @@ static bool fly_episodes(SortieWorker *worker, SortieTaskResult *result) {
     SortieCellUse *use = worker->use;
     double began = sortie_seconds();
     double polled = began;
+    // The episodes between polls double until they take long enough.
     for (int64_t stride = 1, poll_at = 1; result->done < task->count;) {
         sortie_episode_begin(&use->episode, grid->seed, task->first + result->done);
         if (!sortie_episode_finish(&use->episode)) {
