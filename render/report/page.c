@@ -1,6 +1,6 @@
 #include "render/report/page.h"
 
-#include "render/needs.h"
+#include "render/optional.h"
 #include "render/report/figures.h"
 
 #include <string.h>
