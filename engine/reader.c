@@ -78,11 +78,23 @@ static bool is_repeat(const SortieValue *value, const char *cause) {
     return false;
 }
 
+// The id of a list's entry, or NULL. It looks no further than a valid entry's keys could go.
+static const char *id_of(const SortieValue *entry) {
+    enum { MOST_KEYS = 32 };
+    const cJSON *member = !entry->key && cJSON_IsObject(entry->json) ? entry->json->child : NULL;
+    for (int seen = 0; member && seen < MOST_KEYS; member = member->next, seen++) {
+        if (strcmp(member->string, "id") == 0) {
+            return cJSON_GetStringValue(member);
+        }
+    }
+    return NULL;
+}
+
 // The path, with what helps to find it: the id of its entry, and the option that changed it.
 static void write_place(SortieText *text, const SortieValue *value) {
     const char *id = NULL;
     for (const SortieValue *at = value; at->parent; at = at->parent) {
-        id = id ? id : cJSON_GetStringValue(sortie_member(at, "id").json);
+        id = id ? id : id_of(at);
     }
     write_path(text, value);
     if (id && *id) {
