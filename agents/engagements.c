@@ -85,29 +85,34 @@ static void mark_engaged(Tick *tick, bool mark) {
     }
 }
 
-static void expire(const Tick *tick, int32_t index) {
-    if (sortie_target_live(tick->targets[index]) && !tick->room->engaged[index]) {
+// A live target expires unless an engagement of it is under way. Those are marked on first need.
+static void expire(Tick *tick, int32_t index, bool *marked) {
+    if (!sortie_target_live(tick->targets[index])) {
+        return;
+    }
+    if (!*marked && tick->mission->has_timed_target) {
+        mark_engaged(tick, true);
+        *marked = true;
+    }
+    if (!tick->room->engaged[index]) {
         tick_fire(tick, TARGET(index), &tick->targets[index], SORTIE_EXPIRE, 0, NOBODY, 0);
     }
 }
 
 void sortie_tick_expire(Tick *tick) {
     const SortieMission *mission = tick->mission;
-    int32_t now = tick->now;
-    if (mission->has_timed_target) {
-        mark_engaged(tick, true);
-    }
+    bool marked = false;
     const SortieExpiry *expiry = &mission->calendar[tick->state->next_expiry];
-    for (; expiry->tick <= now; expiry++) {
-        expire(tick, expiry->target);
+    for (; expiry->tick <= tick->now; expiry++) {
+        expire(tick, expiry->target, &marked);
     }
     tick->state->next_expiry = (int32_t)(expiry - mission->calendar);
-    if (mission->has_timed_target) {
-        for (int32_t i = 0; i < tick->released_count; i++) {
-            if (now > mission->targets[tick->room->released[i]].close) {
-                expire(tick, tick->room->released[i]);
-            }
+    for (int32_t i = 0; i < tick->released_count; i++) {
+        if (tick->now > mission->targets[tick->room->released[i]].close) {
+            expire(tick, tick->room->released[i], &marked);
         }
+    }
+    if (marked) {
         mark_engaged(tick, false);
     }
 }

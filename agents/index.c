@@ -52,6 +52,7 @@ static void group_targets_by_node(SortieMission *mission) {
         }
         node->has_timed_target |= mission->targets[index].duration > 0;
         mission->has_timed_target |= node->has_timed_target;
+        mission->has_instant_target |= mission->targets[index].duration == 0;
     }
 }
 

@@ -106,7 +106,7 @@ typedef struct SortieMission {
     int32_t *hiding_targets;  // those that can hide or emerge
     int32_t hiding_target_count;
     bool sams_hide;
-    bool has_timed_target;
+    bool has_timed_target, has_instant_target;
     const struct SortieStop *stops; // the tables of the brisk tick, or NULL
     struct SortieIds *node_ids;
 } SortieMission;

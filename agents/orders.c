@@ -32,16 +32,17 @@ int32_t sortie_mission_choices(const SortieModel *model, const void *state, int3
     const SortieUavState *uavs = sortie_state_uavs(state);
     const SortieNode *nodes = mission->nodes;
     int32_t due = 0;
-    // Only a landed UAV can be alive with no fuel, and there are no targets at a base.
     for (int32_t index = 0, count = mission->uav_count; index < count; index++) {
         const SortieUavState *uav = &uavs[index];
-        bool ready = sortie_uav_ready(uav);
-        choices[index] = !ready ? 0 : uav->fuel > 0 ? 1 + nodes[uav->node].degree : 1;
-        due += ready;
-    }
-    for (int32_t index = 0; mission->has_timed_target && index < mission->uav_count; index++) {
-        if (choices[index] > 0 && nodes[uavs[index].node].has_timed_target) {
-            choices[index] += count_engagements(mission, state, index, mission->target_count);
+        choices[index] = 0;
+        if (sortie_uav_ready(uav)) {
+            // Only a landed UAV can be alive with no fuel, and there are no targets at a base.
+            const SortieNode *node = &nodes[uav->node];
+            choices[index] = uav->fuel > 0 ? 1 + node->degree : 1;
+            if (node->has_timed_target) {
+                choices[index] += count_engagements(mission, state, index, mission->target_count);
+            }
+            due++;
         }
     }
     return due;

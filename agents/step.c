@@ -1,4 +1,5 @@
 // One step of a mission: a tick, or a stride of ticks of which only the last has anything in it.
+#include "agents/arithmetic.h"
 #include "agents/hooks.h"
 #include "agents/orders.h"
 #include "agents/tick.h"
@@ -79,18 +80,22 @@ double sortie_mission_step_fully(SortieStepper *stepper, void *state, const int3
     SortieUavState *uavs = sortie_state_uavs(state);
     stepper->chance.tick = tick.now;
 
-    // Orders.
+    // Orders. The stride lasts until a UAV is next due or out of fuel, or anything else happens.
     int32_t stride = SORTIE_NEVER;
     int32_t airborne = 0;
     for (int32_t index = 0; index < mission->uav_count; index++) {
         SortieUavState *uav = &uavs[index];
-        if (uav->phase != SORTIE_UAV_DEAD) {
-            int32_t due = uav->task != SORTIE_IDLE
-                              ? uav->left
-                              : obey(&tick, uav, index, orders[index], until - tick.now);
-            stride = due < stride ? due : stride;
-            airborne += uav->phase != SORTIE_UAV_BASE;
+        if (uav->phase == SORTIE_UAV_DEAD) {
+            continue;
         }
+        int32_t due = uav->task != SORTIE_IDLE
+                          ? uav->left
+                          : obey(&tick, uav, index, orders[index], until - tick.now);
+        if (uav->phase != SORTIE_UAV_BASE) {
+            airborne++;
+            due = sortie_least(due, uav->fuel);
+        }
+        stride = sortie_least(stride, due);
     }
     stride = stride > 1 && !stepper->single_ticks ? sortie_tick_stride(&tick, stride) : 1;
 

@@ -72,11 +72,11 @@ int32_t sortie_tick_stride(const Tick *tick, int32_t stride) {
     const SortieMission *mission = tick->mission;
     const SortieUavState *uavs = sortie_state_uavs(tick->state);
     stride = until_hiding(tick, sortie_least(stride, mission->model.horizon - tick->now));
-    for (int32_t index = 0; index < mission->uav_count && stride > 1; index++) {
+    bool may_meet = mission->sam_count > 0 || mission->has_instant_target;
+    for (int32_t index = 0; may_meet && index < mission->uav_count && stride > 1; index++) {
         if (!sortie_uav_airborne(&uavs[index])) {
             continue;
         }
-        stride = sortie_least(stride, uavs[index].fuel);
         if (uavs[index].task == SORTIE_IDLE && uavs[index].shots > 0) {
             stride = until_window(tick, index, stride);
         }
