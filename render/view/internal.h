@@ -103,11 +103,11 @@ struct SortieViewer {
     SortieCamera camera;
     bool camera_moved;
     SortieThing selected, hovered;
-    bool reveals_selected; // the timeline is to scroll to it
-    int32_t first_row, first_line,
-        first_order; // how far the timeline, the log and the orders are scrolled
+    bool reveals_selected;                      // the timeline is to scroll to it
+    int32_t first_row, first_line, first_order; // the scroll of the timeline, log and orders
     ViewDialog dialog;
     SortieAction postponed; // until the question about an unsaved flight is answered
+    bool closed;            // the user asked to close the window, and not just to leave the viewer
     ViewDrag drag;
     SortiePixel dragged_from;
     ViewFrame frame;
@@ -116,7 +116,6 @@ struct SortieViewer {
     SortieError flight_error;
     SortieText notice;
     double notice_until;
-    bool closed;
 };
 
 // viewer.c
