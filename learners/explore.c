@@ -31,8 +31,8 @@ static int32_t pick(SortieLearner *learner, const SortieEntry *entry, SortieCuri
     return picked;
 }
 
-void sortie_explore(SortieLearner *learner, SortieEntry *entry, SortieCuriosity curiosity,
-                    SortieDecision *decision) {
+int32_t sortie_explore(SortieLearner *learner, SortieEntry *entry, SortieCuriosity curiosity,
+                       SortieDecision *decision) {
     int32_t agents = learner->setup.model->agents;
     bool is_new = entry->best < 0;
     if (is_new) {
@@ -42,4 +42,5 @@ void sortie_explore(SortieLearner *learner, SortieEntry *entry, SortieCuriosity 
                         ? sortie_joint_pack(agents, decision->choices, learner->advice->planned)
                         : pick(learner, entry, curiosity);
     sortie_joint_unpack(agents, decision->choices, joint, decision->orders);
+    return joint;
 }

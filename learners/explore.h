@@ -25,8 +25,8 @@ static inline double *sortie_entry_doubts(const SortieEntry *entry) {
 
 // Gives an untried order if there is one. Otherwise it gives any with chance `epsilon`, or else the
 // one with the highest value + bonus * doubt. Under iCCA the planner's order comes before all, and
-// a rejected one never comes again.
-void sortie_explore(SortieLearner *learner, SortieEntry *entry, SortieCuriosity curiosity,
-                    SortieDecision *decision);
+// a rejected one never comes again. Returns the joint order.
+int32_t sortie_explore(SortieLearner *learner, SortieEntry *entry, SortieCuriosity curiosity,
+                       SortieDecision *decision);
 
 #endif

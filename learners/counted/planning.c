@@ -53,6 +53,7 @@ typedef struct Node {
     double value;
     double promise; // how much more than its value it may be worth, at one unit of doubt
     double visits, rigour;
+    bool explored; // any order that is still untried is one that iCCA has rejected
 
     // For `sweeping`.
     Cause *causes;
@@ -96,10 +97,12 @@ static bool act(SortieLearner *learner, SortieDecision *decision) {
     const Settings *settings = learner->settings;
     Planning *planning = learner->workspace;
     SortieEntry *entry = sortie_trail_here(&planning->trail, learner, decision);
-    if (entry) {
-        sortie_explore(learner, entry, settings->curiosity, decision);
+    if (!entry) {
+        return false;
     }
-    return entry != NULL;
+    int32_t joint = sortie_explore(learner, entry, settings->curiosity, decision);
+    node_of(entry)->explored = sortie_entry_arms(entry)[joint] != NULL;
+    return true;
 }
 
 static double tolerance(const Planning *planning) {
@@ -144,7 +147,7 @@ static double back_up(const Planning *planning, SortieEntry *entry) {
     for (int32_t joint = 0; joint < entry->count; joint++) {
         const SortieArm *arm = sortie_entry_arms(entry)[joint];
         if (!arm) {
-            untried = largest_reward;
+            untried = node->explored ? 0 : largest_reward;
             continue;
         }
         values[joint] = appraise(arm, node->rigour, largest_reward, &doubts[joint]);
