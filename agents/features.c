@@ -220,6 +220,8 @@ static void describe_order(const Survey *survey, const SortieState *state, int32
                            int32_t order, double *features) {
     const SortieMission *mission = survey->mission;
     const SortieUavState *now = &sortie_state_uavs(state)[uav];
+
+    // Where the order ends, and when.
     SortieOrder meaning = sortie_order_meaning(mission, state, uav, order);
     int32_t node = now->node;
     int32_t ticks = 1;
@@ -231,6 +233,8 @@ static void describe_order(const Survey *survey, const SortieState *state, int32
         ticks = mission->targets[meaning.goal].duration;
         add_gain(survey, uav, &mission->targets[meaning.goal], state->clock.tick, features);
     }
+
+    // What it meets on the way, and what lies ahead from there.
     bool landed = !sortie_uav_airborne(now);
     bool waits = meaning.task == SORTIE_IDLE;
     uint64_t claims[CLAIM_BITS / 64] = {0};
@@ -244,6 +248,7 @@ static void describe_order(const Survey *survey, const SortieState *state, int32
         add_threats(mission, state, uav, &outlook, features);
         features[STRANDS] = spare_ticks(survey, &outlook) < 0;
     }
+
     features[STAYS_LANDED] = landed && waits;
     features[HOVERS] = !landed && waits;
     features[LAUNCHES] = landed && !waits;

@@ -2,8 +2,10 @@
 
 import json
 import math
-from collections.abc import Iterator
-from statistics import fmean
+import subprocess
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from statistics import fmean, stdev
 from typing import Any
 
 from harness import ROOT, Bench, Figure
@@ -38,6 +40,10 @@ def share(what: str, point: Any, optimum: float, goal: float, peer: str = "") ->
     return Figure(what, measured, f"{goal:.0%}", point["mean"] >= goal * optimum, peer)
 
 
+def standard_error(values: Sequence[float]) -> float:
+    return stdev(values) / math.sqrt(len(values))
+
+
 def at_step(learned: Any, step: int) -> Any:
     return next(point for point in learned["curve"] if point["step"] == step)
 
@@ -68,10 +74,11 @@ def icca_on_graphs(bench: Bench) -> Iterator[Figure]:
             yield share(what, at_step(learned, step), optimum, goal, f"cbba {cbba / optimum:.1%}")
 
     shares = []
+    final_only = ("--runs", 2, "--points", 1, "--episodes", 10000)
     for seed in range(1, 21):
         graph = bench.save("graph.json", "generate", "graph", "--seed", seed)
         optimum, cbba = solve(bench, graph), solve(bench, graph, "--planner", "cbba")
-        learned = learn(bench, graph, "icca", 300_000, "--runs", 2, "--episodes", 10000)
+        learned = learn(bench, graph, "icca", 300_000, *final_only)
         shares.append((learned["final"]["mean"] / optimum, cbba / optimum, learned["uavs_lost"]))
     mean = fmean(row[0] for row in shares)
     yield Figure(
@@ -148,30 +155,49 @@ def wrong_model(bench: Bench, optimum: float) -> Iterator[Figure]:
     )
 
 
+def exact_curves(bench: Bench, learner: str, steps: list[int]) -> list[tuple[float, ...]]:
+    """The exact value of each run's policy on two-targets, for each number of steps."""
+    program = bench.program.parent / "bench/learned_values"
+    words = map(str, (program, ROOT / TWO, learner, RUNS, *steps))
+    lines = subprocess.check_output(list(words), text=True).splitlines()
+    return list(zip(*(map(float, line.split()) for line in lines), strict=True))
+
+
 def classic_learners(bench: Bench) -> Iterator[Figure]:
     optimum = solve(bench, TWO)
+    early = list(range(10_000, 300_001, 10_000))
+    steps = {"q": [*early, 2_000_000]}
+    steps |= {name: [*early, 500_000] for name in ("dyna", "sweeping", "histogram")}
+    with ThreadPoolExecutor() as pool:
+        curves = list(pool.map(lambda name: exact_curves(bench, name, steps[name]), steps))
     needed = {}
-    for learner, steps in (
-        ("q", 2_000_000),
-        *((n, 500_000) for n in ("dyna", "sweeping", "histogram")),
-    ):
-        learned = learn(bench, TWO, learner, steps, "--episodes", 4000)
-        needed[learner] = first_reaching(learned, 0.97 * optimum)
-        halfway = first_reaching(learned, optimum / 2)
-        final = learned["final"]
+    for name, curve in zip(steps, curves, strict=True):
+        points = zip(steps[name], curve, strict=True)
+        reached = (step for step, values in points if fmean(values) >= 0.97 * optimum)
+        needed[name] = next(reached, math.inf)
+        races = name in ("dyna", "sweeping")
         yield Figure(
-            f"`learn {TWO} --learner {learner} --steps {steps}`",
-            f"{final['mean']:.1f} ± {final['stderr']:.1f}; half of it by step {halfway:,.0f}, "
-            f"97% by {needed[learner]:,.0f}",
-            "the optimum" + (", sooner than q" if learner in ("dyna", "sweeping") else ""),
-            abs(final["mean"] - optimum) < 4 * final["stderr"]
-            and (learner in ("q", "histogram") or needed[learner] < needed["q"]),
-            f"optimum {optimum:.1f}",
+            f"`learn {TWO} --learner {name} --steps {steps[name][-1]}`, valued exactly",
+            f"{fmean(curve[-1]) / optimum:.2%} ± {standard_error(curve[-1]) / optimum:.2%} of the "
+            f"optimum; 97% by step {needed[name]:,}",
+            "97% sooner than q" if races else "",
+            not races or needed[name] < needed["q"],
         )
+    finals = [value for curve in curves for value in curve[-1]]
+    optimal = sum(value > optimum - 1e-6 for value in finals)
+    yield Figure(
+        "Those runs whose policy is optimal in every state that it can meet",
+        f"{optimal} of {len(finals)}; the best has {max(finals) / optimum:.3%}",
+        "all",
+        optimal == len(finals),
+    )
+
+
+def evaluation(bench: Bench) -> Iterator[Figure]:
     exact = solve(bench, SEVEN, "--planner", "cbba")
     runs = learn(bench, SEVEN, "td", 100_000, "--points", 1, "--episodes", 1)["each_run"]
     values = [run["estimates"][0]["value"] for run in runs]
-    error = math.dist(values, [fmean(values)] * RUNS) / math.sqrt(RUNS * (RUNS - 1))
+    error = standard_error(values)
     yield Figure(
         f"`learn {SEVEN} --learner td`",
         f"{fmean(values):.2f} ± {error:.2f}",
@@ -225,4 +251,5 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield from icca_where_losses_happen(bench)
     yield from wrong_model(bench, solve(bench, SEVEN))
     yield from classic_learners(bench)
+    yield from evaluation(bench)
     yield from many_uavs(bench)

@@ -31,8 +31,8 @@ def measure_mdp(bench: Bench) -> Iterator[Figure]:
             "`solve` to 1e-6 on `generate garnet --states 100000 --actions 8 --successors 4 "
             "--discount 0.95`" + (", on one thread" if threads else ""),
             f"{seconds:.3f} s",
-            "" if threads else "twice as fast as the peer",
-            abs(runs[0]["value"] - peer["value"]) <= 2e-6 and (ratio >= 2 or bool(threads)),
+            "twice as fast as the peer",
+            abs(runs[0]["value"] - peer["value"]) <= 2e-6 and ratio >= 2,
             f"QuantEcon's fastest ({peer['method']}): {peer['seconds']:.3f} s ({ratio:.1f} times)",
         )
     path = bench.save("million.json", "generate", "garnet", "--states", 1_000_000, *SPARSE)

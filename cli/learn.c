@@ -26,7 +26,7 @@ static const SortieOption options[] = {
     {"out", SORTIE_STRING, offsetof(Settings, out),
      .help = "save the policy of run 0 here, for --planner policy:file=F"},
     {"plot", SORTIE_STRING, offsetof(Settings, plot),
-     .help = "draw the learning curve, as .png or .svg"},
+     .help = "draw the curve, as .png or .svg; steps are on a log axis unless --points is given"},
     {0},
 };
 

@@ -11,7 +11,7 @@ bool sortie_linear_open(SortieLinear *linear, SortieLearner *learner, SortieErro
     }
     if (count == 0 && !learner->arena.failed) {
         return sortie_fail(error, SORTIE_BAD_INPUT,
-                           "%s: this %s scenario has no features; use features=table",
+                           "%s: this %s scenario has no features, or too many; use features=table",
                            learner->type->part.name, model->kind->name);
     }
     linear->width = count + 1;

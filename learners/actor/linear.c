@@ -163,6 +163,8 @@ static bool learn(SortieLearner *learner, const SortieExperience *experience, So
     const SortieLinear *linear = &actor->linear;
     const SortieActorSettings *settings = actor->pace.settings;
     sortie_pace_step(&actor->pace);
+
+    // The critic learns by TD(lambda).
     double discount = sortie_discount(settings->gamma, experience);
     double target = sortie_pace_net(&actor->pace, learner->setup.model, experience->reward);
     if (experience->next_choices) {
@@ -176,6 +178,7 @@ static bool learn(SortieLearner *learner, const SortieExperience *experience, So
     sortie_linear_mix(linear, actor->critic, 1, step_size(actor, features) * difference,
                       actor->critic_trace);
 
+    // Its surprise moves the actor, and then both traces fade.
     double factor = sortie_pace_rescale(&actor->pace, difference);
     double signal = factor * (settings->rule == SORTIE_RULE_Q ? target : difference);
     double fading = experience->last ? 0 : discount * settings->lambda;

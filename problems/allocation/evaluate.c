@@ -149,7 +149,8 @@ static double gain_above(const SortieAllocator *solver, double price) {
     return gain;
 }
 
-// Only the difference from gain_above the relaxed price is sampled, which varies very little.
+// The gain above the relaxed price is known, so only the rest is sampled, and it varies very
+// little.
 static double sample_rungs(const SortieAllocator *solver, double *doubt) {
     bool *is_open = solver->expectation->is_open;
     SortieMoments differences = {0};

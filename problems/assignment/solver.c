@@ -138,12 +138,16 @@ static double branch(SortieAssigner *solver, int32_t depth, double floor) {
         if (sortie_assigner_beaten(solver, floor)) {
             break;
         }
+
+        // The prices suggest an assignment, and a pair to decide.
         sortie_assigner_price(solver, solver->prices);
         try_assignment(solver, true);
         SortiePair *pair = choose_pair(solver);
         if (!pair) {
             break;
         }
+
+        // Fix one more weapon there. Once that branch is done with, ban any more.
         int32_t type = (int32_t)((pair - solver->pairs) % solver->types);
         int32_t target = (int32_t)((pair - solver->pairs) / solver->types);
         double standing = solver->standing[target];
@@ -154,6 +158,8 @@ static double branch(SortieAssigner *solver, int32_t depth, double floor) {
         solver->left[type]++;
         pair->banned = finished ? depth + 1 : 0;
     }
+
+    // Lift this depth's bans.
     for (SortiePair *pair = solver->pairs; pair < sortie_pairs_of(solver, solver->targets);
          pair++) {
         pair->banned = pair->banned == depth + 1 ? 0 : pair->banned;

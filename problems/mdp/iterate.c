@@ -152,6 +152,8 @@ static bool settle(Iteration *it, double goal, double leash) {
             // What all states gain alike is taken off the rewards, and put back at the end.
             it->values.bonus -= fmax(it->values.least, 0) + fmin(it->values.most, 0);
         }
+
+        // Between two such sweeps comes the scheme's own work, for as long as that helps.
         stalled = now < 0.99 * lowest ? 0 : stalled + 1;
         lowest = stalled ? lowest : now;
         if (job->scheme != SORTIE_MDP_BY_VALUE) {

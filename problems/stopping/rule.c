@@ -113,11 +113,15 @@ bool sortie_stopping_rule(SortieStoppingRule *rule, double cost, const SortieCon
     for (int32_t node = 0; node <= HALF_NODES; node++) {
         weights[node] = density(node * node_step) * node_step;
     }
+
+    // At the last n the distribution counts as known.
     for (int32_t point = 0; point < rule->points; point++) {
         double scaled = cost * exp(-rule->lowest - point * grid_step);
         ratios_at(rule, rule->last)[point] = sortie_stopping_z(scaled) + scaled;
         worth[0][point] = worth[1][point] = z;
     }
+
+    // Work back the thresholds, and with them what following them is worth.
     for (int32_t seen = rule->last - 1; seen >= 2; seen--) {
         work_back(rule, seen, weights);
         for (int32_t point = 0; point < rule->points; point++) {
