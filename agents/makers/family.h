@@ -5,35 +5,36 @@
 #include "agents/load.h"
 #include "engine/maker.h"
 
-typedef struct SortieOutline {
+// A file being written, and the draws that fill it.
+typedef struct SortieMaker {
     SortieWriter *out;
     SortieRandom random;
-} SortieOutline;
+} SortieMaker;
 
 // Opens the file's object and names it "FAMILY-UAVSxTARGETS-SEED".
-SortieOutline sortie_draft_begin(SortieWriter *out, const char *family, uint64_t seed, int64_t uavs,
-                                 int64_t targets, const char *description);
+SortieMaker sortie_maker_begin(SortieWriter *out, const char *family, uint64_t seed, int64_t uavs,
+                               int64_t targets, const char *description);
 
 // Uniform between the ends, rounded to `decimals`.
-double sortie_draft_real(SortieOutline *draft, double low, double high, int decimals);
-int64_t sortie_draft_whole(SortieOutline *draft, int64_t low, int64_t high);
-bool sortie_draft_chance(SortieOutline *draft, double chance);
+double sortie_maker_real(SortieMaker *maker, double low, double high, int decimals);
+int64_t sortie_maker_whole(SortieMaker *maker, int64_t low, int64_t high);
+bool sortie_maker_chance(SortieMaker *maker, double chance);
 
 // Writes an id such as "n7".
-void sortie_draft_id(SortieWriter *out, const char *key, const char *prefix, int64_t number);
+void sortie_maker_id(SortieWriter *out, const char *key, const char *prefix, int64_t number);
 
 // Opens the next entry of a list, with such an id.
-void sortie_draft_entry(SortieWriter *out, const char *prefix, int64_t number);
-void sortie_draft_place(SortieWriter *out, double x, double y);
-void sortie_draft_window(SortieWriter *out, int64_t open, int64_t close);
+void sortie_maker_entry(SortieWriter *out, const char *prefix, int64_t number);
+void sortie_maker_place(SortieWriter *out, double x, double y);
+void sortie_maker_window(SortieWriter *out, int64_t open, int64_t close);
 
 // One of `parts` shares of `total` that differ by at most 1.
-static inline int64_t sortie_draft_share(int64_t total, int64_t parts, int64_t part) {
+static inline int64_t sortie_maker_share(int64_t total, int64_t parts, int64_t part) {
     return total / parts + (part < total % parts);
 }
 
 // A node for each target, as far as the limit on nodes allows; the rest share.
-static inline int64_t sortie_draft_spots(int64_t targets, int64_t bases) {
+static inline int64_t sortie_maker_spots(int64_t targets, int64_t bases) {
     return targets + bases <= SORTIE_MAX_NODES ? targets : SORTIE_MAX_NODES - bases;
 }
 

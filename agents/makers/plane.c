@@ -28,32 +28,32 @@ static const SortieOption options[] = {
     {0},
 };
 
-static void write_place(SortieOutline *draft, double side) {
-    double x = sortie_draft_real(draft, 0, side, 2);
-    double y = sortie_draft_real(draft, 0, side, 2);
-    sortie_draft_place(draft->out, x, y);
+static void write_place(SortieMaker *maker, double side) {
+    double x = sortie_maker_real(maker, 0, side, 2);
+    double y = sortie_maker_real(maker, 0, side, 2);
+    sortie_maker_place(maker->out, x, y);
 }
 
-static void write_nodes(SortieOutline *draft, const Settings *settings, int64_t spots) {
-    sortie_write_list(draft->out, "nodes", SORTIE_BLOCK);
+static void write_nodes(SortieMaker *maker, const Settings *settings, int64_t spots) {
+    sortie_write_list(maker->out, "nodes", SORTIE_BLOCK);
     for (int64_t i = 0; i < settings->bases + spots; i++) {
         bool base = i < settings->bases;
-        sortie_draft_entry(draft->out, base ? "b" : "n", base ? i : i - settings->bases);
-        write_place(draft, settings->side);
+        sortie_maker_entry(maker->out, base ? "b" : "n", base ? i : i - settings->bases);
+        write_place(maker, settings->side);
         if (base) {
-            sortie_write_bool(draft->out, "base", true);
+            sortie_write_bool(maker->out, "base", true);
         }
-        sortie_write_end(draft->out);
+        sortie_write_end(maker->out);
     }
-    sortie_write_end(draft->out);
+    sortie_write_end(maker->out);
 }
 
 static void write_uavs(SortieWriter *out, const Settings *settings) {
     sortie_write_list(out, "uavs", SORTIE_BLOCK);
     for (int64_t base = 0; base < settings->bases && base < settings->uavs; base++) {
-        int64_t count = sortie_draft_share(settings->uavs, settings->bases, base);
-        sortie_draft_entry(out, "u", base);
-        sortie_draft_id(out, "base", "b", base);
+        int64_t count = sortie_maker_share(settings->uavs, settings->bases, base);
+        sortie_maker_entry(out, "u", base);
+        sortie_maker_id(out, "base", "b", base);
         if (count > 1) {
             sortie_write_integer(out, "count", count);
         }
@@ -70,53 +70,52 @@ static void write_uavs(SortieWriter *out, const Settings *settings) {
 }
 
 // The draws do not depend on the resolution, so that it changes nothing but the ticks.
-static void write_targets(SortieOutline *draft, const Settings *settings, int64_t spots) {
-    SortieWriter *out = draft->out;
+static void write_targets(SortieMaker *maker, const Settings *settings, int64_t spots) {
+    SortieWriter *out = maker->out;
     int64_t unit = settings->resolution;
     sortie_write_list(out, "targets", SORTIE_BLOCK);
     for (int64_t i = 0; i < settings->targets; i++) {
-        sortie_draft_entry(out, "t", i);
-        sortie_draft_id(out, "at", "n", i % spots);
-        sortie_write_number(out, "reward", sortie_draft_real(draft, 50, 150, 1));
-        double success = sortie_draft_real(draft, settings->success, 1, 2);
+        sortie_maker_entry(out, "t", i);
+        sortie_maker_id(out, "at", "n", i % spots);
+        sortie_write_number(out, "reward", sortie_maker_real(maker, 50, 150, 1));
+        double success = sortie_maker_real(maker, settings->success, 1, 2);
         if (settings->success < 1) {
             sortie_write_number(out, "success", success);
         }
-        sortie_draft_window(out, 0, sortie_draft_whole(draft, 60, 200) * unit);
-        sortie_write_integer(out, "duration", sortie_draft_whole(draft, 1, 5) * unit);
+        sortie_maker_window(out, 0, sortie_maker_whole(maker, 60, 200) * unit);
+        sortie_write_integer(out, "duration", sortie_maker_whole(maker, 1, 5) * unit);
         sortie_write_number(out, "decay", 1 / (50 * (double)unit));
         sortie_write_end(out);
     }
     sortie_write_end(out);
 }
 
-static void write_sams(SortieOutline *draft, const Settings *settings) {
-    sortie_write_list(draft->out, "sams", SORTIE_BLOCK);
+static void write_sams(SortieMaker *maker, const Settings *settings) {
+    sortie_write_list(maker->out, "sams", SORTIE_BLOCK);
     for (int64_t i = 0; i < settings->sams; i++) {
-        sortie_draft_entry(draft->out, "s", i);
-        write_place(draft, settings->side);
-        sortie_write_number(draft->out, "range", sortie_draft_real(draft, 3, 8, 1));
-        double per_mille = sortie_draft_real(draft, 5, 20, 0);
-        sortie_write_number(draft->out, "kill", per_mille / (1000 * (double)settings->resolution));
-        sortie_write_end(draft->out);
+        sortie_maker_entry(maker->out, "s", i);
+        write_place(maker, settings->side);
+        sortie_write_number(maker->out, "range", sortie_maker_real(maker, 3, 8, 1));
+        double per_mille = sortie_maker_real(maker, 5, 20, 0);
+        sortie_write_number(maker->out, "kill", per_mille / (1000 * (double)settings->resolution));
+        sortie_write_end(maker->out);
     }
-    sortie_write_end(draft->out);
+    sortie_write_end(maker->out);
 }
 
 static bool generate(const void *given, uint64_t seed, SortieWriter *out, SortieError *error) {
     Settings settings = *(const Settings *)given;
     settings.bases = settings.bases > 0 ? settings.bases : settings.uavs;
-    int64_t spots = sortie_draft_spots(settings.targets, settings.bases);
-    SortieOutline draft =
-        sortie_draft_begin(out, "plane", seed, settings.uavs, settings.targets,
-                           "Targets scattered over a square, with fading rewards.");
+    int64_t spots = sortie_maker_spots(settings.targets, settings.bases);
+    SortieMaker maker = sortie_maker_begin(out, "plane", seed, settings.uavs, settings.targets,
+                                           "Targets scattered over a square, with fading rewards.");
     sortie_write_integer(out, "horizon", HORIZON * settings.resolution);
     sortie_write_bool(out, "must_land", settings.fuel > 0);
-    write_nodes(&draft, &settings, spots);
+    write_nodes(&maker, &settings, spots);
     write_uavs(out, &settings);
-    write_targets(&draft, &settings, spots);
+    write_targets(&maker, &settings, spots);
     if (settings.sams > 0) {
-        write_sams(&draft, &settings);
+        write_sams(&maker, &settings);
     }
     sortie_write_end(out);
     return !out->text->failed || sortie_out_of_memory(error);
