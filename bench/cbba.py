@@ -26,15 +26,25 @@ def planning(bench: Bench) -> Iterator[Figure]:
             seconds <= 0.003,
             peer if "frozen" in planner else "",
         )
-    for family in ("plane", "plane --bases 1", "plane --fuel 120 --success 0.5 --sams 10", "graph"):
+    planes = ("plane", "plane --bases 1", "plane --fuel 120 --success 0.5 --sams 10")
+    for family in (*planes, "graph", "air", "air --sams 100", "air --sams 0", "air --grid"):
         words = ["generate", *family.split(), "--uavs", "100", "--targets", "2000"]
-        run = bench.sortie("plan", bench.save("large.json", *words), "--json", repeat=2)
+        path = bench.save("large.json", *words)
+        run = bench.sortie("plan", path, "--planner", "cbba", "--json", repeat=1 + ("grid" not in family))
         yield Figure(
-            f"`{' '.join(words)}`, then `plan`",
+            f"`{' '.join(words)}`, then `plan --planner cbba`",
             f"{run.seconds:.2f} s, {run.megabytes:.0f} MB, {run.json['rounds']} rounds",
             "at most 2 s and 200 MB",
             run.seconds <= 2 and run.megabytes <= 200 and run.json["converged"],
         )
+    words = ["generate", "air", "--uavs", "1000", "--targets", "10000", "--sams", "100"]
+    run = bench.sortie("run", bench.save("large.json", *words), "--episodes", 1, "--json")
+    yield Figure(
+        f"`{' '.join(words)}`, then `run --episodes 1` with its default planner",
+        f"{run.seconds:.2f} s, {run.megabytes:.0f} MB, by `{run.json['planner']}`",
+        "within 1 GB",
+        run.megabytes <= 1000,
+    )
 
 
 def episodes(bench: Bench) -> Iterator[Figure]:

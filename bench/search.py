@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from harness import Bench, Figure
+from harness import ROOT, Bench, Figure
 from peers.toptw_checker import checked_score, decimals_of
 
 
@@ -39,7 +39,24 @@ def solve(shared: Bench, folder: Path, row: dict[str, str]) -> Result:
     return Result(name, 1 - score / best, 1 - start / best, found.cpu_seconds)
 
 
+def against_cbba(bench: Bench) -> Figure:
+    rows = csv.DictReader((ROOT / "test/reference/values.csv").read_text().splitlines())
+    values = [
+        [bench.sortie("solve", row["file"], "--planner", name, "--json").json["value"] for name in ("search", "cbba")]
+        for row in rows
+    ]
+    below = sum(own < base - 1e-9 for own, base in values)
+    above = sum(own > base + 1e-9 for own, base in values)
+    return Figure(
+        "Reference files on which `solve --planner search` is below `cbba`",
+        f"{below} of {len(values)}; above it on {above}",
+        "none",
+        below == 0,
+    )
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
+    yield against_cbba(bench)
     if not bench.data:
         return
     folder = bench.data / "toptw"

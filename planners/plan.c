@@ -45,6 +45,16 @@ void sortie_plan_add_target(SortiePlan *plan, int32_t uav, int32_t target, int32
     }
 }
 
+void sortie_plan_add_task(SortiePlan *plan, const SortieState *state, int32_t uav) {
+    const SortieUavState *now = &sortie_state_uavs(state)[uav];
+    int32_t tick = state->clock.tick;
+    if (now->task != SORTIE_IDLE && sortie_uav_airborne(now)) {
+        sortie_plan_add_order(plan, uav,
+                              (SortiePlanOrder){now->task, now->node, now->goal, tick - now->spent,
+                                                sortie_ticks_add(tick, now->left)});
+    }
+}
+
 void sortie_plan_add_figure(SortiePlan *plan, const char *name, double value, bool is_flag) {
     if (plan->figure_count < SORTIE_PLAN_FIGURES) {
         plan->figures[plan->figure_count++] = (SortiePlanFigure){name, value, is_flag};
@@ -109,13 +119,7 @@ static bool fly_likeliest(SortiePlan *plan, SortiePilot *pilot, SortieEpisode *e
     decision->chance = first->chance;
     plan->likeliest = true;
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {
-        const SortieUavState *now = &sortie_state_uavs(first->state)[uav];
-        if (now->task != SORTIE_IDLE && sortie_uav_airborne(now)) {
-            sortie_plan_add_order(plan, uav,
-                                  (SortiePlanOrder){now->task, now->node, now->goal,
-                                                    plan->tick - now->spent,
-                                                    sortie_ticks_add(plan->tick, now->left)});
-        }
+        sortie_plan_add_task(plan, first->state, uav);
     }
     bool going = true;
     while (going && !sortie_episode_over(episode) && !plan->arena.failed) {

@@ -67,6 +67,9 @@ void sortie_plan_add_order(SortiePlan *plan, int32_t uav, SortiePlanOrder order)
 void sortie_plan_add_target(SortiePlan *plan, int32_t uav, int32_t target, int32_t start);
 void sortie_plan_add_figure(SortiePlan *plan, const char *name, double value, bool is_flag);
 
+// Adds the task that a UAV has under way, if any.
+void sortie_plan_add_task(SortiePlan *plan, const SortieState *state, int32_t uav);
+
 // How long an order takes that is possible where it is given.
 int32_t sortie_plan_order_ticks(const SortieMission *mission, int32_t uav, SortiePlanOrder order);
 

@@ -43,7 +43,7 @@ typedef struct Cbba {
     bool incidental;    // some target has a `duration` of 0
     bool small;         // so small that each entry is chosen from scratch
     bool strides;       // bundles grow by steps
-    bool large;         // so large that the auction takes short cuts
+    bool large;         // so large that only the likeliest insertions are priced
     bool refuels;       // some base does
     bool moves;         // the network changes as UAVs fly
     bool talks;         // memory holds the Talk, the places and every UAV's tables

@@ -1,4 +1,5 @@
-// One thread's room for building bundles, which bundle.c and insertion.c share.
+// One thread's room for building bundles, which bundle.c and insertion.c share. A lot is a
+// target on sale.
 #ifndef SORTIE_PLANNERS_CBBA_BUILDER_H
 #define SORTIE_PLANNERS_CBBA_BUILDER_H
 
@@ -16,10 +17,10 @@ typedef struct Bound {
     int32_t depth; // one more than the size of the bundle, or 0 for no bound
 } Bound;
 
-typedef struct Memo {
+typedef struct Bounds {
     Bound latest;
     Bound fallback; // from before the entries that are most likely to be outbid
-} Memo;
+} Bounds;
 
 typedef struct Contender {
     double bound;
@@ -47,14 +48,13 @@ typedef struct Builder {
     int32_t heaped, set_aside, read;
     bool exhaustive; // every insertion that fits is priced
 
-    Memo *memos;         // per UAV and place in the catalogue
+    Bounds *bounds;      // per UAV and place in the catalogue
     int32_t first_depth; // the bundle's when this build began
 } Builder;
 
 typedef struct Insertion {
     double gain;
     int32_t target; // -1 for none
-    int32_t gap;
 } Insertion;
 
 // The route's score, by the variant's rule if it has one.

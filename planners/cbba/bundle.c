@@ -34,7 +34,7 @@ Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena) {
         .marks = sortie_arena_alloc(arena, targets, sizeof(bool)),
         .heap = sortie_arena_alloc(arena, targets, sizeof(Contender)),
         .aside = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
-        .memos = sortie_arena_alloc(arena, uavs * targets, sizeof(Memo)),
+        .bounds = sortie_arena_alloc(arena, uavs * targets, sizeof(Bounds)),
     };
     return builder;
 }
@@ -169,15 +169,16 @@ static bool has_room(const Auction *auction, const SortieRoute *route) {
 // Forgets the bounds that rested on entries since released.
 static void forget_bounds(Auction *auction, int32_t uav) {
     size_t targets = (size_t)auction->mission->target_count;
-    Memo *memos = auction->builder->memos + (size_t)uav * targets;
+    Bounds *bounds = auction->builder->bounds + (size_t)uav * targets;
     int32_t kept = auction->standings[uav].kept;
     if (kept < 0 || auction->cbba->small) {
-        memset(memos, 0, targets * sizeof *memos);
+        memset(bounds, 0, targets * sizeof *bounds);
     }
-    for (Memo *memo = memos; memo < memos + targets && kept >= 0 && kept < INT32_MAX; memo++) {
-        if (memo->latest.depth > kept + 1) {
-            memo->fallback.depth = memo->fallback.depth > kept + 1 ? 0 : memo->fallback.depth;
-            memo->latest = memo->fallback;
+    for (Bounds *known = bounds; known < bounds + targets && kept >= 0 && kept < INT32_MAX;
+         known++) {
+        if (known->latest.depth > kept + 1) {
+            known->fallback.depth = known->fallback.depth > kept + 1 ? 0 : known->fallback.depth;
+            known->latest = known->fallback;
         }
     }
     auction->standings[uav].kept = INT32_MAX;
@@ -192,6 +193,8 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
         (auction->last_reopened < auction->moment || !has_room(auction, &bidder->route))) {
         return false;
     }
+
+    // Price the route as it stands.
     bool changed = !sortie_cbba_reschedule(auction, uav);
     Review review = standing->review;
     standing->review = REVIEW_REOPENED;
@@ -203,6 +206,7 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
     builder->exhaustive = cbba->variant.score || (auction->router->passes &&
                                                   auction->mission->target_count <= FEW_TARGETS);
     builder->heaped = builder->set_aside = builder->read = 0;
+
     // The tail of a long bundle rarely survives the next exchange, so it grows by steps.
     int32_t stride = cbba->strides ? 1 + standing->unbeaten / ENTRIES_PER_STRIDE : INT32_MAX;
     for (int32_t added = 0; has_room(auction, &bidder->route); added++) {

@@ -42,11 +42,15 @@ void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidd
     gaps->uav = route->uav;
     gaps->now = auction->state->clock.tick;
     gaps->count = route->count + 1;
+
+    // The flight home.
     int32_t home = ticks_between(gaps, last->node, SORTIE_ANY_BASE);
     bool lands = mission->must_land || last->fuel <= horizon - last->tick;
     bool runs_down = !auction->cbba->refuels && stages[0].fuel != SORTIE_UNLIMITED;
     gaps->open_ended = !lands || home > last->fuel || home > horizon - last->tick;
     gaps->spare_fuel = runs_down ? stages[0].fuel : INT64_MAX;
+
+    // Backwards, since a gap's room depends on those after it.
     for (int32_t k = 0; k < route->count; k++) {
         gaps->ranks[bidder->bundle[k].target] = k + 1;
     }
@@ -103,12 +107,7 @@ static double chance_of(const Lot *lot, int64_t spare, int64_t ahead) {
     if (!lot->retry || spare <= 0) {
         return lot->success;
     }
-    int64_t tries = 1 + (lot->duration > 1 ? spare / lot->duration : spare);
-    double missed = 1;
-    for (double miss = 1 - lot->success; tries > 0; tries /= 2, miss *= miss) {
-        missed *= tries % 2 ? miss : 1;
-    }
-    return 1 - missed;
+    return 1 - sortie_power(1 - lot->success, 1 + spare / sortie_most(lot->duration, 1));
 }
 
 // The ticks to the lot and on from it.
@@ -124,10 +123,11 @@ static inline Detour detour_by(const Gaps *gaps, Gap *gap, const Lot *lot) {
 
 // A gain below `needed` is a loose bound.
 static inline Estimate estimate(const Gaps *gaps, Detour detour, const Lot *lot, double needed) {
+    // Whether it fits.
     const Gap *gap = detour.gap;
     int64_t out = detour.out;
     int64_t on = detour.on;
-    int64_t start = gap->tick + out > lot->open ? gap->tick + out : lot->open;
+    int64_t start = sortie_most64(gap->tick + out, lot->open);
     int64_t arrival = start + lot->duration + on;
     int64_t burnt = out + lot->duration + on - gap->paid;
     if ((start > lot->close) | (arrival > gap->latest) | (burnt > gaps->spare_fuel)) {
@@ -138,14 +138,18 @@ static inline Estimate estimate(const Gaps *gaps, Detour detour, const Lot *lot,
         // A loss, but a finite one, so that the lot is looked at again when new gaps open.
         return (Estimate){-1, 0, 0};
     }
+
+    // What it pays, less its fuel and risk.
     double late = lot->decay * (double)(start - lot->open);
     double pays = lot->reward * gap->alive / growth(late);
     // It has time for more tries only if it would otherwise wait for the next window.
-    int32_t spare = sortie_least((int32_t)(gap->opens - arrival), (int32_t)(lot->close - start));
+    int64_t spare = sortie_least64(gap->opens - arrival, lot->close - start);
     double chance = chance_of(lot, spare, start - gaps->now);
     double cost = gap->alive *
-                  (lot->risk + gaps->travel->mission->fuel_cost * (double)(burnt > 0 ? burnt : 0));
+                  (lot->risk + gaps->travel->mission->fuel_cost * (double)sortie_most64(burnt, 0));
     double gain = chance * pays - cost;
+
+    // The dearer terms, only while it is still in the running.
     if (arrival > gap->start && gain >= needed && gap->rate > 0) {
         double delay = cost_of_delay(gaps, gap, arrival - gap->start, gain - needed);
         cost += delay;

@@ -1,6 +1,6 @@
-// Finds a UAV's best marginal insertion. Each lot (a target on sale) has a bound on what it adds,
-// and the highest bound is always the one to be sharpened: from the lot's worth or what it added to
-// a smaller bundle, to an estimate gap by gap, to the full price. So few lots are priced.
+// Finds a UAV's best marginal insertion. Each lot has a bound on what it adds, and the highest
+// bound is always the one to be sharpened: from the lot's worth or what it added to a smaller
+// bundle, to an estimate gap by gap, to the full price. So few lots are priced.
 #include "planners/cbba/builder.h"
 
 #include <float.h>
@@ -14,7 +14,7 @@ typedef struct Search {
     Builder *builder;
     const SortieCbbaBidder *bidder;
     const Listing *catalogue;
-    Memo *memos;
+    Bounds *bounds;
     int32_t depth;          // of the bounds that are taken now
     double highest_bid;     // that the UAV may still make
     int32_t reopened_since; // only the lots reopened at this moment or later are looked at
@@ -154,6 +154,7 @@ static double price_gaps(Search *search, const Listing *listing, int32_t count) 
         score = sortie_cbba_score_from(auction, &search->bidder->route, 0, builder->bare_stages);
     }
     *share = 1;
+
     bool hurried = auction->cbba->large && !builder->exhaustive;
     double bound = -INFINITY;
     for (int32_t priced = 0; priced < count && (priced < GAPS_PRICED || !hurried); priced++) {
@@ -168,7 +169,7 @@ static double price_gaps(Search *search, const Listing *listing, int32_t count) 
             sortie_gaps_refuse(&builder->gaps, estimate);
         }
         if (promising(search, gain, listing)) {
-            search->best = (Insertion){gain, listing->target, estimate.gap};
+            search->best = (Insertion){gain, listing->target};
             search->best_open = listing->open;
             keep_trial(auction);
         }
@@ -212,21 +213,21 @@ static Contender pop(const Search *search) {
 }
 
 static inline double bound_of(const Search *search, int32_t place) {
-    Bound bound = search->memos[place].latest;
+    Bound bound = search->bounds[place].latest;
     double worth = search->catalogue[place].worth;
     double known = bound.depth > 0 ? bound.gain : INFINITY;
     return known < worth ? known : worth;
 }
 
 static inline void remember(const Search *search, int32_t place, double gain) {
-    Memo *memo = &search->memos[place];
+    Bounds *known = &search->bounds[place];
     float rounded = (float)(gain + fabs(gain) * 0x1p-23 + FLT_MIN);
     rounded = gain > -INFINITY ? rounded : -INFINITY;
     // An unchanged bound keeps its depth, and so outlasts a release.
-    if (memo->latest.depth == 0 || rounded != memo->latest.gain || search->detours_cost) {
-        memo->fallback =
-            memo->latest.depth <= search->builder->first_depth ? memo->latest : memo->fallback;
-        memo->latest = (Bound){rounded, search->depth};
+    if (known->latest.depth == 0 || rounded != known->latest.gain || search->detours_cost) {
+        known->fallback =
+            known->latest.depth <= search->builder->first_depth ? known->latest : known->fallback;
+        known->latest = (Bound){rounded, search->depth};
     }
 }
 
@@ -272,7 +273,7 @@ static inline bool is_for(const Search *search, int32_t target, double worth) {
 
 // The gaps that a bound was taken from have only got worse, but a new one may be less of a detour.
 static inline void admit(const Search *search, int32_t place) {
-    Bound bound = search->memos[place].latest;
+    Bound bound = search->bounds[place].latest;
     double most = search->detours_cost && bound.gain > -INFINITY ? search->catalogue[place].worth
                                                                  : bound_of(search, place);
     if (!is_for(search, search->catalogue[place].target, most)) {
@@ -319,6 +320,7 @@ static void search_by_bounds(Search *search) {
     int32_t targets = search->auction->mission->target_count;
     resume(search);
     while (true) {
+        // Read on while an unread lot could be ahead of the heap.
         for (; builder->read < targets; builder->read++) {
             const Listing *listing = &search->catalogue[builder->read];
             if (!beats(search, listing->worth, listing) ||
@@ -346,7 +348,7 @@ Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *b
         .builder = builder,
         .bidder = bidder,
         .catalogue = auction->cbba->catalogue,
-        .memos = builder->memos + row,
+        .bounds = builder->bounds + row,
         .depth = bidder->route.count + 1,
         .highest_bid = cbba_highest_bid(bidder),
         .reopened_since = review == REVIEW_EVERYTHING ? 0 : auction->moment,

@@ -8,7 +8,7 @@
 // Up to this many UAVs times targets, a whole new auction is quick enough to hold at any surprise.
 enum { SMALL_AUCTION = 400 };
 
-// Past this many, the auction takes short cuts.
+// Past this many, only the likeliest insertions are priced in full.
 enum { LARGE_AUCTION = 4000 };
 
 const SortieOption sortie_cbba_options[] = {
@@ -112,8 +112,9 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     }
     const SortieMission *mission = sortie_mission_of(planner->setup.model);
     SortieCbbaSettings *settings = &cbba->settings;
-    *cbba =
-        (Cbba){mission, *(const SortieCbbaSettings *)planner->settings, *variant, .capacity = 0};
+    cbba->mission = mission;
+    cbba->variant = *variant;
+    *settings = *(const SortieCbbaSettings *)planner->settings;
     for (int32_t node = 0; node < mission->node_count; node++) {
         cbba->refuels |= mission->nodes[node].refuel;
     }
@@ -121,6 +122,8 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     cbba->moves = variant->network || settings->network == SORTIE_CBBA_RADIO;
     cbba->talks = cbba->moves || settings->network != SORTIE_CBBA_FULL || settings->drop > 0 ||
                   settings->rounds > 0;
+
+    // The short cuts, by size.
     int64_t size = (int64_t)mission->uav_count * mission->target_count;
     cbba->small = size <= SMALL_AUCTION;
     cbba->large = size > LARGE_AUCTION;
@@ -131,6 +134,7 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
         bool quick = cbba->small && !cbba->moves && settings->rounds < 0;
         settings->replan = quick ? SORTIE_CBBA_ALL : SORTIE_CBBA_AFFECTED;
     }
+
     planner->shared = cbba;
     planner->memory_size = sortie_cbba_lay_out(cbba);
     if (settings->drop > 0 && settings->drop < 1) {

@@ -85,6 +85,7 @@ static bool check_targets(Auction *auction) {
             (seen[target] == SEEN_ENGAGED && known_live(now) && !auction->on_sale[target])) {
             continue;
         }
+        // The states are numbered from the most inviting, EXPOSED.
         if (now < seen[target] && known_live(now) && !is_held(auction, target)) {
             cbba_reopen(auction, target);
             departed = true;

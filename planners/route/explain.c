@@ -4,16 +4,25 @@
 #include <string.h>
 
 // How far the UAV that gets furthest comes.
-enum { CANNOT_ENGAGE, NO_WAY, TOO_LATE, OUT_OF_RANGE, NOT_WORTH, CROWDED_OUT };
+enum { CANNOT_ENGAGE, NO_WAY, TOO_LATE, OUT_OF_RANGE, NO_RESERVE, NOT_WORTH, CROWDED_OUT };
 
 static const char *const reasons[] = {
     [CANNOT_ENGAGE] = "no UAV can engage it",
     [NO_WAY] = "no way leads to it",
     [TOO_LATE] = "no UAV can reach it before its window closes or time runs out",
     [OUT_OF_RANGE] = "no UAV has the shots, fuel and time to engage it and get home",
+    [NO_RESERVE] = "it leaves too little reserve for slip; a higher risk would allow it",
     [NOT_WORTH] = "it is expected to pay no more than it costs in fuel and risk",
     [CROWDED_OUT] = "the UAVs that could take it are taken up with other targets",
 };
+
+static bool fits_without_reserve(SortieRouter *router, SortieRoute *route) {
+    double risk = router->travel->rules.risk;
+    router->travel->rules.risk = 1;
+    bool fits = sortie_route_price(router, route, NULL) > -INFINITY;
+    router->travel->rules.risk = risk;
+    return fits;
+}
 
 static int32_t obstacle(SortieRouter *router, int32_t uav, int32_t index) {
     const SortieMission *mission = router->mission;
@@ -38,9 +47,14 @@ static int32_t obstacle(SortieRouter *router, int32_t uav, int32_t index) {
     router->share[index] = 0;
     double without = sortie_route_price(router, &(SortieRoute){uav, 0, &visit}, NULL);
     router->share[index] = 1;
-    double with = sortie_route_price(router, &(SortieRoute){uav, 1, &visit}, NULL);
+    SortieRoute alone = {uav, 1, &visit};
+    double with = sortie_route_price(router, &alone, NULL);
     router->share[index] = share;
-    return with == -INFINITY ? OUT_OF_RANGE : with > without ? CROWDED_OUT : NOT_WORTH;
+    if (with > -INFINITY) {
+        return with > without ? CROWDED_OUT : NOT_WORTH;
+    }
+    return router->travel->slip > 0 && fits_without_reserve(router, &alone) ? NO_RESERVE
+                                                                            : OUT_OF_RANGE;
 }
 
 // Then it meets the same obstacles.

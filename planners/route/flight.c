@@ -301,11 +301,8 @@ void sortie_flight_begin(Flight *flight) {
     const SortieUavState *now = &sortie_state_uavs(router->state)[flight->uav];
     router->outlook->flight++;
     router->outlook->tried_count = 0;
-    if (flight->log && flight->log->plan && now->task != SORTIE_IDLE) {
-        sortie_plan_add_order(flight->log->plan, flight->uav,
-                              (SortiePlanOrder){now->task, now->node, now->goal,
-                                                flight->tick - now->spent,
-                                                sortie_ticks_add(flight->tick, now->left)});
+    if (flight->log && flight->log->plan) {
+        sortie_plan_add_task(flight->log->plan, router->state, flight->uav);
     }
     if (now->task == SORTIE_FLYING) {
         double hazard = sortie_travel_rest_of_leg(router->travel, router->state, flight->uav);

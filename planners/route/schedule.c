@@ -90,6 +90,7 @@ static int32_t next_stop(const Flight *flight, const SortieVisit *visit, SortieW
 static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
     SortieTravel *travel = flight->router->travel;
     while (true) {
+        // Wait here, if this is the place for it. A long wait absorbs the slips so far.
         int32_t leave = way.hops > 0 ? sortie_flight_departure(flight, &plan, way) : plan.start;
         if (leave > flight->tick) {
             bool absorbs = leave - flight->tick >= sortie_travel_reserve(travel, flight->hops);
@@ -102,6 +103,8 @@ static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
         if (way.hops == 0) {
             return true;
         }
+
+        // Fly on.
         if (travel->slip > 0 && way.hops == 1) {
             flight->on_time = chance_on_time(flight, &plan, plan.start - leave - way.ticks);
         }
@@ -246,6 +249,8 @@ static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t la
         if (target->retry && flight->shots <= later) {
             return;
         }
+
+        // Weigh one more try against the fuel and risk of staying for it.
         int32_t start = visit->last + step;
         Prospect *prospect = sortie_flight_known(flight, visit->target);
         Prospect before = *prospect;
@@ -257,6 +262,8 @@ static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t la
             *prospect = before;
             return;
         }
+
+        // Make it. The fuel is spent only if the target is still there.
         flight->value += later ? 0 : flight->alive * fuel * (1 - needed);
         sortie_flight_burn(flight, step, -log1p(-lost * needed));
         sortie_flight_try(flight, visit->target, start);

@@ -1,4 +1,3 @@
-// What the SAM sites mean for a leg.
 #include "planners/route/threats.h"
 
 void sortie_travel_assume(SortieTravel *travel, int32_t sam, double active) {

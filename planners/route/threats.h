@@ -1,4 +1,4 @@
-// What threats.c and travel.c share.
+// What the SAM sites mean for a leg.
 #ifndef SORTIE_PLANNERS_ROUTE_THREATS_H
 #define SORTIE_PLANNERS_ROUTE_THREATS_H
 

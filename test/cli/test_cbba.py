@@ -230,7 +230,9 @@ def test_the_score_counts_retries_and_hiding(sortie, keys, chance):
 
 def test_risk_sets_the_reserve_for_slip(sortie):
     text = small({"A": 0, "a": 1}, {"fuel": 3}, {"a": {}}, slip=0.2)
-    assert sortie.json("plan", "-", stdin=text)["idle"] == ["u"]
+    made = sortie.json("plan", "-", stdin=text)
+    assert made["idle"] == ["u"]
+    assert "reserve for slip" in made["unassigned"][0]["reason"]
     run = sortie.json("run", "-", "--planner", "cbba:risk=0.05", "--episodes", 20_000, stdin=text)
     assert run["uavs_lost"] == pytest.approx(0.04, abs=4 * math.sqrt(0.04 * 0.96 / 20_000))
 

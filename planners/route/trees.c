@@ -1,0 +1,63 @@
+// The trees of ways, in bounded room.
+#include "planners/route/cache.h"
+
+typedef struct Traveller {
+    SortieTravel *travel;
+    int32_t uav;
+} Traveller;
+
+static double edge_hazard(void *context, int32_t from, int32_t to, int32_t ticks) {
+    const Traveller *traveller = context;
+    return sortie_legs_hazard(traveller->travel, traveller->uav, from, to, ticks);
+}
+
+static Tree **bucket_of(const Cache *cache, uint64_t key) {
+    return &cache->buckets[travel_slot(key, cache->tree_count)];
+}
+
+// Trees are reused in turn, except for the one that was used last.
+static Tree *spare_tree(SortieTravel *travel) {
+    Cache *cache = travel->cache;
+    Tree *tree = NULL;
+    do {
+        tree = &cache->trees[cache->hand];
+        cache->hand = (cache->hand + 1) % cache->tree_count;
+    } while (tree == cache->latest);
+    if (!tree->ways) {
+        tree->ways = cache->ways + (tree - cache->trees) * travel->mission->node_count;
+        return tree;
+    }
+    Tree **link = bucket_of(cache, tree->key);
+    while (*link != tree) {
+        link = &(*link)->next;
+    }
+    *link = tree->next;
+    travel->evictions++;
+    return tree;
+}
+
+Tree *sortie_trees_find(SortieTravel *travel, uint64_t key, int32_t uav, int32_t hub, bool outward,
+                        bool safest) {
+    Cache *cache = travel->cache;
+    Tree **bucket = bucket_of(cache, key);
+    for (Tree *tree = *bucket; tree; tree = tree->next) {
+        if (tree->key == key) {
+            return tree;
+        }
+    }
+    Tree *tree = spare_tree(travel);
+    *tree = (Tree){key, tree->ways, *bucket};
+    *bucket = tree;
+    Traveller traveller = {travel, uav};
+    SortiePathQuery query = {
+        .speed = travel->mission->uavs[uav].speed,
+        .hub = hub,
+        .outward = outward,
+        .direct = travel->rules.direct,
+        .hazard = travel->threatened ? edge_hazard : NULL,
+        .context = &traveller,
+        .hazard_ticks = safest ? travel_hazard_ticks(travel, uav) : 0,
+    };
+    sortie_paths_find(cache->paths, &query, tree->ways);
+    return tree;
+}
