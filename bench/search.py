@@ -42,7 +42,10 @@ def solve(shared: Bench, folder: Path, row: dict[str, str]) -> Result:
 def against_cbba(bench: Bench) -> Figure:
     rows = csv.DictReader((ROOT / "test/reference/values.csv").read_text().splitlines())
     values = [
-        [bench.sortie("solve", row["file"], "--planner", name, "--json").json["value"] for name in ("search", "cbba")]
+        [
+            bench.sortie("solve", row["file"], "--planner", name, "--json").json["value"]
+            for name in ("search", "cbba")
+        ]
         for row in rows
     ]
     below = sum(own < base - 1e-9 for own, base in values)
