@@ -90,10 +90,6 @@ START_TEST(its_plan_is_never_below_cbbas) {
 }
 END_TEST
 
-static double exact_value(const SortieScenario *scenario, const char *spec) {
-    return solve_with(scenario, NULL, spec).value;
-}
-
 START_TEST(it_earns_no_less_than_cbba_on_the_reference_files) {
     Reference reference = reference_at(_i);
     SortieScenario scenario = load_file(reference.path, NULL);

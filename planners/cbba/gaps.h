@@ -17,7 +17,8 @@ typedef struct Gap {
     int32_t born;       // the size of the bundle when this gap opened
     double alive;       // the chance that the UAV gets this far
     int32_t too_long;   // an insertion that adds this many ticks is not worth pricing
-    int32_t refusals, longest_refused; // since `too_long` last fell
+    // The insertions that did not pay since `too_long` last fell:
+    int32_t refusals, longest_refused;
     // Of the visits that follow with no idle time between them, and so are delayed together:
     int32_t run;
     double steepest; // their highest decay
@@ -43,7 +44,7 @@ typedef struct Gaps {
 
 // A target as one UAV sees it.
 typedef struct Lot {
-    int32_t target, node;
+    int32_t node;
     int32_t open, close, duration; // `close` allows for the horizon
     bool retry;
     double decay, reward, success;

@@ -50,7 +50,6 @@ static Lot lot_of(const Search *search, int32_t index) {
     int32_t last = mission->model.horizon - target->duration;
     double success = sortie_odds_for(&target->success, mission->uavs[uav].type);
     Lot lot = {
-        .target = index,
         .node = target->node,
         .open = target->open,
         .close = last < target->close ? last : target->close,
