@@ -182,6 +182,37 @@ START_TEST(an_order_given_at_an_earlier_tick_replaces_what_followed) {
 }
 END_TEST
 
+static int32_t events_listed(void) {
+    draw(1280, 800);
+    const SortieHotspots *hotspots = &viewer->frame.hotspots;
+    int32_t count = 0;
+    for (int32_t i = 0; i < hotspots->count; i++) {
+        count += sortie_box_holds(viewer->frame.log, sortie_box_centre(hotspots->items[i].box));
+    }
+    return count;
+}
+
+START_TEST(the_log_sums_up_a_mass_launch_but_for_the_selected_uav) {
+    SortieViewOptions options = {.planner = "random", .paused = true};
+    options.source.set = (SortieStrings){(const char *[]){"uavs.*.count=9"}, 1};
+
+    start("scenarios/seven-targets.json", options);
+    press(SORTIE_KEY_RIGHT);
+    UNTIL(view_tick(viewer) == 1);
+    int32_t launches = 0, engagements = 0;
+    for (int32_t i = sortie_recording_events_by(&viewer->flight, 1); i-- > 0;) {
+        const SortieEvent *event = &viewer->flight.events[i];
+        engagements += event->entity.automaton == &sortie_target_automaton;
+        launches += event->event == SORTIE_LAUNCH;
+    }
+    ck_assert_int_gt(launches, 3);
+    ck_assert_int_eq(events_listed(), engagements);
+    view_select(viewer, sortie_thing_of(viewer->flight.events[0].entity));
+    ck_assert_int_eq(events_listed(), engagements + 1);
+    stop();
+}
+END_TEST
+
 START_TEST(the_auction_ends_in_the_plan_that_is_flown) {
     start("scenarios/ten-targets.json",
           (SortieViewOptions){.planner = "cbba:network=line,drop=0.3", .paused = true});
@@ -275,6 +306,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, staying_at_home_gives_away_the_whole_optimum, 4, 8);
     tcase_add_test(tests, every_way_out_of_a_manual_flight_asks_first);
     tcase_add_test(tests, an_order_given_at_an_earlier_tick_replaces_what_followed);
+    tcase_add_test(tests, the_log_sums_up_a_mass_launch_but_for_the_selected_uav);
     tcase_add_test(tests, the_auction_ends_in_the_plan_that_is_flown);
     tcase_add_test(tests, a_learner_trains_while_it_plays_and_nears_the_optimum);
     tcase_add_loop_test(tests, no_input_breaks_it, 0, 3);
