@@ -77,7 +77,7 @@ def run_alone(bench: Bench) -> Timed:
 
 
 def measure_ranks(bench: Bench) -> Figure:
-    """On a longer sweep, since MPI takes about half a second to start."""
+    """On a longer sweep, since starting MPI takes as long with any number of ranks."""
 
     def sweep(ranks: int) -> Timed:
         return bench.time(*MPIRUN, "-n", ranks, bench.program, *write_grid(bench, 4 * EPISODES))
@@ -127,8 +127,18 @@ def memory(what: str, run: Timed, out: Path) -> Figure:
     return Figure(f"Peak memory of {what}", measured, "under 100 MB", run.megabytes < 100)
 
 
+def measure_refusal(bench: Bench) -> Figure:
+    axes = {f"path{k}": {"from": 1, "to": 10**6} for k in range(48)}
+    words = write_sweep(bench, "vast", TWO, set=axes)
+    limited = ["sh", "-c", 'ulimit -v 1000000; exec "$@"', "sh"]
+    seconds = bench.time(*limited, bench.program, *words, status=2).seconds
+    what = "`sweep` under `ulimit -v` of 1 GB refuses 48 axes of a million values"
+    return Figure(what, f"{seconds:.3f} s", "within 1 s", seconds < 1)
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
     yield from measure_grid(bench)
+    yield measure_refusal(bench)
 
     axes = {"slip": {"from": 0, "to": 0.249, "step": 0.001}, "fuel_cost": {"from": 1, "to": 200}}
     words = write_sweep(bench, "wide", TWO, planners=PLANNERS, set=axes, episodes=10)

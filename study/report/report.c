@@ -1,6 +1,6 @@
 #include "study/report/parts.h"
 
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -139,9 +139,8 @@ bool sortie_report_open(SortieReport *report, const char *path, int64_t table_ro
         return sortie_fail(error, SORTIE_BAD_INPUT,
                            "%s is empty: its sweep has not yet got past checking its cells", path);
     }
-    char *here = getcwd(NULL, 0);
-    report->here = sortie_report_printf(report, "%s", here ? here : "");
-    free(here);
+    char here[PATH_MAX];
+    report->here = sortie_report_printf(report, "%s", getcwd(here, sizeof here) ? here : "");
     static void (*const steps[])(SortieReport *) = {read_study,
                                                     read_inputs,
                                                     read_maps,
