@@ -124,8 +124,9 @@ static bool print_results(Sweep *sweep, Work work) {
         sortie_store_ask(store, "SELECT failure, command FROM results WHERE failure NOT NULL", "");
     while (sortie_store_next(store, row)) {
         if (failed++ < FAILURES_SHOWN) {
-            sortie_fail(&cli->error, SORTIE_FAILED, "%s", sortie_store_text(row, 0));
-            sortie_fail(&cli->error, SORTIE_FAILED, "to repeat it: %s", sortie_store_text(row, 1));
+            sortie_fail(&cli->error, SORTIE_FAILED, "%s", sortie_store_text(store, row, 0));
+            sortie_fail(&cli->error, SORTIE_FAILED, "to repeat it: %s",
+                        sortie_store_text(store, row, 1));
         }
     }
     double seconds = sortie_seconds() - sweep->began;

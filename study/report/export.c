@@ -36,7 +36,7 @@ static void write_fields(Export *export, sqlite3_stmt *row, const SortieScore *s
     for (int column = 1; column < sqlite3_column_count(row); column++) {
         const char *name = sqlite3_column_name(row, column);
         bool text = sqlite3_column_type(row, column) == SQLITE_TEXT;
-        const char *string = text ? sortie_store_text(row, column) : NULL;
+        const char *string = text ? sortie_store_text(&export->report->store, row, column) : NULL;
         if (!name) {
             export->text.failed = true;
             return;

@@ -16,10 +16,11 @@ static void read_levels(SortieReport *report, SortieFactor *factor, sqlite3_stmt
     while (factor->count < SORTIE_MAX_FACTOR_LEVELS && sortie_store_next(&report->store, row)) {
         bool text = sqlite3_column_type(row, 0) == SQLITE_TEXT;
         double value = text ? NAN : sqlite3_column_double(row, 0);
-        add_level(factor,
-                  text ? sortie_report_printf(report, "%s", sortie_store_text(row, 0))
-                       : sortie_report_printf(report, "%.6g", value),
-                  value);
+        add_level(
+            factor,
+            text ? sortie_report_printf(report, "%s", sortie_store_text(&report->store, row, 0))
+                 : sortie_report_printf(report, "%.6g", value),
+            value);
     }
     sqlite3_reset(row);
 }
@@ -87,13 +88,15 @@ void sortie_report_find_factors(SortieReport *report) {
             return;
         }
         factor = &report->factors[report->factor_count++];
-        *factor = (SortieFactor){sortie_report_printf(report, "%s", sortie_store_text(row, 1)),
-                                 axis, .absent = -1};
-        read_axis(report, factor, sortie_store_text(row, 2));
+        *factor = (SortieFactor){
+            sortie_report_printf(report, "%s", sortie_store_text(&report->store, row, 1)), axis,
+            .absent = -1};
+        read_axis(report, factor, sortie_store_text(&report->store, row, 2));
     }
 }
 
-int32_t sortie_factor_level(const SortieFactor *factor, sqlite3_stmt *row, int column) {
+int32_t sortie_factor_level(SortieReport *report, const SortieFactor *factor, sqlite3_stmt *row,
+                            int column) {
     bool text = sqlite3_column_type(row, column) == SQLITE_TEXT;
     double value = text ? NAN : sqlite3_column_double(row, column);
     if (factor->binned) {
@@ -102,7 +105,7 @@ int32_t sortie_factor_level(const SortieFactor *factor, sqlite3_stmt *row, int c
     }
     for (int32_t i = 0; i < factor->count; i++) {
         if (text ? i != factor->absent &&
-                       strcmp(factor->names[i], sortie_store_text(row, column)) == 0
+                       strcmp(factor->names[i], sortie_store_text(&report->store, row, column)) == 0
                  : factor->values[i] == value) {
             return i;
         }

@@ -39,7 +39,7 @@ static int32_t own_level(SortieReport *report, int32_t contender, const SortieFa
         "SELECT value FROM cells JOIN settings ON cell = id WHERE position = ? AND axis = ?", "ii",
         (int64_t)contender, factor->axis);
     int32_t level =
-        sortie_store_next(&report->store, row) ? sortie_factor_level(factor, row, 0) : -1;
+        sortie_store_next(&report->store, row) ? sortie_factor_level(report, factor, row, 0) : -1;
     sqlite3_reset(row);
     return level;
 }

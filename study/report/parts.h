@@ -32,7 +32,8 @@ void *sortie_report_alloc(SortieReport *report, int64_t count, size_t size);
 const char *sortie_report_printf(SortieReport *report, const char *format, ...) SORTIE_PRINTF(2);
 
 // The level of the value in that column, or -1 if the factor does not show it.
-int32_t sortie_factor_level(const SortieFactor *factor, sqlite3_stmt *row, int column);
+int32_t sortie_factor_level(SortieReport *report, const SortieFactor *factor, sqlite3_stmt *row,
+                            int column);
 
 // The steps, in order.
 void sortie_report_find_factors(SortieReport *report);

@@ -27,7 +27,7 @@ const char *sortie_report_printf(SortieReport *report, const char *format, ...) 
 }
 
 static const char *copy_column(SortieReport *report, sqlite3_stmt *row, int column) {
-    return sortie_report_printf(report, "%s", sortie_store_text(row, column));
+    return sortie_report_printf(report, "%s", sortie_store_text(&report->store, row, column));
 }
 
 void sortie_report_command(const SortieReport *report, const char *command, SortieText *out) {
@@ -55,8 +55,8 @@ static void read_study(SortieReport *report) {
         sortie_store_damaged(store);
         return;
     }
-    const char *file = basename(sortie_store_text(row, 6));
-    report->name = *sortie_store_text(row, 0)
+    const char *file = basename(sortie_store_text(&report->store, row, 6));
+    report->name = *sortie_store_text(&report->store, row, 0)
                        ? copy_column(report, row, 0)
                        : sortie_report_printf(report, "%s", *file ? file : "sweep");
     report->description = copy_column(report, row, 1);
@@ -116,7 +116,7 @@ static void read_contenders(SortieReport *report) {
         SortieReportContender *contender = &report->contenders[cell % report->contender_count];
         if (!contender->name) {
             contender->name = copy_column(report, row, 0);
-        } else if (strcmp(contender->name, sortie_store_text(row, 0)) != 0) {
+        } else if (strcmp(contender->name, sortie_store_text(&report->store, row, 0)) != 0) {
             contender->name = "default"; // each scenario has its own
         }
         double share = sqlite3_column_double(row, 2) / sqlite3_column_double(row, 4);

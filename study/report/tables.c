@@ -81,11 +81,11 @@ static bool has_column(const SortieFactor *factor) {
     return factor->axis < 0 ? factor->varies : !factor->of_contender;
 }
 
-static const char *field(sqlite3_stmt *row, const char *name) {
+static const char *field(SortieReport *report, sqlite3_stmt *row, const char *name) {
     for (int column = 0; column < sqlite3_column_count(row); column++) {
         const char *found = sqlite3_column_name(row, column);
         if (found && strcmp(found, name) == 0) {
-            return sortie_store_text(row, column);
+            return sortie_store_text(&report->store, row, column);
         }
     }
     return "";
@@ -103,14 +103,14 @@ static const char *format_command(SortieReport *report, const char *command) {
 }
 
 static const char *format_amount(SortieReport *report, sqlite3_stmt *row) {
-    const char *status = field(row, "status");
-    const char *runs = field(row, "runs");
+    const char *status = field(report, row, "status");
+    const char *runs = field(report, row, "runs");
     if (strcmp(status, "failed") == 0 || strcmp(status, "waiting") == 0) {
         return sortie_report_printf(report, "%s", status);
     }
     const char *so_far = strcmp(status, "done") == 0 ? "" : " so far";
     if (!*runs) {
-        return sortie_report_printf(report, "%s%s", field(row, "episodes"), so_far);
+        return sortie_report_printf(report, "%s%s", field(report, row, "episodes"), so_far);
     }
     return sortie_report_printf(report, "%s run%s%s", runs, strcmp(runs, "1") ? "s" : "", so_far);
 }
@@ -130,17 +130,18 @@ static bool list_cell(void *context, sqlite3_stmt *row, const SortieScore *score
             add_field(report, table,
                       sqlite3_column_type(row, column) == SQLITE_FLOAT
                           ? sortie_report_printf(report, "%.6g", sqlite3_column_double(row, column))
-                          : sortie_report_printf(report, "%s", sortie_store_text(row, column)));
+                          : sortie_report_printf(report, "%s",
+                                                 sortie_store_text(&report->store, row, column)));
         }
     }
-    add_field(report, table, sortie_report_printf(report, "%s", field(row, "planner")));
+    add_field(report, table, sortie_report_printf(report, "%s", field(report, row, "planner")));
     add_field(report, table, format_amount(report, row));
     add_field(report, table, format_interval(report, sortie_average_mean(&score->average)));
     if (report->contender_count > 1) {
         add_field(report, table, score->rank == 1 ? "best" : format_interval(report, score->gap));
     }
     add_field(report, table, format_loss(report, &score->average));
-    add_field(report, table, format_command(report, field(row, "view")));
+    add_field(report, table, format_command(report, field(report, row, "view")));
     return --listing->room > 0;
 }
 
@@ -179,8 +180,9 @@ static void write_failures(SortieReport *report) {
         &report->store, "SELECT failure, command FROM results WHERE failure NOT NULL LIMIT ?", "i",
         (int64_t)MOST_FAILURES);
     while (sortie_store_next(&report->store, row)) {
-        add_field(report, table, sortie_report_printf(report, "%s", sortie_store_text(row, 0)));
-        add_field(report, table, format_command(report, sortie_store_text(row, 1)));
+        add_field(report, table,
+                  sortie_report_printf(report, "%s", sortie_store_text(&report->store, row, 0)));
+        add_field(report, table, format_command(report, sortie_store_text(&report->store, row, 1)));
     }
 }
 

@@ -29,13 +29,14 @@ static void read_levels(SortieReport *report, sqlite3_stmt *cell, SortieScore *s
     for (int32_t i = 1; i < report->factor_count; i++) {
         score->levels[i] = (int16_t)report->factors[i].absent;
     }
-    score->levels[0] = (int16_t)sortie_factor_level(&report->factors[0], cell, 6);
+    score->levels[0] = (int16_t)sortie_factor_level(report, &report->factors[0], cell, 6);
     sqlite3_stmt *row = sortie_store_ask(
         &report->store, "SELECT axis + 1, value FROM settings WHERE cell = ?", "i", score->id);
     while (sortie_store_next(&report->store, row)) {
         int64_t factor = sqlite3_column_int64(row, 0);
         if (factor > 0 && factor < report->factor_count) {
-            score->levels[factor] = (int16_t)sortie_factor_level(&report->factors[factor], row, 1);
+            score->levels[factor] =
+                (int16_t)sortie_factor_level(report, &report->factors[factor], row, 1);
         }
     }
 }

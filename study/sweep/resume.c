@@ -39,16 +39,16 @@ static bool check_study(const SortieGrid *grid, SortieStore *store) {
     if (!sortie_store_next(store, row)) {
         return sortie_store_damaged(store);
     }
-    if (strcmp(sortie_store_text(row, 0), SORTIE_VERSION) != 0) {
+    if (strcmp(sortie_store_text(store, row, 0), SORTIE_VERSION) != 0) {
         sortie_fail(store->error, SORTIE_BAD_INPUT,
                     "%s was written by Sortie version %s, and this is %s; go on with that "
                     "version, " ELSEWHERE,
-                    store->path, sortie_store_text(row, 0), SORTIE_VERSION);
+                    store->path, sortie_store_text(store, row, 0), SORTIE_VERSION);
         store->failed = true;
     } else if ((uint64_t)sqlite3_column_int64(row, 1) != grid->seed) {
         sortie_fail(store->error, SORTIE_BAD_INPUT,
                     "%s holds results for seed %s, not %" PRIu64 "; use that seed, " ELSEWHERE,
-                    store->path, sortie_store_text(row, 1), grid->seed);
+                    store->path, sortie_store_text(store, row, 1), grid->seed);
         store->failed = true;
     }
     sqlite3_reset(row);

@@ -144,7 +144,8 @@ static void add_axes(Query *query) {
         sortie_text_printf(
             query->sql, ",\n  (SELECT value FROM settings WHERE cell = c.id AND axis = %lld) AS ",
             sqlite3_column_int64(row, 0));
-        name_column(query, sortie_store_text(row, 2), sortie_store_text(row, 1));
+        name_column(query, sortie_store_text(query->store, row, 2),
+                    sortie_store_text(query->store, row, 1));
     }
 }
 
@@ -164,7 +165,7 @@ static void add_figures(Query *query, bool complete) {
                            "c.failure IS NULL) AS ",
                            sqlite3_column_int(row, 2) ? "total" : "1.0 * total / c.done",
                            sqlite3_column_int64(row, 0));
-        name_column(query, "figure", sortie_store_text(row, 1));
+        name_column(query, "figure", sortie_store_text(query->store, row, 1));
     }
 }
 

@@ -250,8 +250,11 @@ void sortie_store_script(SortieStore *store, SortieText *sql) {
     sortie_text_free(sql);
 }
 
-const char *sortie_store_text(sqlite3_stmt *row, int column) {
+const char *sortie_store_text(SortieStore *store, sqlite3_stmt *row, int column) {
     const unsigned char *text = sqlite3_column_text(row, column);
+    if (!text && sqlite3_errcode(store->db) == SQLITE_NOMEM) {
+        sortie_store_out_of_memory(store);
+    }
     return text ? (const char *)text : "";
 }
 

@@ -48,8 +48,8 @@ int64_t sortie_store_do(SortieStore *store, const char *sql, const char *types, 
 // Runs statements that are used once, and empties `sql`.
 void sortie_store_script(SortieStore *store, SortieText *sql);
 
-// Never NULL.
-const char *sortie_store_text(sqlite3_stmt *row, int column);
+// "" for NULL, or if there is no memory to turn a number into text.
+const char *sortie_store_text(SortieStore *store, sqlite3_stmt *row, int column);
 
 // NAN for NULL.
 double sortie_store_number(sqlite3_stmt *row, int column);
