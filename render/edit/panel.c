@@ -28,7 +28,8 @@ static void draw_choice(SortieEditor *editor, cairo_t *cr, SortieBox box, int32_
     }
 }
 
-static void draw_field(SortieEditor *editor, cairo_t *cr, SortieBox row, int32_t index) {
+static void draw_field(SortieEditor *editor, cairo_t *cr, SortieBox row, const cJSON *entry,
+                       int32_t index) {
     const SortieField *field = &edit_selected_type(editor)->fields[index];
     sortie_hotspot_add(&editor->hotspots, row, (SortieAction){EDIT_FIELD, index});
     double y = sortie_box_centre(row).y;
@@ -36,7 +37,7 @@ static void draw_field(SortieEditor *editor, cairo_t *cr, SortieBox row, int32_t
     sortie_box_cut(&row, SORTIE_LEFT, 84);
     SortieBox box = sortie_box_inset(row, 2.5);
     SortieText text = {0};
-    sortie_item_value(edit_selected_json(editor), field->key, &text);
+    sortie_item_value(entry, field->key, &text);
     if (field->other) {
         draw_choice(editor, cr, box, index, sortie_text_string(&text));
     } else if (index == editor->field) {
@@ -54,11 +55,12 @@ static void draw_field(SortieEditor *editor, cairo_t *cr, SortieBox row, int32_t
 
 static void draw_fields(SortieEditor *editor, cairo_t *cr, SortieBox *box) {
     const SortieItemType *type = edit_selected_type(editor);
+    const cJSON *entry = edit_selected_json(editor);
     const char *help = "Click a value to change it, or point at it to see what it means. Grey "
                        "values are defaults.";
     for (int32_t i = 0; i < type->field_count; i++) {
         SortieBox row = sortie_box_cut(box, SORTIE_TOP, ROW);
-        draw_field(editor, cr, row, i);
+        draw_field(editor, cr, row, entry, i);
         if (editor->field < 0 ? sortie_box_holds(row, editor->hotspots.pointer)
                               : editor->field == i) {
             help = type->fields[i].help;
