@@ -6,9 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SORTIE_VERSION "0.1.0"
+// Raised whenever a seeded result changes, so that no sweep mixes the old with the new.
+#define SORTIE_VERSION "0.2.0"
 
-// Raised whenever a public struct or function changes; a plug-in built for another is refused.
+// Raised by any change that would break a built plug-in; one built for another is refused.
 #define SORTIE_INTERFACE 1
 
 // The shared library exports only what stands between these two.

@@ -1,4 +1,4 @@
-// Reads typed fields from a JSON tree, and words what is wrong with them.
+// Reads typed fields from a JSON tree, and reports what is wrong with them.
 //
 // A bad field is reported with its path and read as a harmless stand-in, so a loader goes straight
 // on and asks only at the end whether all was well:
