@@ -211,8 +211,8 @@ static bool prepare(Sweep *sweep) {
         sortie_store_close(&sweep->store);
     }
     if (sweep->writer.set_aside > 0) {
-        cli_note("sortie: %s has %" PRId64 " cells that are not in this sweep, or whose plug-in, "
-                 "plan or policy has changed; they are kept, but left out of reports",
+        cli_note("sortie: %s has %" PRId64 " cells that are not in this sweep, or whose planner, "
+                 "learner or files have changed; they are kept, but left out of reports",
                  settings->out, sweep->writer.set_aside);
     }
     return sortie_sweep_check(&sweep->writer, cli->control, &cli->error);

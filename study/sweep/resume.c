@@ -1,4 +1,5 @@
 // Matches a grid's cells with those in its store, and writes the new ones.
+#include "study/sweep/upgrade.h"
 #include "study/sweep/writer.h"
 
 #include <inttypes.h>
@@ -34,16 +35,20 @@ static bool list_keys(const SortieGrid *grid, Keyed *keys, SortieError *error) {
     return true;
 }
 
-static bool check_study(const SortieGrid *grid, SortieStore *store) {
+static bool check_study(SortieSweepWriter *writer) {
+    const SortieGrid *grid = writer->grid;
+    SortieStore *store = writer->store;
     sqlite3_stmt *row = sortie_store_ask(store, "SELECT version, seed FROM study", "");
     if (!sortie_store_next(store, row)) {
         return sortie_store_damaged(store);
     }
-    if (strcmp(sortie_store_text(store, row, 0), SORTIE_VERSION) != 0) {
+    const char *version = sortie_store_text(store, row, 0);
+    writer->upgrading = sortie_upgrade_knows(version);
+    if (!writer->upgrading && strcmp(version, SORTIE_VERSION) != 0) {
         sortie_fail(store->error, SORTIE_BAD_INPUT,
                     "%s was written by Sortie version %s, and this is %s; go on with that "
                     "version, " ELSEWHERE,
-                    store->path, sortie_store_text(store, row, 0), SORTIE_VERSION);
+                    store->path, version, SORTIE_VERSION);
         store->failed = true;
     } else if ((uint64_t)sqlite3_column_int64(row, 1) != grid->seed) {
         sortie_fail(store->error, SORTIE_BAD_INPUT,
@@ -88,7 +93,7 @@ static bool find_progress(SortieSweepWriter *writer, const Keyed *keys) {
         const Keyed *found = find_key(grid, keys, row);
         if (rows < 0 || rows > done) {
             sortie_store_damaged(store);
-        } else if (found) {
+        } else if (found && (!writer->upgrading || sortie_upgrade_keeps(grid, found->cell))) {
             bool has_rows = grid->rows && !sortie_grid_contender(grid, found->cell)->learns;
             writer->progress[found->cell] = (SortieCellProgress){sqlite3_column_int64(row, 1), done,
                                                                  has_rows ? rows : done, NULL};
@@ -110,7 +115,7 @@ static bool find_saved_runs(SortieSweepWriter *writer, const Keyed *keys) {
         SortieSavedRun *saved = sortie_arena_alloc(&writer->arena, 1, sizeof *saved);
         if (!saved) {
             sortie_store_out_of_memory(store);
-        } else if (found) {
+        } else if (found && writer->progress[found->cell].id) {
             SortieCellProgress *progress = &writer->progress[found->cell];
             *saved = (SortieSavedRun){sqlite3_column_int64(row, 1), progress->saved};
             progress->saved = saved;
@@ -126,7 +131,7 @@ bool sortie_sweep_writer_open(SortieSweepWriter *writer, SortieError *error) {
     Keyed *keys = sortie_alloc((size_t)grid->cell_count, sizeof *keys, error);
     bool opened = keys && writer->progress && list_keys(grid, keys, error) &&
                   (!store || store->empty ||
-                   (check_study(grid, store) && check_scenarios(grid, store) &&
+                   (check_study(writer) && check_scenarios(grid, store) &&
                     find_progress(writer, keys) && find_saved_runs(writer, keys)));
     free(keys);
     for (int64_t cell = 0; opened && cell < grid->cell_count; cell++) {
@@ -235,6 +240,10 @@ bool sortie_sweep_writer_start(SortieSweepWriter *writer) {
                                                   (double)grid->cell_count, store->error);
     }
     sortie_text_free(&arguments);
+    if (writer->upgrading) {
+        // No later grid may take what the earlier version left behind for its own.
+        sortie_store_do(store, "UPDATE cells SET key = ~key WHERE position IS NULL", "");
+    }
     sortie_store_renew_results(store);
     writer->saved_at = sortie_seconds();
     return sortie_store_commit(store, true);

@@ -19,6 +19,7 @@ typedef struct SortieSweepWriter {
     double cells_done; // counting parts of cells
     double saved_at;
     bool unsaved;
+    bool upgrading; // an earlier version wrote the store
     SortieTaskResult *early;
     struct SortieSweepScratch *scratch;
     SortieArena arena;

@@ -162,11 +162,33 @@ def test_a_changed_scenario_seed_or_version_is_refused(study):
     assert study.ask("SELECT text FROM scenarios") == [(text,)]
 
     scenario.write_text(text)
-    study.ask("UPDATE study SET version = '0.0.1'")
-    assert "version 0.0.1" in study.sweep(status=2).stderr
+    study.ask("UPDATE study SET version = '99.0.0'")
+    assert "version 99.0.0" in study.sweep(status=2).stderr
     study.ask("PRAGMA user_version = 2")
     assert "format 2" in study.sweep(status=2).stderr
     assert "format 2" in study.sortie("report", study.out, status=2).stderr
+
+
+def test_a_file_of_the_first_release_goes_on(study, root):
+    shutil.copy(root / "test/stored/sweep-1.sqlite", study.out)
+    keys = json.loads(study.ask("SELECT text FROM study")[0][0])
+    study.write(**{**keys, "episodes": 200})
+    done = json.loads(study.sweep("--json").stdout)
+    assert (done["episodes"], done["runs"]) == (2 * 80, 2)
+    study.sweep(out=study.folder / "fresh.sqlite")
+    assert study.csv() == study.csv(study.folder / "fresh.sqlite")
+
+
+def test_an_upgrade_runs_again_only_what_may_have_changed(study):
+    keys = {"planners": ["random", "cbba", "rollout"], "set": {"must_land": [True, False]}}
+    study.write(**keys, scenarios=["seven-targets.json"], episodes=10).sweep()
+    study.ask("UPDATE study SET version = '0.1.0'")
+    done = study.sweep("--json")
+    assert json.loads(done.stdout)["cells_to_run"] == 3
+    assert "has 3 cells" in done.stderr
+    kept = study.ask("SELECT planner, done FROM cells WHERE position IS NULL ORDER BY planner")
+    assert kept == [("cbba", 10), ("rollout", 10), ("rollout", 10)]
+    assert json.loads(study.sweep("--json").stdout)["cells_to_run"] == 0
 
 
 def test_other_files_are_left_alone(study):
