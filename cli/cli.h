@@ -63,6 +63,12 @@ bool cli_claim_output(Cli *cli, const char *path);
 // Writes a message to stderr, clearing the progress bar first.
 void cli_note(const char *format, ...) SORTIE_PRINTF(1);
 
+// Writes each of the messages to stderr after `prefix`.
+void cli_note_lines(const char *prefix, const SortieError *messages);
+
+// Warns of each option in a learner's spec that has no effect beside the others.
+void cli_review_learner(const SortieSetup *setup, const char *spec);
+
 // Sends `cli->out` to stdout now.
 bool cli_flush(Cli *cli);
 

@@ -115,6 +115,9 @@ static bool compare_command(Cli *cli, const void *given) {
     if (!cli_load_to_plot(cli, settings->plot)) {
         return false;
     }
+    for (int32_t i = 0; i < settings->learners.count; i++) {
+        cli_review_learner(&cli->setup, settings->learners.items[i]);
+    }
     SortieComparing comparing = {.world = cli->scenario.world,
                                  .setup = cli->setup,
                                  .planners = settings->planners,

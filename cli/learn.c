@@ -1,6 +1,7 @@
 #include "study/learn.h"
 #include "cli/plot.h"
 #include "learners/policy.h"
+#include "learners/unheeded.h"
 
 #include <stdlib.h>
 
@@ -92,6 +93,13 @@ static bool learn(Cli *cli, const Settings *settings, const SortieLesson *lesson
     return done;
 }
 
+void cli_review_learner(const SortieSetup *setup, const char *spec) {
+    SortieError warnings = {0};
+    sortie_learner_find_unheeded(setup, spec, &warnings);
+    cli_note_lines("sortie: warning: ", &warnings);
+    sortie_error_clear(&warnings);
+}
+
 static bool learn_command(Cli *cli, const void *given) {
     const Settings *settings = given;
     cli_protect_spec(cli, settings->learner);
@@ -99,6 +107,7 @@ static bool learn_command(Cli *cli, const void *given) {
         !cli_claim_output(cli, settings->out)) {
         return false;
     }
+    cli_review_learner(&cli->setup, settings->learner);
     SortieLesson lesson =
         sortie_lesson_defaults(cli->scenario.world, &cli->setup, settings->learner);
     lesson.steps = settings->steps;

@@ -43,14 +43,6 @@ static void dispatch(Cli *cli, int count, char **words) {
     }
 }
 
-static void print_errors(const SortieError *error) {
-    for (const char *line = sortie_error_text(error); *line;) {
-        int length = (int)strcspn(line, "\n");
-        cli_note("sortie: %.*s", length, line);
-        line += length + (line[length] == '\n');
-    }
-}
-
 int main(int count, char **words) {
     Cli cli = {.seed = 1, .control = sortie_control_defaults()};
     cli.control.progress = cli_progress;
@@ -60,7 +52,7 @@ int main(int count, char **words) {
 
     dispatch(&cli, count - 1, words + 1);
     cli_flush(&cli);
-    print_errors(&cli.error);
+    cli_note_lines("sortie: ", &cli.error);
 
     int status = (int)cli.error.status;
     sortie_scenario_free(&cli.scenario);

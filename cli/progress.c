@@ -99,3 +99,11 @@ void cli_note(const char *format, ...) {
     sortie_text_free(&note);
     sortie_text_free(&line);
 }
+
+void cli_note_lines(const char *prefix, const SortieError *messages) {
+    for (const char *line = sortie_error_text(messages); *line;) {
+        int length = (int)strcspn(line, "\n");
+        cli_note("%s%.*s", prefix, length, line);
+        line += length + (line[length] == '\n');
+    }
+}

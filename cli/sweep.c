@@ -186,6 +186,21 @@ static bool try_outputs(Sweep *sweep) {
     return writable;
 }
 
+// In the first situation only. What does not load is left for the check to report.
+static void review_learners(const Cli *cli, const SortieGrid *grid) {
+    SortieScenario scenario = {0};
+    SortieError unloaded = {0};
+    bool loaded = sortie_grid_load(grid, 0, &scenario, &unloaded);
+    SortieSetup setup = sortie_scenario_setup_with(&scenario, grid->seed, cli->control);
+    for (int32_t i = 0; loaded && i < grid->contender_count; i++) {
+        if (grid->contenders[i].learns) {
+            cli_review_learner(&setup, grid->contenders[i].spec);
+        }
+    }
+    sortie_scenario_free(&scenario);
+    sortie_error_clear(&unloaded);
+}
+
 // The store refuses any file that is not a sweep's, which keeps the inputs safe.
 static bool prepare(Sweep *sweep) {
     Cli *cli = sweep->cli;
@@ -215,6 +230,7 @@ static bool prepare(Sweep *sweep) {
                  "learner or files have changed; they are kept, but left out of reports",
                  settings->out, sweep->writer.set_aside);
     }
+    review_learners(cli, &sweep->grid);
     return sortie_sweep_check(&sweep->writer, cli->control, &cli->error);
 }
 

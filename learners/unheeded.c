@@ -9,8 +9,7 @@
 typedef struct Audit {
     const SortiePart *part;
     SortieSpec given;
-    bool passed;
-    SortieError *error;
+    SortieError *warnings;
 } Audit;
 
 static bool is_a(const SortieLearner *learner, const SortieLearnerType *type) {
@@ -35,21 +34,19 @@ static bool is_changed(const Audit *audit, const char *name) {
     return false;
 }
 
-static void require(Audit *audit, const char *name, bool heeded, const char *needs) {
+static void require(const Audit *audit, const char *name, bool heeded, const char *needs) {
     if (!heeded && is_changed(audit, name)) {
-        audit->passed =
-            sortie_fail(audit->error, SORTIE_BAD_INPUT, "%s: %s would have no effect; it needs %s",
-                        audit->part->name, name, needs);
+        sortie_fail(audit->warnings, SORTIE_BAD_INPUT, "%s: %s has no effect; it needs %s",
+                    audit->part->name, name, needs);
     }
 }
 
-static void audit_actor(Audit *audit, const SortieLearner *learner) {
+static void audit_actor(const Audit *audit, const SortieLearner *learner) {
     static const char *const of_own_critic[] = {"alpha", "alpha_decay", "beta_decay",
                                                 "gamma", "lambda",      "scale"};
     const SortieActorSettings *settings = learner->settings;
     bool linear = settings->features == SORTIE_LINEAR;
     require(audit, "critic", linear, "features=linear");
-    require(audit, "greedy", linear || settings->greedy, "features=linear");
     require(audit, "entropy", !linear && !learner->advice, "features=table, outside icca");
     for (int32_t i = 0; i < SORTIE_COUNT(of_own_critic); i++) {
         require(audit, of_own_critic[i], !sortie_advice_has_critic(learner->advice),
@@ -58,7 +55,7 @@ static void audit_actor(Audit *audit, const SortieLearner *learner) {
     }
 }
 
-static void audit_icca(Audit *audit, const SortieIcca *icca) {
+static void audit_icca(const Audit *audit, const SortieIcca *icca) {
     SortieRiskRule rule = sortie_risk_rule(icca->risk);
     require(audit, "reserve", rule == SORTIE_RISK_FUEL, "risk=fuel");
     require(audit, "tolerance", rule == SORTIE_RISK_SEARCH, "risk=search");
@@ -82,21 +79,32 @@ static void audit_icca(Audit *audit, const SortieIcca *icca) {
             "features=table with no preset, or a learner with critic=squares");
 }
 
-bool sortie_learner_heeds_options(const SortieLearner *learner, SortieError *error) {
-    SortieArena arena = {0};
-    Audit audit = {.part = &learner->type->part, .error = error};
-    audit.passed = sortie_spec_parse(&audit.given, learner->spec, &arena, error);
-    if (audit.passed && is_actor(learner)) {
+static void audit_learner(const SortieLearner *learner, SortieArena *arena, SortieError *warnings) {
+    Audit audit = {.part = &learner->type->part, .warnings = warnings};
+    if (!sortie_spec_parse(&audit.given, learner->spec, arena, warnings)) {
+        return;
+    }
+    if (is_actor(learner)) {
         audit_actor(&audit, learner);
-    } else if (audit.passed && is_a(learner, &sortie_learner_icca)) {
+    } else if (is_a(learner, &sortie_learner_icca)) {
         const SortieIcca *icca = learner->workspace;
         audit_icca(&audit, icca);
-        audit.passed &= sortie_learner_heeds_options(icca->inner, error);
-    } else if (audit.passed &&
-               (is_a(learner, &sortie_learner_q) || is_a(learner, &sortie_learner_sarsa))) {
+        audit_learner(icca->inner, arena, warnings);
+    } else if (is_a(learner, &sortie_learner_q) || is_a(learner, &sortie_learner_sarsa)) {
         const SortieValueSettings *settings = learner->settings;
         require(&audit, "bonus", settings->features == SORTIE_TABLE, "features=table");
     }
-    sortie_arena_free(&arena);
-    return audit.passed;
+}
+
+void sortie_learner_find_unheeded(const SortieSetup *setup, const char *spec,
+                                  SortieError *warnings) {
+    bool built_in_with_options = spec[strcspn(spec, ":/")] == ':';
+    SortieError unmade = {0};
+    SortieLearner *learner =
+        built_in_with_options ? sortie_learner_create(setup, spec, 0, &unmade) : NULL;
+    if (learner) {
+        audit_learner(learner, &learner->arena, warnings);
+    }
+    sortie_learner_free(learner);
+    sortie_error_clear(&unmade);
 }

@@ -4,8 +4,9 @@
 
 #include "engine/learner.h"
 
-// False, with a message for each, if the learner was given any. This is asked before training, and
-// not as the learner is made, so that a saved policy flies whatever its spec holds.
-bool sortie_learner_heeds_options(const SortieLearner *learner, SortieError *error);
+// Adds a line to `warnings` for each. It makes a learner to ask; if that fails it adds nothing, and
+// leaves the error to whoever makes one next.
+void sortie_learner_find_unheeded(const SortieSetup *setup, const char *spec,
+                                  SortieError *warnings);
 
 #endif

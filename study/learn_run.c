@@ -1,7 +1,6 @@
 // One training run: it flies the learner in the world and hands it what happened.
 #include "engine/entries.h"
 #include "learners/policy.h"
-#include "learners/unheeded.h"
 #include "study/learn.h"
 
 #include <math.h>
@@ -87,8 +86,7 @@ SortieTraining *sortie_training_open(const SortieLesson *lesson, int64_t run, So
         sortie_stream(lesson->setup.seed, SORTIE_STREAM_LEARNER, (uint64_t)run), 0);
     training->loss_tally = sortie_model_tally(lesson->world, "uavs_lost");
     training->learner = sortie_learner_create(&lesson->setup, lesson->learner, run, error);
-    if (training->learner && sortie_learner_heeds_options(training->learner, error) &&
-        equip(training, error)) {
+    if (training->learner && equip(training, error)) {
         return training;
     }
     sortie_training_close(training);

@@ -39,6 +39,12 @@ static inline Node *node_of(const SortieEntry *entry) {
 
 static bool create(SortieLearner *learner, SortieError *error) {
     SortieActorSettings *settings = learner->settings;
+    if (!settings->greedy) {
+        return sortie_fail(error, SORTIE_BAD_INPUT,
+                           "%s: greedy=false needs features=linear; a table's policy keeps one "
+                           "order for each state",
+                           learner->type->part.name);
+    }
     settings->alpha = isnan(settings->alpha) ? 0.3 : settings->alpha;
     settings->beta = isnan(settings->beta) ? 0.1 : settings->beta;
     Actor *actor = learner->workspace = sortie_arena_alloc(&learner->arena, 1, sizeof *actor);

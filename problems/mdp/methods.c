@@ -4,8 +4,6 @@
 
 typedef enum Way { AUTO, VALUE, POLICY, MODIFIED, BACKWARD, RELATIVE } Way;
 
-enum { USUAL_SWEEPS = 20 };
-
 typedef struct Settings {
     double tolerance;
     int64_t sweeps;
@@ -37,11 +35,7 @@ static bool run(SortieMdpJob *job, const SortieSetup *setup, const Settings *set
                   : way == POLICY   ? SORTIE_MDP_BY_POLICY
                   : way == MODIFIED ? SORTIE_MDP_BY_MODIFIED
                                     : sortie_mdp_best_scheme(mdp);
-    if (settings->sweeps > 0 && way != AUTO && way != MODIFIED) {
-        return sortie_fail(job->error, SORTIE_BAD_INPUT,
-                           "optimal: sweeps would have no effect; it needs method=modified");
-    }
-    job->policy_sweeps = settings->sweeps > 0 ? settings->sweeps : USUAL_SWEEPS;
+    job->policy_sweeps = settings->sweeps;
     job->tolerance = settings->tolerance;
     job->control = &setup->control;
     return check_applies(setup->model, way, job->error) &&
@@ -83,8 +77,8 @@ enum { WITH_METHOD, WITH_SWEEPS, WITH_TOLERANCE, WITH_NONE };
 static const SortieOption options[] = {
     {"method", SORTIE_CHOICE, offsetof(Settings, way), "auto", "how the policy is found",
      .choices = "auto|value|policy|modified|backward|relative"},
-    {"sweeps", SORTIE_INTEGER, offsetof(Settings, sweeps), NULL,
-     "the most sweeps of one policy in modified policy iteration; by default 20", .min = 1},
+    {"sweeps", SORTIE_INTEGER, offsetof(Settings, sweeps), "20",
+     "the most sweeps of one policy in modified policy iteration", .min = 1},
     {"tolerance", SORTIE_NUMBER, offsetof(Settings, tolerance), "1e-8",
      "stop once every value is proved to be this near the optimum", .min = 1e-15,
      .max = SORTIE_MAX_NUMBER},

@@ -97,8 +97,7 @@ def test_a_policy_saved_by_a_windows_editor_reads_the_same(sortie, root, tmp_pat
 @pytest.mark.parametrize(
     ("learner", "needs"),
     [
-        ("nac:critic=squares", "critic would have no effect; it needs features=linear"),
-        ("ac:greedy=false", "features=linear"),
+        ("nac:critic=squares", "critic has no effect; it needs features=linear"),
         ("ac:features=linear,entropy=0.5", "features=table"),
         ("q:features=linear,bonus=1", "features=table"),
         ("icca:tolerance=0.5", "risk=search"),
@@ -110,13 +109,19 @@ def test_a_policy_saved_by_a_windows_editor_reads_the_same(sortie, root, tmp_pat
         ("icca:learner=[nac:alpha=0.5]", "own critic"),
     ],
 )
-def test_an_option_with_no_effect_is_refused(sortie, learner, needs):
-    assert needs in sortie("learn", SEVEN, "--learner", learner, status=2).stderr
+def test_an_option_with_no_effect_gets_a_warning(sortie, learner, needs):
+    assert needs in sortie("learn", SEVEN, "--learner", learner, "--steps", 1).stderr
 
 
-def test_a_policy_saved_with_such_an_option_still_flies(sortie, edited):
-    saved = edited(learner="nac:critic=squares")
-    assert fly(sortie, TWO, saved)["mean"] == fly(sortie, TWO, SAMPLE)["mean"]
+def test_comparing_and_sweeping_warn_of_it_too(sortie, tmp_path):
+    learners = ["nac:critic=squares", "nac:alpha=0.2"]
+    sweep = tmp_path / "sweep.json"
+    sweep.write_text(json.dumps({"scenarios": ["two-targets"], "learners": learners, "steps": 1}))
+    for done in (
+        sortie("sweep", sweep, "--dry-run"),
+        sortie("compare", TWO, "--steps", 1, *(f"--learner={spec}" for spec in learners)),
+    ):
+        assert done.stderr.count("warning:") == 1
 
 
 def test_a_full_table_stops_with_advice(sortie, tmp_path):

@@ -115,7 +115,6 @@ def test_a_loop_that_cannot_be_reached_does_no_harm(sortie):
         ("maintenance --set start=nwe", 'did you mean "new"'),
         ("maintenance --method backward", "needs a horizon"),
         ("maintenance --method relative", "criterion=average"),
-        ("maintenance --planner optimal:method=value,sweeps=5", "needs method=modified"),
         ("assignment --set weapons.light.success=[0.5]", "must have 5 entries"),
         ("assignment --set weapons.light.count=10000", "limit of 10000 weapons"),
         ("allocation --set tasks.t0.success=[80,90]", "50% is written 0.5"),
