@@ -3,14 +3,16 @@
 #include "study/sweep/reading.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
 typedef struct SortieNamedFile {
     const char *path;
-    uint64_t inode, stamp; // as they were before it was hashed; 0 if it was not there
-    bool is_plugin;        // and is named by the sweep file itself
+    uint64_t hash, inode;
+    atomic_uint_least64_t stamp; // when it last had that hash; 0 if it was not there
+    bool is_plugin;              // and is named by the sweep file itself
     bool loaded;
     struct SortieNamedFile *next;
 } File;
@@ -28,15 +30,19 @@ static bool ends_with(const char *word, const char *ending) {
     return length > strlen(ending) && strcmp(word + length - strlen(ending), ending) == 0;
 }
 
-// Any write to a file changes its stamp, even one that puts the old text back.
-static File look_at(const char *path) {
+typedef struct Look {
+    uint64_t inode, stamp;
+} Look;
+
+// Any write changes the stamp, but so do touch, chmod, a new link and some network file systems.
+static Look look_at(const char *path) {
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) {
-        return (File){.path = path};
+        return (Look){0};
     }
     int64_t marks[] = {(int64_t)file.st_ino, file.st_size, file.st_ctim.tv_sec,
                        file.st_ctim.tv_nsec};
-    return (File){path, file.st_ino, .stamp = XXH3_64bits(marks, sizeof marks)};
+    return (Look){file.st_ino, XXH3_64bits(marks, sizeof marks)};
 }
 
 // `key` is the option that the word is the value of. Any option of a plug-in may name a file, so a
@@ -123,11 +129,12 @@ static bool is_listed_earlier(const File *first, const File *file) {
 bool sortie_contender_hash_files(SortieGrid *grid, SortieContender *contender, SortieError *error) {
     bool read = true;
     for (File *file = contender->files; file && read && !grid->arena.failed; file = file->next) {
-        File found = look_at(file->path);
+        Look found = look_at(file->path);
         file->inode = found.inode;
         file->stamp = found.stamp;
         SortieText content = {0};
         read = !file->stamp || sortie_file_read(file->path, SIZE_MAX, &content, error);
+        file->hash = XXH3_64bits(content.data, content.length);
         contender->files_hash =
             XXH3_64bits_withSeed(content.data, content.length, contender->files_hash);
         if (file->is_plugin) {
@@ -142,13 +149,26 @@ bool sortie_contender_hash_files(SortieGrid *grid, SortieContender *contender, S
     return read && (!grid->arena.failed || sortie_out_of_memory(error));
 }
 
+static bool has_its_hash(const File *file) {
+    SortieText content = {0};
+    SortieError unread = {0};
+    bool same = sortie_file_read(file->path, SIZE_MAX, &content, &unread) &&
+                XXH3_64bits(content.data, content.length) == file->hash;
+    sortie_error_clear(&unread);
+    sortie_text_free(&content);
+    return same;
+}
+
 const char *sortie_contender_changed_file(const SortieContender *contender) {
-    for (const File *file = contender->files; file; file = file->next) {
-        File now = look_at(file->path);
-        bool replaced = now.inode != file->inode;
-        if (now.stamp != file->stamp && !(file->loaded && replaced)) {
+    for (File *file = contender->files; file; file = file->next) {
+        Look now = look_at(file->path);
+        if (now.stamp == file->stamp || (file->loaded && now.inode != file->inode)) {
+            continue;
+        }
+        if (!now.stamp || !has_its_hash(file)) {
             return file->path;
         }
+        file->stamp = now.stamp;
     }
     return NULL;
 }

@@ -94,7 +94,7 @@ void sortie_grid_free(SortieGrid *grid);
 bool sortie_grid_hash(SortieGrid *grid, SortieControl control, SortieError *error);
 bool sortie_contender_hash_files(SortieGrid *grid, SortieContender *contender, SortieError *error);
 
-// A file of the contender's that may no longer be what was hashed, or NULL.
+// A file of the contender's whose contents are not those that were hashed, or NULL.
 const char *sortie_contender_changed_file(const SortieContender *contender);
 
 typedef struct SortieGridCell {

@@ -156,9 +156,9 @@ static void perform(SortieWorker *worker, SortieTaskResult *result, SortieError 
     worker->keeps = !last && result->reopening_seconds == 0;
 }
 
-// Planners read their files whenever they like, so only afterwards can a task tell that it saw
-// them as they were hashed. If it may not have, nothing of it counts.
-static void check_files(const SortieGrid *grid, SortieTaskResult *result, SortieError *error) {
+// Planners read their files whenever they like, so a task counts only if they are as they were
+// hashed both before it and after it.
+static bool check_files(const SortieGrid *grid, SortieTaskResult *result, SortieError *error) {
     const char *path =
         sortie_contender_changed_file(sortie_grid_contender(grid, result->task.cell));
     if (path) {
@@ -169,16 +169,19 @@ static void check_files(const SortieGrid *grid, SortieTaskResult *result, Sortie
             "%s changed while the sweep ran; run it again to go on with the file as it is now",
             path);
     }
+    return !path;
 }
 
 SortieTaskResult *sortie_worker_perform(SortieWorker *worker, SortieSweepTask task) {
     SortieTaskResult head = {.task = task};
     SortieError error = {0};
     sortie_text_clear(&worker->body);
-    if (open_cell(worker, &head, &error)) {
-        perform(worker, &head, &error);
+    if (check_files(worker->cache->grid, &head, &error)) {
+        if (open_cell(worker, &head, &error)) {
+            perform(worker, &head, &error);
+        }
+        check_files(worker->cache->grid, &head, &error);
     }
-    check_files(worker->cache->grid, &head, &error);
     head.status = error.status;
     bool failed = error.count > 0 && error.status != SORTIE_INTERRUPTED;
     const char *body = failed ? sortie_error_text(&error) : sortie_text_string(&worker->body);

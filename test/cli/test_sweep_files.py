@@ -17,8 +17,8 @@ def test_files_that_change_during_a_sweep(study, sortie):
     process = study.write(planners=planners, episodes=10**9).start("--threads", 1)
     study.await_results(process)
 
-    before = plan.stat()
-    plan.write_text(plan.read_text())  # an edit that is undone may still have been read
+    before, text = plan.stat(), plan.read_text()
+    plan.write_text(text.replace("\n", " "))  # neither its size nor its date shows the edit
     os.utime(plan, ns=(before.st_atime_ns, before.st_mtime_ns))
     rebuilt.unlink()  # as a linker does, which leaves the loaded version whole
     rebuilt.write_text("another version")
@@ -31,9 +31,27 @@ def test_files_that_change_during_a_sweep(study, sortie):
     assert [row["status"] for row in rows] == ["failed", "failed", "partial", "partial"]
     assert "plan.json changed while the sweep ran" in rows[0]["failure"]
 
+    plan.write_text(text)
     resumed = study.write(planners=planners[:1], episodes=1).sweep("--json")
     assert json.loads(resumed.stdout)["episodes"] == 0
     assert study.rows()[0]["status"] == "done"
+
+
+def test_files_that_keep_their_contents_fail_nothing(study, sortie):
+    plan, plugin = study.folder / "plan.json", study.folder / "faulty.so"
+    sortie("plan", "two-targets", "--out", plan)
+    study.build_plugin()
+    planners = ["follow:plan=plan.json", "./faulty.so"]
+    process = study.write(planners=planners, episodes=10**9).start("--threads", 1)
+    study.await_results(process)
+    for path in (plan, plugin):
+        path.touch()
+        path.chmod(0o700)
+        os.link(path, f"{path}.backup")
+    os.replace(shutil.copy(plan, study.folder / "copy"), plan)
+    process.send_signal(signal.SIGINT)  # the task under way is still checked and recorded
+    process.communicate()
+    assert [row["status"] for row in study.rows()] == ["partial", "partial"]
 
 
 def test_a_file_that_a_policy_names_is_watched_too(study, sortie):
