@@ -2,6 +2,7 @@
 
 #include "agents/mission.h"
 
+#include <math.h>
 #include <string.h>
 
 bool sortie_upgrade_knows(const char *version) {
@@ -12,7 +13,8 @@ static bool is_named(const char *spec, const char *name) {
     return strcspn(spec, ":") == strlen(name) && strncmp(spec, name, strlen(name)) == 0;
 }
 
-// CBBA has changed for large auctions, threats, hiding, rearming, and UAVs that need not land.
+// CBBA has changed for large auctions, threats, hiding, rearming, and UAVs that need not land. It
+// also prices several hops at once, so a fuel cost with a fraction may round a tie the other way.
 static bool cbba_is_unchanged(const SortieMission *mission) {
     enum { MOST_PAIRS = 400 };
     bool refuels = false;
@@ -21,7 +23,7 @@ static bool cbba_is_unchanged(const SortieMission *mission) {
     }
     return (int64_t)mission->uav_count * mission->target_count <= MOST_PAIRS &&
            mission->sam_count == 0 && mission->hiding_target_count == 0 && !refuels &&
-           mission->must_land;
+           mission->must_land && mission->fuel_cost == floor(mission->fuel_cost);
 }
 
 bool sortie_upgrade_keeps(const SortieGrid *grid, int64_t cell) {

@@ -180,14 +180,15 @@ def test_a_file_of_the_first_release_goes_on(study, root):
 
 
 def test_an_upgrade_runs_again_only_what_may_have_changed(study):
-    keys = {"planners": ["random", "cbba", "rollout"], "set": {"must_land": [True, False]}}
-    study.write(**keys, scenarios=["seven-targets.json"], episodes=10).sweep()
+    keys = {"planners": ["random", "cbba", "rollout"], "scenarios": ["seven-targets.json"]}
+    cases = [{"name": "plain"}, {"must_land": False}, {"fuel_cost": 0.3}]
+    study.write(**keys, cases=cases, episodes=10).sweep()
     study.ask("UPDATE study SET version = '0.1.0'")
     done = study.sweep("--json")
-    assert json.loads(done.stdout)["cells_to_run"] == 3
-    assert "has 3 cells" in done.stderr
+    assert json.loads(done.stdout)["cells_to_run"] == 5
+    assert "has 5 cells" in done.stderr
     kept = study.ask("SELECT planner, done FROM cells WHERE position IS NULL ORDER BY planner")
-    assert kept == [("cbba", 10), ("rollout", 10), ("rollout", 10)]
+    assert kept == [("cbba", 10)] * 2 + [("rollout", 10)] * 3
     assert json.loads(study.sweep("--json").stdout)["cells_to_run"] == 0
 
 
