@@ -95,15 +95,15 @@ static bool wait_for_bell(sem_t *bell, int32_t milliseconds) {
     return sem_clockwait(bell, CLOCK_MONOTONIC, &until) == 0;
 }
 
-// Each message rings once, so after a ring one is sure to show, if not at the first look.
+// A message may not show at the first look after its ring. And a rank looks even if none came,
+// since only then does MPI send what it had to put off, which another rank may be waiting for.
 static bool wait_for_message(const SortieRanks *ranks, int32_t milliseconds, int32_t *from,
                              size_t *length) {
     const Bells *bells = milliseconds > 0 ? ranks->bells : NULL;
-    if (bells && !wait_for_bell(&bells->of_rank[ranks->rank], milliseconds)) {
-        return false;
-    }
-    for (int64_t nap = SHORTEST_NAP_MICROSECONDS, slept = 0; !peek(from, length); slept += nap) {
-        if (!bells && slept >= (int64_t)milliseconds * 1000) {
+    bool may_come = !bells || wait_for_bell(&bells->of_rank[ranks->rank], milliseconds);
+    int64_t left = may_come ? (int64_t)milliseconds * 1000 : 0;
+    for (int64_t nap = SHORTEST_NAP_MICROSECONDS; !peek(from, length); left -= nap) {
+        if (left <= 0) {
             return false;
         }
         nap += nap < LONGEST_NAP_MICROSECONDS ? nap / 4 : 0;

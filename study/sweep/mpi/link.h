@@ -16,8 +16,7 @@ typedef struct SortieMpiLink {
     // Fills in all but `link`.
     void (*start)(SortieRanks *ranks);
     void (*send)(const SortieRanks *ranks, int32_t to, const void *bytes, size_t length);
-    // Sleeps until a message comes, or for about that long. It stays until `receive` takes it,
-    // which must follow unless the time was 0.
+    // Sleeps until a message comes, or for about that long. It stays until `receive` takes it.
     bool (*wait)(const SortieRanks *ranks, int32_t milliseconds, int32_t *from, size_t *length);
     void (*receive)(int32_t from, void *bytes, size_t length);
     void (*finish)(const SortieRanks *ranks);
