@@ -182,6 +182,24 @@ START_TEST(an_order_given_at_an_earlier_tick_replaces_what_followed) {
 }
 END_TEST
 
+START_TEST(orders_not_yet_flown_outlast_a_look_back) {
+    start("scenarios/two-targets.json", (SortieViewOptions){.planner = "manual"});
+    press(SORTIE_KEY_ENTER);
+    view_give_order(viewer, 1);
+    press(SORTIE_KEY_HOME);
+    UNTIL(viewer->manual.stride == 0);
+    ck_assert_int_eq(view_asked_uav(viewer), 0);
+    press(SORTIE_KEY_ENTER);
+    ck_assert_int_eq(viewer->dialog, VIEW_UNSAVED_DIALOG);
+    press(SORTIE_KEY_ESCAPE);
+    press(SORTIE_KEY_END);
+    UNTIL(viewer->manual.stride == 1);
+    press('w');
+    ck_assert_int_eq(viewer->flight.strides[1]->orders[0], 1);
+    stop();
+}
+END_TEST
+
 static int32_t events_listed(void) {
     draw(1280, 800);
     const SortieHotspots *hotspots = &viewer->frame.hotspots;
@@ -306,6 +324,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, staying_at_home_gives_away_the_whole_optimum, 4, 8);
     tcase_add_test(tests, every_way_out_of_a_manual_flight_asks_first);
     tcase_add_test(tests, an_order_given_at_an_earlier_tick_replaces_what_followed);
+    tcase_add_test(tests, orders_not_yet_flown_outlast_a_look_back);
     tcase_add_test(tests, the_log_sums_up_a_mass_launch_but_for_the_selected_uav);
     tcase_add_test(tests, the_auction_ends_in_the_plan_that_is_flown);
     tcase_add_test(tests, a_learner_trains_while_it_plays_and_nears_the_optimum);

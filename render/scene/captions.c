@@ -10,7 +10,6 @@ typedef struct Captions {
     const SortiePlacement *placement;
     SortieTags *tags;
     SortieText detail;
-
 } Captions;
 
 static int32_t landed_at(const SortiePlacement *placement, int32_t node) {

@@ -47,7 +47,6 @@ static SortieThing thing_at(SortieViewer *viewer, SortiePixel at) {
 }
 
 static void move(SortieViewer *viewer, SortiePixel at) {
-
     double right = at.x - viewer->dragged_from.x, down = at.y - viewer->dragged_from.y;
     viewer->screen.changed |= sortie_hotspots_hover(&viewer->frame.hotspots, at);
     if (viewer->drag == VIEW_SCRUBBING) {

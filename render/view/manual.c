@@ -7,20 +7,28 @@
 bool view_manual_open(ViewManual *manual, const SortieModel *world, SortieError *error) {
     *manual = (ViewManual){.stride = -1};
     manual->choices = sortie_alloc((size_t)world->agents, sizeof(int32_t), error);
-    manual->orders = sortie_alloc((size_t)world->agents, sizeof(int32_t), error);
-    return manual->choices && manual->orders &&
+    manual->latest = sortie_alloc((size_t)world->agents, sizeof(int32_t), error);
+    manual->revised = sortie_alloc((size_t)world->agents, sizeof(int32_t), error);
+    return manual->choices && manual->latest && manual->revised &&
            sortie_recorder_open(&manual->recorder, world, NULL, NULL, error);
 }
 
 void view_manual_close(ViewManual *manual) {
     sortie_recorder_close(&manual->recorder);
     free(manual->choices);
-    free(manual->orders);
+    free(manual->latest);
+    free(manual->revised);
     *manual = (ViewManual){0};
 }
 
 static int32_t agents_of(const ViewManual *manual) {
     return manual->recorder.episode.stepper.model->agents;
+}
+
+static void clear_orders(const ViewManual *manual, int32_t *orders) {
+    for (int32_t agent = 0; agent < agents_of(manual); agent++) {
+        orders[agent] = SORTIE_NO_ORDER;
+    }
 }
 
 static bool step(ViewManual *manual, SortieRecording *flight, const int32_t *orders,
@@ -43,6 +51,7 @@ static bool step(ViewManual *manual, SortieRecording *flight, const int32_t *ord
 static bool coast(ViewManual *manual, SortieRecording *flight) {
     const SortieEpisode *episode = &manual->recorder.episode;
     manual->stride = -1;
+    clear_orders(manual, manual->latest);
     while (!sortie_episode_over(episode)) {
         for (int32_t agent = 0; agent < agents_of(manual); agent++) {
             if (episode->choices[agent] > 1) {
@@ -70,9 +79,8 @@ void view_manual_gather(ViewManual *manual, const SortieRecording *flight, int32
     } else if (stride != manual->stride) {
         manual->stride = stride;
         flight->model->kind->choices(flight->model, state, manual->choices);
-        for (int32_t agent = 0; agent < agents_of(manual); agent++) {
-            manual->orders[agent] = SORTIE_NO_ORDER;
-        }
+        manual->orders = stride == flight->stride_count ? manual->latest : manual->revised;
+        clear_orders(manual, manual->revised);
     }
 }
 
@@ -81,7 +89,6 @@ static bool needs_order(const ViewManual *manual, int32_t agent) {
 }
 
 int32_t view_manual_next_uav(const ViewManual *manual, int32_t preferred) {
-
     if (preferred >= 0 && needs_order(manual, preferred)) {
         return preferred;
     }
@@ -99,11 +106,18 @@ void view_manual_order(ViewManual *manual, const SortieRecording *flight, int32_
     manual->unsaved |= order > SORTIE_ORDER_WAIT && manual->stride == flight->stride_count;
 }
 
+// The stride after the last is the one that has yet to be flown.
+static const int32_t *orders_of(const ViewManual *manual, const SortieRecording *flight,
+                                int32_t stride) {
+    return stride < flight->stride_count ? flight->strides[stride]->orders : manual->latest;
+}
+
 // A plan holds only orders to go or engage, so a flight of waits is nothing to lose.
-static bool has_tasks(const SortieRecording *flight, int32_t first_stride) {
-    for (int32_t i = first_stride; i < flight->stride_count; i++) {
+static bool has_tasks(const ViewManual *manual, const SortieRecording *flight,
+                      int32_t first_stride) {
+    for (int32_t i = first_stride; i <= flight->stride_count; i++) {
         for (int32_t uav = 0; uav < flight->model->agents; uav++) {
-            if (flight->strides[i]->orders[uav] > SORTIE_ORDER_WAIT) {
+            if (orders_of(manual, flight, i)[uav] > SORTIE_ORDER_WAIT) {
                 return true;
             }
         }
@@ -112,13 +126,14 @@ static bool has_tasks(const SortieRecording *flight, int32_t first_stride) {
 }
 
 bool view_manual_would_forget(const ViewManual *manual, const SortieRecording *flight) {
-    return manual->stride >= 0 && has_tasks(flight, manual->stride + 1);
+    return manual->stride >= 0 && has_tasks(manual, flight, manual->stride + 1);
 }
 
 bool view_manual_fly(ViewManual *manual, SortieRecording *flight) {
     // Draws are keyed, so flying the kept strides again comes to the same state.
     if (manual->stride < flight->stride_count) {
         sortie_recording_cut(flight, manual->stride);
+        clear_orders(manual, manual->latest);
         sortie_recorder_begin(&manual->recorder, manual->seed, manual->recorder.index);
         for (int32_t i = 0; i < flight->stride_count; i++) {
             step(manual, NULL, flight->strides[i]->orders, flight->strides[i]->to);
@@ -126,7 +141,7 @@ bool view_manual_fly(ViewManual *manual, SortieRecording *flight) {
     }
     bool flown = step(manual, flight, manual->orders, sortie_recording_end(flight) + 1) &&
                  coast(manual, flight);
-    manual->unsaved = has_tasks(flight, 0);
+    manual->unsaved = has_tasks(manual, flight, 0);
     return flown;
 }
 
@@ -134,11 +149,9 @@ bool view_manual_plan(const ViewManual *manual, const SortieRecording *flight, S
                       SortieError *error) {
     SortiePlan plan;
     bool made = sortie_plan_open(&plan, sortie_mission_of(flight->model), error);
-    int32_t strides = flight->stride_count + (manual->stride == flight->stride_count);
-    for (int32_t i = 0; made && i < strides; i++) {
+    for (int32_t i = 0; made && i <= flight->stride_count; i++) {
         for (int32_t uav = 0; uav < flight->model->agents; uav++) {
-            int32_t order =
-                i < flight->stride_count ? flight->strides[i]->orders[uav] : manual->orders[uav];
+            int32_t order = orders_of(manual, flight, i)[uav];
             if (order != SORTIE_NO_ORDER) {
                 sortie_plan_record(&plan, sortie_recording_before(flight, i), uav, order);
             }

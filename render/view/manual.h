@@ -9,7 +9,9 @@ typedef struct ViewManual {
     uint64_t seed;
     int32_t stride;   // the orders being gathered are for the start of this one; -1 for none
     int32_t *choices; // as they are there
-    int32_t *orders;  // SORTIE_NO_ORDER until given
+    int32_t *orders;  // one of these two, with SORTIE_NO_ORDER until given:
+    int32_t *latest;  // for the flight's end; they outlast a look back
+    int32_t *revised; // for an earlier tick
     bool unsaved;     // the flight has orders that are in no file
 } ViewManual;
 
