@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -97,10 +98,14 @@ def test_bad_input_names_its_cause(scenario, options, cause):
         package.run(scenario, **options)
 
 
-def test_a_plugin_loads(sortie, tmp_path):
+def test_a_plugin_loads(sortie, tmp_path, monkeypatch):
     plugin = build_plugin("examples/thrifty.c", tmp_path)
     theirs = sortie.json("run", "seven-targets", "--planner", plugin)
     assert timeless(package.run("seven-targets", plugin)) == timeless(theirs)
+    monkeypatch.chdir(tmp_path)
+    assert (
+        package.run("seven-targets", Path(plugin).relative_to(tmp_path))["mean"] == theirs["mean"]
+    )
     with open("/proc/self/maps") as maps:
         assert "libsortie.so.1" not in maps.read()  # it bound to the package's own library
 

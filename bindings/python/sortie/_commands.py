@@ -6,7 +6,7 @@ from typing import Any
 from ._errors import whole
 from ._library import library
 from ._planner import Planner
-from ._session import MAX_EPISODE, Changes, Scenario, Session, encode
+from ._session import MAX_EPISODE, Changes, Scenario, Session, encode, encode_spec
 
 Spec = str | os.PathLike[str]
 
@@ -94,7 +94,7 @@ def learn(
     """Trains a learner, with `planner` as its option of that name. `out` saves the policy of run
     0, for "policy:file=FILE"."""
     session = Session(scenario, set, believe, seed, threads, memory)
-    spec = encode(learner) or b""
+    spec = encode_spec(learner) or b""
     if name := session.name(planner):
         spec += b"%splanner=[%s]" % (b"," if b":" in spec else b":", name)
     return session.json(

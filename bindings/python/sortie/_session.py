@@ -35,6 +35,13 @@ def encode(text: str | os.PathLike[str] | None) -> bytes | None:
     return encoded
 
 
+def encode_spec(spec: str | os.PathLike[str] | None) -> bytes | None:
+    """A plug-in's path needs a slash, and pathlib drops a leading "./"."""
+    if isinstance(spec, os.PathLike) and "/" not in os.fspath(spec):
+        return encode(f"./{os.fspath(spec)}")
+    return encode(spec)
+
+
 def _plain(value: Any) -> Any:
     if not hasattr(value, "tolist"):  # as NumPy's numbers and arrays have
         raise BadInput(f"a scenario cannot hold {value!r}")
@@ -99,7 +106,7 @@ class Session:
     def name(self, planner: str | os.PathLike[str] | Planner | None) -> bytes | None:
         """The planner's spec. A function is listed under the name "python"."""
         if not callable(planner):
-            return encode(planner)
+            return encode_spec(planner)
         callback = self._callback = Callback(planner)
         self.check(
             library.sortie_session_add_planner(self.handle, callback.question, callback.answer)
