@@ -1,6 +1,9 @@
 #include "agents/paths.h"
 
+#include "agents/arithmetic.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Base {
     double x, y;
@@ -13,16 +16,37 @@ typedef struct Bases {
     int32_t *nearest; // per node: one more than its nearest base, or 0 until it is asked for
 } Bases;
 
-enum { UNSEEN = -1, SETTLED = -2, SMALL_MAP = 64 };
+// An edge as a search meets it, from the node that is nearer to the hub.
+typedef struct Arc {
+    int32_t far, ticks;
+    double hazard; // -0.0 until it is asked for
+} Arc;
+
+typedef struct Queued {
+    uint64_t rank; // the bits of its cost, which sort as the cost does and compare sooner
+    int32_t node;
+} Queued;
+
+enum { UNSEEN = -1, SMALL_MAP = 64, BUCKETS = 4096 };
 
 struct SortiePaths {
     const SortieMission *mission;
     int32_t *first_arrival, *arrivals; // the edges into each node
     Bases bases[2];                    // all of them, and those that refuel
     double *costs;
-    int32_t *heap, *places; // a node's place in the heap, or UNSEEN or SETTLED
+    bool *settled;
+    Queued *heap;
+    int32_t *places; // a node's place in the heap, or UNSEEN
     int32_t heap_size;
-    double longest; // of the listed edges
+    // A way that costs less than `bucket_count` waits in the bucket of its whole ticks instead.
+    // Each bucket is a list of the ways' last arcs, numbered from 1.
+    int32_t *buckets, *links;
+    int32_t bucket_count, bucketed;
+    // The listed edges, which are kept for as long as queries see them alike.
+    Arc *arcs;
+    SortiePathQuery arcs_query;
+    int32_t longest; // in ticks
+    Arc **hopeful;   // room for the arcs from one node
 };
 
 static int compare_bases(const void *first, const void *second) {
@@ -57,7 +81,6 @@ static void index_arrivals(SortiePaths *paths, int32_t edge_count) {
     const SortieMission *mission = paths->mission;
     for (int32_t edge = 0; edge < edge_count; edge++) {
         paths->first_arrival[mission->edges[edge].to]++;
-        paths->longest = fmax(paths->longest, mission->edges[edge].length);
     }
     for (int32_t node = 0; node < mission->node_count; node++) {
         paths->first_arrival[node + 1] += paths->first_arrival[node];
@@ -79,8 +102,14 @@ SortiePaths *sortie_paths_create(const SortieMission *mission, SortieArena *aren
         .first_arrival = sortie_arena_alloc(arena, nodes + 1, sizeof(int32_t)),
         .arrivals = sortie_arena_alloc(arena, (size_t)edge_count, sizeof(int32_t)),
         .costs = sortie_arena_alloc(arena, nodes, sizeof(double)),
-        .heap = sortie_arena_alloc(arena, nodes, sizeof(int32_t)),
+        .heap = sortie_arena_alloc(arena, nodes, sizeof(Queued)),
         .places = sortie_arena_alloc(arena, nodes, sizeof(int32_t)),
+        .arcs =
+            sortie_arena_alloc(arena, mission->complete ? nodes : (size_t)edge_count, sizeof(Arc)),
+        .settled = sortie_arena_alloc(arena, nodes, sizeof(bool)),
+        .buckets = sortie_arena_alloc(arena, nodes > SMALL_MAP ? BUCKETS : 0, sizeof(int32_t)),
+        .links = sortie_arena_alloc(arena, (size_t)edge_count + 1, sizeof(int32_t)),
+        .hopeful = sortie_arena_alloc(arena, nodes, sizeof(Arc *)),
     };
     if (!list_bases(&paths->bases[0], mission, SORTIE_ANY_BASE, arena) ||
         !list_bases(&paths->bases[1], mission, SORTIE_REFUELLING_BASE, arena)) {
@@ -132,38 +161,53 @@ int32_t sortie_paths_nearest(SortiePaths *paths, int32_t node, int32_t hub) {
     return bases->nearest[node] - 1;
 }
 
-static void put(SortiePaths *paths, int32_t place, int32_t node) {
-    paths->heap[place] = node;
-    paths->places[node] = place;
+static inline void put(SortiePaths *paths, int32_t place, Queued queued) {
+    paths->heap[place] = queued;
+    paths->places[queued.node] = place;
 }
 
-static void enqueue(SortiePaths *paths, int32_t node, double cost) {
+static inline void enqueue(SortiePaths *paths, int32_t node, double cost) {
     int32_t place = paths->places[node] == UNSEEN ? paths->heap_size++ : paths->places[node];
-    paths->costs[node] = cost;
-    for (; place > 0 && paths->costs[paths->heap[(place - 1) / 2]] > cost;
-         place = (place - 1) / 2) {
+    Queued queued = {.node = node};
+    memcpy(&queued.rank, &cost, sizeof cost);
+    for (; place > 0 && paths->heap[(place - 1) / 2].rank > queued.rank; place = (place - 1) / 2) {
         put(paths, place, paths->heap[(place - 1) / 2]);
     }
-    put(paths, place, node);
+    put(paths, place, queued);
 }
 
 static int32_t dequeue(SortiePaths *paths) {
-    const double *costs = paths->costs;
-    const int32_t *heap = paths->heap;
-    int32_t first = heap[0];
-    int32_t last = heap[--paths->heap_size];
-    int32_t place = 0;
-    for (int32_t child = 1; child < paths->heap_size; child = 2 * place + 1) {
-        child += child + 1 < paths->heap_size && costs[heap[child + 1]] < costs[heap[child]];
-        if (costs[heap[child]] >= costs[last]) {
+    const Queued *heap = paths->heap;
+    size_t size = (size_t)--paths->heap_size;
+    int32_t first = heap[0].node;
+    Queued last = heap[size];
+    size_t place = 0;
+    for (size_t child = 1; child < size; child = 2 * place + 1) {
+        // A missing second child reads as `last`, which ends the descent only where it should.
+        child += heap[child + 1].rank < heap[child].rank;
+        if (heap[child].rank >= last.rank) {
             break;
         }
-        put(paths, place, heap[child]);
+        put(paths, (int32_t)place, heap[child]);
         place = child;
     }
-    put(paths, place, last);
-    paths->places[first] = SETTLED;
+    put(paths, (int32_t)place, last);
     return first;
+}
+
+// The hubs, then the buckets, then the rest of the heap. No edge costs less than a tick, so the
+// order within a bucket does not matter. A node comes once for each way that it was offered.
+static inline int32_t take_nearest(SortiePaths *paths, int32_t *ticks) {
+    if (paths->bucketed == 0 || (paths->heap_size > 0 && paths->heap[0].rank == 0)) {
+        return dequeue(paths);
+    }
+    while (paths->buckets[*ticks] == 0) {
+        ++*ticks;
+    }
+    int32_t number = paths->buckets[*ticks];
+    paths->buckets[*ticks] = paths->links[number];
+    paths->bucketed--;
+    return paths->arcs[number - 1].far;
 }
 
 static double edge_hazard(const SortiePathQuery *query, int32_t near, int32_t far, int32_t ticks) {
@@ -174,60 +218,106 @@ static double edge_hazard(const SortiePathQuery *query, int32_t near, int32_t fa
                           : query->hazard(query->context, far, near, ticks);
 }
 
-// Offers `far` the way through its neighbour `near`.
-static void relax(SortiePaths *paths, const SortiePathQuery *query, SortieWay *ways, int32_t near,
-                  int32_t far, double length) {
-    const SortieWay *old = &ways[far];
-    if (paths->places[far] == SETTLED || (query->direct && old->hops == 1 && ways[near].hops > 0)) {
+static void list_arcs(SortiePaths *paths, const SortiePathQuery *query) {
+    const SortieMission *mission = paths->mission;
+    const SortiePathQuery *last = &paths->arcs_query;
+    if (query->speed == last->speed && query->outward == last->outward &&
+        query->hazard == last->hazard && query->hazard_key == last->hazard_key &&
+        (!query->hazard || query->hazard_key != 0)) {
         return;
     }
-    int32_t ticks = sortie_leg_ticks(length, query->speed);
-    SortieWay way = {sortie_ticks_add(ways[near].ticks, ticks), ways[near].hops + 1, near,
-                     ways[near].hub, ways[near].hazard};
-    if (way.ticks == SORTIE_NEVER ||
-        way.ticks + way.hazard * query->hazard_ticks > paths->costs[far]) {
-        return;
-    }
-    way.hazard += edge_hazard(query, near, far, ticks);
-    double cost = way.ticks + way.hazard * query->hazard_ticks;
-    bool wins_tie = way.hazard != old->hazard ? way.hazard < old->hazard : way.hops < old->hops;
-    if (cost < paths->costs[far] || (cost == paths->costs[far] && wins_tie)) {
-        ways[far] = way;
-        enqueue(paths, far, cost);
+    paths->arcs_query = *query;
+    paths->longest = 0;
+    for (int32_t k = 0; k < mission->edge_count && !mission->complete; k++) {
+        const SortieEdge *edge = &mission->edges[query->outward ? k : paths->arrivals[k]];
+        paths->arcs[k] = (Arc){query->outward ? edge->to : edge->from,
+                               sortie_leg_ticks(edge->length, query->speed), -0.0};
+        paths->longest = sortie_most(paths->longest, paths->arcs[k].ticks);
     }
 }
 
-static void spread(SortiePaths *paths, const SortiePathQuery *query, SortieWay *ways,
-                   int32_t near) {
+// The arcs from a node. Those of a complete map are listed anew each time.
+static inline Arc *arcs_of(SortiePaths *paths, int32_t node, Arc **end) {
     const SortieMission *mission = paths->mission;
-    if (query->outward || mission->complete) {
-        for (int32_t k = 0; k < mission->nodes[near].degree; k++) {
-            SortieEdge edge = sortie_map_edge(mission, near, k);
-            relax(paths, query, ways, near, edge.to, edge.length);
+    if (mission->complete) {
+        *end = paths->arcs;
+        for (int32_t far = 0; far < mission->node_count; far++) {
+            if (!paths->settled[far]) {
+                int32_t ticks = sortie_straight_ticks(mission, node, far, paths->arcs_query.speed);
+                *(*end)++ = (Arc){far, ticks, -0.0};
+            }
         }
+        return paths->arcs;
+    }
+    if (paths->arcs_query.outward) {
+        *end = paths->arcs + mission->nodes[node].first_edge + mission->nodes[node].degree;
+        return paths->arcs + mission->nodes[node].first_edge;
+    }
+    *end = paths->arcs + paths->first_arrival[node + 1];
+    return paths->arcs + paths->first_arrival[node];
+}
+
+// Offers the far end of the arc the way through `near`.
+static inline void relax(SortiePaths *paths, const SortiePathQuery *query, SortieWay *ways,
+                         int32_t near, Arc *arc) {
+    const SortieWay *from = &ways[near];
+    SortieWay *old = &ways[arc->far];
+    SortieWay way = {from->ticks + arc->ticks, from->hops + 1, near, from->hub, from->hazard};
+    if (way.ticks >= SORTIE_NEVER || paths->settled[arc->far] ||
+        (query->direct && old->hops == 1 && way.hops > 1)) {
         return;
     }
-    for (int32_t k = paths->first_arrival[near]; k < paths->first_arrival[near + 1]; k++) {
-        const SortieEdge *edge = &mission->edges[paths->arrivals[k]];
-        relax(paths, query, ways, near, edge->from, edge->length);
+    if (signbit(arc->hazard)) {
+        arc->hazard = edge_hazard(query, near, arc->far, arc->ticks);
+    }
+    way.hazard += arc->hazard;
+    double cost = way.ticks + way.hazard * query->hazard_ticks;
+    double least = paths->costs[arc->far];
+    bool wins_tie =
+        (way.hazard < old->hazard) | ((way.hazard == old->hazard) & (way.hops < old->hops));
+    if ((cost < least) | ((cost == least) & wins_tie)) {
+        *old = way;
+        paths->costs[arc->far] = cost;
+        if (cost < paths->bucket_count) {
+            int32_t number = (int32_t)(arc - paths->arcs) + 1;
+            paths->links[number] = paths->buckets[(int32_t)cost];
+            paths->buckets[(int32_t)cost] = number;
+            paths->bucketed++;
+        } else {
+            enqueue(paths, arc->far, cost);
+        }
+    }
+}
+
+// Most arcs lead nowhere new, and no branch can predict which. So they are sifted without one.
+static void spread(SortiePaths *paths, const SortiePathQuery *query, SortieWay *ways,
+                   int32_t near) {
+    paths->settled[near] = true;
+    Arc *end = NULL;
+    Arc *arc = arcs_of(paths, near, &end);
+    Arc **hopeful = paths->hopeful;
+    SortieWay from = ways[near];
+    int32_t count = 0;
+    for (; arc < end; arc++) {
+        double cost = from.ticks + arc->ticks + (from.hazard + arc->hazard) * query->hazard_ticks;
+        hopeful[count] = arc;
+        count += cost <= paths->costs[arc->far];
+    }
+    for (int32_t k = 0; k < count; k++) {
+        relax(paths, query, ways, near, hopeful[k]);
     }
 }
 
 // Where every edge takes one tick and none is a hazard, the heap can be a plain queue.
-static void spread_in_waves(SortiePaths *paths, bool outward, SortieWay *ways) {
-    const SortieMission *mission = paths->mission;
-    int32_t *queue = paths->heap;
+static void spread_in_waves(SortiePaths *paths, SortieWay *ways) {
+    Queued *queue = paths->heap;
     for (int32_t head = 0, tail = paths->heap_size; head < tail; head++) {
-        int32_t near = queue[head];
-        int32_t first = outward ? mission->nodes[near].first_edge : paths->first_arrival[near];
-        int32_t end =
-            outward ? first + mission->nodes[near].degree : paths->first_arrival[near + 1];
-        for (int32_t k = first; k < end; k++) {
-            int32_t far = outward ? mission->edges[k].to : mission->edges[paths->arrivals[k]].from;
-            if (ways[far].ticks == SORTIE_NEVER) {
+        int32_t near = queue[head].node;
+        for (Arc *end = NULL, *arc = arcs_of(paths, near, &end); arc < end; arc++) {
+            if (ways[arc->far].ticks == SORTIE_NEVER) {
                 int32_t hops = ways[near].hops + 1;
-                ways[far] = (SortieWay){hops, hops, near, ways[near].hub, 0};
-                queue[tail++] = far;
+                ways[arc->far] = (SortieWay){hops, hops, near, ways[near].hub, 0};
+                queue[tail++].node = arc->far;
             }
         }
     }
@@ -241,9 +331,11 @@ void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieW
         ways[node] = (SortieWay){SORTIE_NEVER, 0, node, node, 0};
         paths->costs[node] = INFINITY;
         paths->places[node] = UNSEEN;
+        paths->settled[node] = false;
         if (is_hub(mission, node, query->hub)) {
             ways[node].ticks = 0;
             if (!straight) {
+                paths->costs[node] = 0;
                 enqueue(paths, node, 0);
             }
         } else if (straight) {
@@ -254,11 +346,17 @@ void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieW
             }
         }
     }
-    if (mission->node_count > SMALL_MAP && !mission->complete && !query->hazard &&
-        sortie_leg_ticks(paths->longest, query->speed) == 1) {
-        spread_in_waves(paths, query->outward, ways);
+    list_arcs(paths, query);
+    bool large = mission->node_count > SMALL_MAP && !mission->complete;
+    if (large && !query->hazard && paths->longest == 1) {
+        spread_in_waves(paths, ways);
     }
-    while (paths->heap_size > 0) {
-        spread(paths, query, ways, dequeue(paths));
+    // Buckets break ties in another order, and stored sweeps without threats rely on the heap's.
+    paths->bucket_count = large && query->hazard ? BUCKETS : 0;
+    for (int32_t ticks = 0; paths->heap_size + paths->bucketed > 0;) {
+        int32_t near = take_nearest(paths, &ticks);
+        if (!paths->settled[near]) {
+            spread(paths, query, ways, near);
+        }
     }
 }

@@ -28,6 +28,7 @@ typedef struct SortiePathQuery {
     double (*hazard)(void *context, int32_t from, int32_t to, int32_t ticks);
     void *context;
     double hazard_ticks; // the ticks that one unit of hazard is worth; with 0 it only breaks ties
+    uint64_t hazard_key; // unless 0, queries with the same key promise the same hazards
 } SortiePathQuery;
 
 // One thread's working room, which takes memory in line with the map.

@@ -30,9 +30,7 @@ def planning(bench: Bench) -> Iterator[Figure]:
     for family in (*planes, "graph", "air", "air --sams 100", "air --sams 0", "air --grid"):
         words = ["generate", *family.split(), "--uavs", "100", "--targets", "2000"]
         path = bench.save("large.json", *words)
-        run = bench.sortie(
-            "plan", path, "--planner", "cbba", "--json", repeat=1 + ("grid" not in family)
-        )
+        run = bench.sortie("plan", path, "--planner", "cbba", "--json", repeat=2)
         yield Figure(
             f"`{' '.join(words)}`, then `plan --planner cbba`",
             f"{run.seconds:.2f} s, {run.megabytes:.0f} MB, {run.json['rounds']} rounds",

@@ -94,6 +94,39 @@ START_TEST(without_chance_the_return_is_the_score) {
 }
 END_TEST
 
+// Pricing takes a plain stretch of a way as one hop, whereas a plan is laid out edge by edge.
+START_TEST(a_route_is_priced_as_its_plan_scores) {
+    SortieScenario scenario =
+        random_mission((uint64_t)_i, (MissionShape){.crowd = 20, .scale = 1 + _i % 3, .calm = true},
+                       _i % 2 ? "targets.*.duration=1" : NULL);
+    const SortieMission *mission = sortie_mission_of(scenario.world);
+    SortieArena arena = {0};
+    SortieRouter *router =
+        sortie_router_create(mission, (SortieTravelRules){.nominal = _i % 4 == 1}, &arena);
+    SortieState *state = sortie_arena_alloc(&arena, 1, mission->model.state_size);
+    SortieRoute *routes = sortie_arena_alloc(&arena, (size_t)mission->uav_count, sizeof *routes);
+    sortie_model_start(&mission->model, state);
+    sortie_router_observe(router, state);
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        routes[uav].uav = uav;
+    }
+    for (int32_t first = 0; first + 3 <= mission->target_count; first += 9) {
+        SortieVisit visits[] = {{.target = first}, {.target = first + 1}, {.target = first + 2}};
+        int32_t uav = first % mission->uav_count;
+        routes[uav] = (SortieRoute){uav, SORTIE_COUNT(visits), visits};
+        double price = sortie_route_repair(router, &routes[uav], NULL);
+        SortiePlan plan = {0};
+        ck_assert(sortie_plan_open(&plan, mission, &(SortieError){0}));
+        sortie_routes_to_plan(router, routes, &plan);
+        ck_assert_double_eq_tol(plan.score, price, 1e-7);
+        sortie_plan_free(&plan);
+        routes[uav] = (SortieRoute){.uav = uav};
+    }
+    sortie_arena_free(&arena);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 typedef struct Flown {
     double returns[4];
     int64_t counters[SORTIE_MAX_COUNTERS];
@@ -274,6 +307,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, it_is_between_staying_at_base_and_the_optimum, 0, REFERENCE_COUNT);
     tcase_add_loop_test(tests, it_is_never_worse_than_staying_at_base, 0, 60);
     tcase_add_loop_test(tests, without_chance_the_return_is_the_score, 0, 120);
+    tcase_add_loop_test(tests, a_route_is_priced_as_its_plan_scores, 0, 16);
     tcase_add_loop_test(tests, neither_skipping_ticks_nor_the_cache_changes_anything, 0,
                         20 * SPECS);
     tcase_add_loop_test(tests, it_copes_with_overridden_orders_and_lost_memory, 0, 10 * SPECS);

@@ -147,6 +147,67 @@ START_TEST(ways_over_one_tick_edges_are_the_shortest) {
 }
 END_TEST
 
+static double made_up_hazard(void *context, int32_t from, int32_t to, int32_t ticks) {
+    uint64_t draw = sortie_mix(*(uint64_t *)context + (uint64_t)from * MOST_NODES + (uint64_t)to);
+    return draw % 3 ? 0 : (double)(draw % 100) / 64 * ticks;
+}
+
+static double cost_of(const SortiePathQuery *query, SortieWay way) {
+    return way.ticks == SORTIE_NEVER ? INFINITY : way.ticks + way.hazard * query->hazard_ticks;
+}
+
+// Bellman's condition: each way costs the least of what its neighbours offer.
+static bool are_cheapest(const SortieMission *mission, const SortiePathQuery *query,
+                         const SortieWay *ways) {
+    double least[MOST_NODES];
+    for (int32_t node = 0; node < MOST_NODES; node++) {
+        least[node] = node == query->hub ? 0 : INFINITY;
+    }
+    for (int32_t from = 0; from < mission->node_count; from++) {
+        for (int32_t k = 0; k < mission->nodes[from].degree; k++) {
+            SortieEdge edge = sortie_map_edge(mission, from, k);
+            SortieWay hop = {.ticks = sortie_leg_ticks(edge.length, query->speed)};
+            hop.hazard = made_up_hazard(query->context, from, edge.to, hop.ticks);
+            double *far = &least[query->outward ? edge.to : from];
+            *far = fmin(*far, cost_of(query, ways[query->outward ? from : edge.to]) +
+                                  cost_of(query, hop));
+        }
+    }
+    bool right = true;
+    for (int32_t node = 0; node < mission->node_count; node++) {
+        right &= cost_of(query, ways[node]) == least[node];
+    }
+    return right;
+}
+
+// Each query differs from the one before in one respect. The dearer hazards overflow the buckets.
+START_TEST(ways_among_hazards_are_the_cheapest) {
+    SortieScenario scenario =
+        random_mission((uint64_t)_i, (MissionShape){.crowd = _i % 4 ? 25 : 4, .scale = 3}, NULL);
+    const SortieMission *mission = sortie_mission_of(scenario.world);
+    SortieArena arena = {0};
+    SortiePaths *paths = sortie_paths_create(mission, &arena);
+    SortieWay ways[MOST_NODES];
+    ck_assert_int_le(mission->node_count, MOST_NODES);
+    uint64_t threats = 0;
+    for (int32_t k = 0; k < 64; k++) {
+        int32_t bits = k ^ k >> 1;
+        threats = (uint64_t)(bits & 1) << 32;
+        SortiePathQuery query = {.speed = bits & 2 ? 1 : 0.25,
+                                 .hub = k % mission->node_count,
+                                 .outward = bits & 4,
+                                 .hazard = made_up_hazard,
+                                 .context = &threats,
+                                 .hazard_ticks = bits & 8 ? 4096 : 2,
+                                 .hazard_key = bits & 16 ? 0 : threats + 1};
+        sortie_paths_find(paths, &query, ways);
+        ck_assert(are_cheapest(mission, &query, ways));
+    }
+    sortie_arena_free(&arena);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 static SortiePoint any_point(SortieRandom *random) {
     double x = sortie_random_below(random, 100);
     return (SortiePoint){x, sortie_random_below(random, 100)};
@@ -187,6 +248,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_site_that_covers_a_leg_is_near_it, 0, 6);
     tcase_add_loop_test(tests, ways_over_one_tick_edges_are_the_shortest, 0, 6);
+    tcase_add_loop_test(tests, ways_among_hazards_are_the_cheapest, 0, 12);
     tcase_add_loop_test(tests, ways_are_the_shortest_and_can_be_flown, 0, 30);
     tcase_add_test(tests, direct_travel_takes_the_edge_although_a_detour_is_shorter);
     tcase_add_loop_test(tests, the_reserve_is_the_least_that_meets_the_risk, 0, 16);

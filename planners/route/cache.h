@@ -4,12 +4,13 @@
 
 #include "planners/route/threats.h"
 
-enum { RESERVES = 256 };
+enum { RESERVES = 256, BUCKETS_A_TREE = 4 };
 
 // The ways between one hub and every node.
 typedef struct Tree {
     uint64_t key;
-    SortieWay *ways;
+    SortieWays ways;
+    int32_t *hubs;     // per node, and set only where the hub is whichever base is nearest
     struct Tree *next; // in its bucket
 } Tree;
 
@@ -34,7 +35,9 @@ typedef struct SortieTravelCache {
     uint64_t *speed_keys, *kind_keys; // per UAV: equal for those that travel alike
     double stake;                     // what a lost UAV leaves undone, roughly
     Tree *trees, **buckets;
-    SortieWay *ways;         // the trees' room
+    SortiePackedWay *ways; // the trees' room
+    int32_t *hubs;
+    SortieWay *found;        // room for one tree before it is packed
     size_t tree_count, hand; // the next tree to reuse
     Tree *latest;            // the one that was used last
     bool symmetric;          // every edge leads both ways, at one length

@@ -237,18 +237,24 @@ int32_t sortie_flight_look_ahead(const Flight *flight, int32_t next, int32_t to,
     if (mission->complete || travel->slip > 0 || (flight->log && flight->log->plan)) {
         return next;
     }
-    const SortieWay *ways = sortie_travel_ways(travel, flight->uav, to, manner);
-    const SortieWay *whole = &ways[flight->node];
+    const SortieWays *tree = sortie_travel_ways(travel, flight->uav, to, manner);
+    const SortiePackedWay *ways = tree->from;
+    SortiePackedWay whole = ways[flight->node];
     bool passing = may_try_in_passing(flight);
-    for (; ways[next].hops > 0 && ways[ways[next].next].hazard == whole->hazard;
-         next = ways[next].next) {
+    // A trial only compares ways, and for that a hop may take in several threats.
+    bool threats = whole.hazard > 0 && !flight->trial;
+    // Within this many ticks of the end there is nothing to stop for.
+    int32_t clear = passing || threats || to < 0 ? -1 : tree->first_base;
+    for (int32_t left = whole.ticks; left > clear; next = ways[next].next) {
         const SortieNode *node = &mission->nodes[next];
-        int32_t tick = sortie_ticks_add(flight->tick, whole->ticks - ways[next].ticks);
-        if (node->base || (passing && would_try(flight, node, tick))) {
-            break;
+        left = ways[next].ticks;
+        if (left == 0 || node->base || (threats && ways[ways[next].next].hazard != whole.hazard) ||
+            (passing &&
+             would_try(flight, node, sortie_ticks_add(flight->tick, whole.ticks - left)))) {
+            return next;
         }
     }
-    return next;
+    return to;
 }
 
 static bool arrive(Flight *flight, SortieWay hop) {

@@ -75,7 +75,8 @@ bool sortie_flight_wait(Flight *flight, int32_t until);
 bool sortie_flight_hop(Flight *flight, SortieWay hop);
 
 // How far the way to `to`, which goes on to `next`, can be taken as one hop: up to the first node
-// at which there is a base, a target to try or a threat ahead. Slips and a plan need every hop.
+// at which there is a base or, unless it is a trial, a target to try or a threat ahead. Slips and a
+// plan need every hop.
 int32_t sortie_flight_look_ahead(const Flight *flight, int32_t next, int32_t to,
                                  SortieManner manner);
 

@@ -11,7 +11,7 @@ static size_t count_trees(const SortieMission *mission) {
         return 0;
     }
     size_t wanted = (nodes + 2) * (size_t)mission->entry_count * (mission->sam_count ? 16 : 4);
-    size_t allowed = TREE_BYTES / (nodes * sizeof(SortieWay));
+    size_t allowed = TREE_BYTES / (nodes * sizeof(SortiePackedWay));
     allowed = allowed < MOST_TREES ? allowed : MOST_TREES;
     return wanted < allowed ? wanted : allowed;
 }
@@ -58,8 +58,10 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
         .speed_keys = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(uint64_t)),
         .kind_keys = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(uint64_t)),
         .trees = sortie_arena_alloc(arena, trees, sizeof(Tree)),
-        .buckets = sortie_arena_alloc(arena, trees, sizeof(Tree *)),
-        .ways = sortie_arena_alloc(arena, trees * nodes, sizeof(SortieWay)),
+        .buckets = sortie_arena_alloc(arena, BUCKETS_A_TREE * trees, sizeof(Tree *)),
+        .ways = sortie_arena_alloc(arena, trees * nodes, sizeof(SortiePackedWay)),
+        .hubs = sortie_arena_alloc(arena, trees * nodes, sizeof(int32_t)),
+        .found = sortie_arena_alloc(arena, trees > 0 ? nodes : 0, sizeof(SortieWay)),
         .tree_count = trees,
         .symmetric = is_symmetric(mission),
         .legs = sortie_arena_alloc(arena, legs, sizeof(Leg)),
@@ -82,15 +84,15 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
     return travel;
 }
 
-static inline const SortieWay *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, bool outward,
-                                       SortieManner manner) {
+static inline const Tree *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, bool outward,
+                                  SortieManner manner) {
     Cache *cache = travel->cache;
     bool safest = manner == SORTIE_SAFEST && travel->threatened;
     uint64_t key = travel_key(travel, uav, hub, 2 * outward + safest);
     if (!cache->latest || cache->latest->key != key) {
         cache->latest = sortie_trees_find(travel, key, uav, hub, outward, safest);
     }
-    return cache->latest->ways;
+    return cache->latest;
 }
 
 static bool flies_straight(const SortieTravel *travel, SortieManner manner) {
@@ -101,7 +103,10 @@ static bool flies_straight(const SortieTravel *travel, SortieManner manner) {
 SortieWay sortie_travel_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
                             SortieManner manner) {
     if (!flies_straight(travel, manner)) {
-        return tree_of(travel, uav, to, false, manner)[from];
+        const Tree *tree = tree_of(travel, uav, to, false, manner);
+        SortiePackedWay way = tree->ways.from[from];
+        int32_t hub = to < 0 ? tree->hubs[from] : way.hops > 0 ? to : from;
+        return (SortieWay){way.ticks, way.hops, way.next, hub, way.hazard};
     }
     to = to >= 0 ? to : sortie_paths_nearest(travel->cache->paths, from, to);
     if (to < 0) {
@@ -112,9 +117,9 @@ SortieWay sortie_travel_way(SortieTravel *travel, int32_t uav, int32_t from, int
     return round ? sortie_legs_round(travel, uav, from, way) : way;
 }
 
-const SortieWay *sortie_travel_ways(SortieTravel *travel, int32_t uav, int32_t to,
-                                    SortieManner manner) {
-    return flies_straight(travel, manner) ? NULL : tree_of(travel, uav, to, false, manner);
+const SortieWays *sortie_travel_ways(SortieTravel *travel, int32_t uav, int32_t to,
+                                     SortieManner manner) {
+    return &tree_of(travel, uav, to, false, manner)->ways;
 }
 
 SortieWay sortie_travel_hop(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
@@ -146,6 +151,7 @@ SortieReach sortie_travel_reach(SortieTravel *travel, int32_t uav, int32_t hub, 
         mission,
         mission->complete
             ? NULL
-            : tree_of(travel, uav, hub, outward && !travel->cache->symmetric, SORTIE_QUICKEST),
+            : tree_of(travel, uav, hub, outward && !travel->cache->symmetric, SORTIE_QUICKEST)
+                  ->ways.from,
         hub, mission->uavs[uav].speed};
 }

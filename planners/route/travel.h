@@ -52,10 +52,21 @@ SortieWay sortie_travel_way(SortieTravel *travel, int32_t uav, int32_t from, int
 SortieWay sortie_travel_hop(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
                             SortieManner manner);
 
-// The ways from every node to `to`, valid until the next call of a function here. NULL where ways
-// are found one at a time.
-const SortieWay *sortie_travel_ways(SortieTravel *travel, int32_t uav, int32_t to,
-                                    SortieManner manner);
+// A way without its hub, as the cache keeps it.
+typedef struct SortiePackedWay {
+    double hazard;
+    uint64_t ticks : 30, hops : 17, next : 17;
+} SortiePackedWay;
+
+// The ways from every node to one hub.
+typedef struct SortieWays {
+    SortiePackedWay *from;
+    int32_t first_base; // the fewest ticks from a base other than the hub
+} SortieWays;
+
+// Only for a map that is not complete. Valid until the next call of a function here.
+const SortieWays *sortie_travel_ways(SortieTravel *travel, int32_t uav, int32_t to,
+                                     SortieManner manner);
 
 // The hazard of each tick spent airborne at a node.
 double sortie_travel_hover(SortieTravel *travel, int32_t uav, int32_t node);
@@ -71,7 +82,7 @@ int32_t sortie_travel_reserve(SortieTravel *travel, int32_t hops);
 // the hub must be a node.
 typedef struct SortieReach {
     const SortieMission *mission;
-    const SortieWay *ways; // NULL on a complete map
+    const SortiePackedWay *ways; // NULL on a complete map
     int32_t hub;
     double speed;
 } SortieReach;
@@ -79,7 +90,7 @@ typedef struct SortieReach {
 SortieReach sortie_travel_reach(SortieTravel *travel, int32_t uav, int32_t hub, bool outward);
 
 static inline int32_t sortie_reach_ticks(const SortieReach *reach, int32_t node) {
-    return reach->ways ? reach->ways[node].ticks
+    return reach->ways ? (int32_t)reach->ways[node].ticks
                        : sortie_straight_ticks(reach->mission, reach->hub, node, reach->speed);
 }
 

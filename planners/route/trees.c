@@ -1,4 +1,6 @@
 // The trees of ways, in bounded room.
+#include "agents/arithmetic.h"
+#include "agents/load.h"
 #include "planners/route/cache.h"
 
 typedef struct Traveller {
@@ -12,7 +14,7 @@ static double edge_hazard(void *context, int32_t from, int32_t to, int32_t ticks
 }
 
 static Tree **bucket_of(const Cache *cache, uint64_t key) {
-    return &cache->buckets[travel_slot(key, cache->tree_count)];
+    return &cache->buckets[travel_slot(key, BUCKETS_A_TREE * cache->tree_count)];
 }
 
 // Trees are reused in turn, except for the one that was used last.
@@ -23,8 +25,10 @@ static Tree *spare_tree(SortieTravel *travel) {
         tree = &cache->trees[cache->hand];
         cache->hand = (cache->hand + 1) % cache->tree_count;
     } while (tree == cache->latest);
-    if (!tree->ways) {
-        tree->ways = cache->ways + (tree - cache->trees) * travel->mission->node_count;
+    if (!tree->ways.from) {
+        ptrdiff_t first = (tree - cache->trees) * travel->mission->node_count;
+        tree->ways.from = cache->ways + first;
+        tree->hubs = cache->hubs + first;
         return tree;
     }
     Tree **link = bucket_of(cache, tree->key);
@@ -34,6 +38,22 @@ static Tree *spare_tree(SortieTravel *travel) {
     *link = tree->next;
     travel->evictions++;
     return tree;
+}
+
+static void pack(Tree *tree, const SortieMission *mission, const SortieWay *ways, int32_t hub) {
+    _Static_assert(SORTIE_NEVER < 1 << 30 && SORTIE_MAX_NODES <= 1 << 17, "ways must fit");
+    tree->ways.first_base = SORTIE_NEVER;
+    for (int32_t node = 0; node < mission->node_count; node++) {
+        SortieWay way = ways[node];
+        tree->ways.from[node] = (SortiePackedWay){way.hazard, (uint64_t)way.ticks,
+                                                  (uint64_t)way.hops, (uint64_t)way.next};
+        if (hub < 0) {
+            tree->hubs[node] = way.hub;
+        }
+        if (mission->nodes[node].base && node != hub) {
+            tree->ways.first_base = sortie_least(tree->ways.first_base, way.ticks);
+        }
+    }
 }
 
 Tree *sortie_trees_find(SortieTravel *travel, uint64_t key, int32_t uav, int32_t hub, bool outward,
@@ -46,7 +66,8 @@ Tree *sortie_trees_find(SortieTravel *travel, uint64_t key, int32_t uav, int32_t
         }
     }
     Tree *tree = spare_tree(travel);
-    *tree = (Tree){key, tree->ways, *bucket};
+    tree->key = key;
+    tree->next = *bucket;
     *bucket = tree;
     Traveller traveller = {travel, uav};
     SortiePathQuery query = {
@@ -57,7 +78,9 @@ Tree *sortie_trees_find(SortieTravel *travel, uint64_t key, int32_t uav, int32_t
         .hazard = travel->threatened ? edge_hazard : NULL,
         .context = &traveller,
         .hazard_ticks = safest ? travel_hazard_ticks(travel, uav) : 0,
+        .hazard_key = travel->threatened ? travel_key(travel, uav, 0, 0) : 0,
     };
-    sortie_paths_find(cache->paths, &query, tree->ways);
+    sortie_paths_find(cache->paths, &query, cache->found);
+    pack(tree, travel->mission, cache->found, hub);
     return tree;
 }
