@@ -13,8 +13,9 @@ typedef struct Draft {
 
 // The most that a lot was thought to add to a bundle, which holds for as long as that bundle does.
 typedef struct Bound {
-    float gain;    // rounded up
-    int32_t depth; // one more than the size of the bundle, or 0 for no bound
+    float gain;            // rounded up
+    int32_t depth : 31;    // one more than the size of the bundle, or 0 for no bound
+    uint32_t withheld : 1; // it leaves out a gap from which the lot was too long a detour
 } Bound;
 
 typedef struct Bounds {
@@ -46,7 +47,8 @@ typedef struct Builder {
     Contender *heap;
     int32_t *aside;
     int32_t heaped, set_aside, read;
-    bool exhaustive; // every insertion that fits is priced
+    int32_t *withheld; // room for the lots that were too long a detour
+    bool exhaustive;   // every insertion that fits is priced
 
     Bounds *bounds;      // per UAV and place in the catalogue
     int32_t first_depth; // the bundle's when this build began

@@ -34,6 +34,7 @@ Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena) {
         .marks = sortie_arena_alloc(arena, targets, sizeof(bool)),
         .heap = sortie_arena_alloc(arena, targets, sizeof(Contender)),
         .aside = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
+        .withheld = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .bounds = sortie_arena_alloc(arena, uavs * targets, sizeof(Bounds)),
     };
     return builder;

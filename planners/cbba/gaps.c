@@ -41,6 +41,7 @@ void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidd
     gaps->travel = auction->router->travel;
     gaps->uav = route->uav;
     gaps->now = auction->state->clock.tick;
+    gaps->lenient = false;
     gaps->count = route->count + 1;
 
     // The flight home.
@@ -110,19 +111,21 @@ static double chance_of(const Lot *lot, int64_t spare, int64_t ahead) {
     return 1 - sortie_power(1 - lot->success, 1 + spare / sortie_most(lot->duration, 1));
 }
 
-// The ticks to the lot and on from it.
-static inline Detour detour_by(const Gaps *gaps, Gap *gap, const Lot *lot) {
+// The ticks to the lot and on from it. On a complete map, the way out is the way on
+// of the gap before.
+static inline Detour detour_by(const Gaps *gaps, Gap *gap, const Lot *lot, const Detour *before) {
     if (gap->evictions != gaps->travel->evictions) {
         take_reaches(gaps, gap);
     }
-    return (Detour){gap, sortie_reach_ticks(&gap->out, lot->node),
+    bool known = before && before->gap + 1 == gap && gaps->travel->mission->complete;
+    return (Detour){gap, known ? before->on : sortie_reach_ticks(&gap->out, lot->node),
                     gap->to < 0 && gaps->open_ended ? 0
                     : gap->to >= 0 || gap->on.ways  ? sortie_reach_ticks(&gap->on, lot->node)
                                                     : ticks_between(gaps, lot->node, gap->to)};
 }
 
 // A gain below `needed` is a loose bound.
-static inline Estimate estimate(const Gaps *gaps, Detour detour, const Lot *lot, double needed) {
+static inline Estimate estimate(Gaps *gaps, Detour detour, const Lot *lot, double needed) {
     // Whether it fits.
     const Gap *gap = detour.gap;
     int64_t out = detour.out;
@@ -132,11 +135,6 @@ static inline Estimate estimate(const Gaps *gaps, Detour detour, const Lot *lot,
     int64_t burnt = out + lot->duration + on - gap->paid;
     if ((start > lot->close) | (arrival > gap->latest) | (burnt > gaps->spare_fuel)) {
         return (Estimate){-INFINITY, 0, 0};
-    }
-    int32_t added = (int32_t)(arrival - (gap->start - gap->idle));
-    if (added >= gap->too_long) {
-        // A loss, but a finite one, so that the lot is looked at again when new gaps open.
-        return (Estimate){-1, 0, 0};
     }
 
     // What it pays, less its fuel and risk.
@@ -148,6 +146,12 @@ static inline Estimate estimate(const Gaps *gaps, Detour detour, const Lot *lot,
     double cost = gap->alive *
                   (lot->risk + gaps->travel->mission->fuel_cost * (double)sortie_most64(burnt, 0));
     double gain = chance * pays - cost;
+    int32_t added = (int32_t)(arrival - (gap->start - gap->idle));
+    if (added >= gap->too_long && !gaps->lenient) {
+        // A loss, but a finite one, so that the lot is looked at again when new gaps open.
+        gaps->withheld |= gain > needed;
+        return (Estimate){-1, 0, 0};
+    }
 
     // The dearer terms, only while it is still in the running.
     if (arrival > gap->start && gain >= needed && gap->rate > 0) {
@@ -180,10 +184,12 @@ int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double n
             bound = worth / decayed > bound ? worth / decayed : bound;
             break;
         }
-        gaps->detours[measured++] = detour_by(gaps, gap, lot);
+        Detour *detour = &gaps->detours[measured];
+        *detour = detour_by(gaps, gap, lot, measured++ > 0 ? detour - 1 : NULL);
     }
 
     int32_t count = 0;
+    gaps->withheld = false;
     for (int32_t k = 0; k < measured; k++) {
         estimates[count] = estimate(gaps, gaps->detours[k], lot, needed);
         if (estimates[count].gain >= needed && estimates[count].gain > -INFINITY) {

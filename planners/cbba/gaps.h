@@ -37,6 +37,8 @@ typedef struct Gaps {
     int32_t uav, count, now;
     int64_t spare_fuel;
     bool open_ended; // the last gap has no flight home
+    bool lenient;    // no detour is too long
+    bool withheld;   // the latest lot seemed to gain enough, but by too long a detour
     Gap *items;
     Detour *detours; // room for one for each gap
     int32_t *ranks;  // per target: room for its place in the bundle

@@ -9,6 +9,9 @@
 // In a large auction, only so many gaps are priced for one lot.
 enum { GAPS_PRICED = 2 };
 
+// How many of the lots that were too long a detour are priced before a route ends.
+enum { SECOND_LOOKS = 4 };
+
 typedef struct Search {
     Auction *auction;
     Builder *builder;
@@ -167,7 +170,10 @@ static double price_gaps(Search *search, const Listing *listing, int32_t count) 
         if (hurried && gain <= 0) {
             sortie_gaps_refuse(&builder->gaps, estimate);
         }
-        if (promising(search, gain, listing)) {
+        // A second look takes only what was misjudged: far lots that barely pay earn less in
+        // flight.
+        bool scrap = builder->gaps.lenient && gain < estimate.gain / 2;
+        if (promising(search, gain, listing) && !scrap) {
             search->best = (Insertion){gain, listing->target};
             search->best_open = listing->open;
             keep_trial(auction);
@@ -226,7 +232,7 @@ static inline void remember(const Search *search, int32_t place, double gain) {
     if (known->latest.depth == 0 || rounded != known->latest.gain || search->detours_cost) {
         known->fallback =
             known->latest.depth <= search->builder->first_depth ? known->latest : known->fallback;
-        known->latest = (Bound){rounded, search->depth};
+        known->latest = (Bound){rounded, search->depth, known->latest.withheld};
     }
 }
 
@@ -237,18 +243,27 @@ static int32_t estimate(const Search *search, int32_t place, int32_t since) {
     int32_t target = search->catalogue[place].target;
     double floor = builder->exhaustive ? -INFINITY : search->bidder->bids[target];
     double bound = since < 0 ? -INFINITY : bound_of(search, place);
+    bool withheld = since >= 0 && search->bounds[place].latest.withheld;
     int32_t count = 0;
     if (sortie_uav_can_strike(&mission->uavs[builder->gaps.uav], &mission->targets[target])) {
         Lot lot = lot_of(search, target);
         count =
             sortie_gaps_estimate(&builder->gaps, &lot, since, floor, builder->estimates, &bound);
+        withheld |= builder->gaps.withheld;
     }
     builder->elsewhere = bound;
     for (int32_t k = 0; k < count; k++) {
         bound = builder->estimates[k].gain > bound ? builder->estimates[k].gain : bound;
     }
     remember(search, place, bound);
+    search->bounds[place].latest.withheld = withheld;
     return count;
+}
+
+// Prices the gaps that `estimate` has just listed, and sets the lot's bound from them.
+static void price(Search *search, int32_t place, int32_t count) {
+    double gain = price_gaps(search, &search->catalogue[place], count);
+    remember(search, place, fmax(search->builder->elsewhere, gain));
 }
 
 // Puts a lot in the heap, or aside if it may yet be won with a longer route, or else drops it.
@@ -310,7 +325,7 @@ static void examine(Search *search, Contender contender) {
         enter(search, contender.place, search->depth);
         return;
     }
-    remember(search, contender.place, fmax(builder->elsewhere, price_gaps(search, listing, count)));
+    price(search, contender.place, count);
     builder->aside[builder->set_aside++] = contender.place;
 }
 
@@ -337,6 +352,27 @@ static void search_by_bounds(Search *search) {
     }
 }
 
+// Detours may have been refused for a reason other than their length, such as a site over the
+// richest lots. So before a route ends, a sample of the longer ones is priced, or all of them if
+// the UAV would stay idle.
+static void look_again(Search *search) {
+    Builder *builder = search->builder;
+    int32_t count = 0;
+    for (int32_t place = 0; place < search->auction->mission->target_count; place++) {
+        const Listing *listing = &search->catalogue[place];
+        if (search->bounds[place].latest.withheld &&
+            is_for(search, listing->target, listing->worth)) {
+            builder->withheld[count++] = place;
+        }
+    }
+    int32_t step = search->bidder->route.count == 0 ? 1 : 1 + count / SECOND_LOOKS;
+    builder->gaps.lenient = true;
+    for (int32_t k = step / 2; k < count; k += step) {
+        int32_t place = builder->withheld[k];
+        price(search, place, estimate(search, place, -1));
+    }
+}
+
 Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *bidder,
                                      Review review) {
     const SortieMission *mission = auction->mission;
@@ -356,6 +392,9 @@ Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *b
     };
     if (!builder->exhaustive) {
         search_by_bounds(&search);
+        if (search.best.target < 0 && auction->cbba->large) {
+            look_again(&search);
+        }
         return search.best;
     }
     for (int32_t place = 0; place < mission->target_count; place++) {

@@ -191,6 +191,12 @@ def test_it_refuels_along_a_chain_of_bases(plan):
     assert made["routes"][0]["nodes"] == ["B", "far", "B"]
 
 
+def test_it_refuels_at_each_base_that_its_way_passes(plan):
+    nodes = {at: k for k, at in enumerate("AbcDefGhiJklMn")}
+    edges = [{"from": first, "to": second} for first, second in itertools.pairwise(nodes)]
+    assert plan(small(nodes, {"fuel": 3}, {"n": {}}, edges=edges), "cbba")["score"] == 100
+
+
 def test_it_rearms_between_targets(plan):
     made = plan(small({"A": 0, "a": 1, "b": 2}, {"shots": 1}, {"a": {}, "b": {}}), "cbba")
     assert made["score"] == 200
@@ -211,6 +217,22 @@ def test_it_flies_round_a_threat_only_where_that_pays(sortie, crowd):
         text = small(nodes, {}, {"a": {}}, fuel_cost=1, sams=[site | {"kill": kill}])
         ways.append(sortie.json("plan", "-", stdin=text)["routes"][0]["nodes"])
     assert ways == [["round", "a", "round", "A"], ["a", "A"]]
+
+
+@pytest.mark.parametrize("lure", [{}, {"lure": (0, 4)}])
+@pytest.mark.parametrize("guarded", [2, 200])
+def test_guarded_targets_nearby_do_not_hide_the_others_in_a_large_auction(sortie, guarded, lure):
+    rich = {f"r{k}": (-5, k / 200) for k in range(guarded)}
+    safe = {f"s{k}": (10 + k % 30, k // 30) for k in range(900)}
+    targets = {at: {"reward": 200} for at in rich} | {at: {} for at in safe}
+    targets |= {at: {"reward": 150} for at in lure}
+    site = {"id": "s", "x": -5, "y": 0, "range": 3, "kill": 0.9}
+    nodes = {"A": 0} | rich | safe | lure
+    text = small(nodes, {"count": 5, "loss": 1000}, targets, horizon=60, sams=[site])
+    made = sortie.json("plan", "-", stdin=text)
+    assert made["idle"] == []
+    # Any one UAV has time for the 21 safe targets in the first row.
+    assert made["score"] >= 2 * 21 * 100
 
 
 @pytest.mark.parametrize(
