@@ -45,6 +45,7 @@ struct SortiePaths {
     // The listed edges, which are kept for as long as queries see them alike.
     Arc *arcs;
     SortiePathQuery arcs_query;
+    uint64_t hazard_key;
     int32_t longest; // in ticks
     Arc **hopeful;   // room for the arcs from one node
 };
@@ -218,15 +219,16 @@ static double edge_hazard(const SortiePathQuery *query, int32_t near, int32_t fa
                           : query->hazard(query->context, far, near, ticks);
 }
 
-static void list_arcs(SortiePaths *paths, const SortiePathQuery *query) {
+static void list_arcs(SortiePaths *paths, const SortiePathQuery *query, uint64_t hazard_key) {
     const SortieMission *mission = paths->mission;
     const SortiePathQuery *last = &paths->arcs_query;
     if (query->speed == last->speed && query->outward == last->outward &&
-        query->hazard == last->hazard && query->hazard_key == last->hazard_key &&
-        (!query->hazard || query->hazard_key != 0)) {
+        query->hazard == last->hazard && hazard_key == paths->hazard_key &&
+        (!query->hazard || hazard_key != 0)) {
         return;
     }
     paths->arcs_query = *query;
+    paths->hazard_key = hazard_key;
     paths->longest = 0;
     for (int32_t k = 0; k < mission->edge_count && !mission->complete; k++) {
         const SortieEdge *edge = &mission->edges[query->outward ? k : paths->arrivals[k]];
@@ -324,7 +326,8 @@ static void spread_in_waves(SortiePaths *paths, SortieWay *ways) {
     paths->heap_size = 0;
 }
 
-void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieWay *ways) {
+void sortie_paths_find_keyed(SortiePaths *paths, const SortiePathQuery *query, uint64_t hazard_key,
+                             SortieWay *ways) {
     const SortieMission *mission = paths->mission;
     bool straight = mission->complete && (query->direct || query->hazard_ticks == 0);
     for (int32_t node = 0; node < mission->node_count; node++) {
@@ -346,7 +349,7 @@ void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieW
             }
         }
     }
-    list_arcs(paths, query);
+    list_arcs(paths, query, hazard_key);
     bool large = mission->node_count > SMALL_MAP && !mission->complete;
     if (large && !query->hazard && paths->longest == 1) {
         spread_in_waves(paths, ways);
@@ -359,4 +362,8 @@ void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieW
             spread(paths, query, ways, near);
         }
     }
+}
+
+void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieWay *ways) {
+    sortie_paths_find_keyed(paths, query, 0, ways);
 }

@@ -198,9 +198,8 @@ START_TEST(ways_among_hazards_are_the_cheapest) {
                                  .outward = bits & 4,
                                  .hazard = made_up_hazard,
                                  .context = &threats,
-                                 .hazard_ticks = bits & 8 ? 4096 : 2,
-                                 .hazard_key = bits & 16 ? 0 : threats + 1};
-        sortie_paths_find(paths, &query, ways);
+                                 .hazard_ticks = bits & 8 ? 4096 : 2};
+        sortie_paths_find_keyed(paths, &query, bits & 16 ? 0 : threats + 1, ways);
         ck_assert(are_cheapest(mission, &query, ways));
     }
     sortie_arena_free(&arena);

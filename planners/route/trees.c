@@ -78,9 +78,9 @@ Tree *sortie_trees_find(SortieTravel *travel, uint64_t key, int32_t uav, int32_t
         .hazard = travel->threatened ? edge_hazard : NULL,
         .context = &traveller,
         .hazard_ticks = safest ? travel_hazard_ticks(travel, uav) : 0,
-        .hazard_key = travel->threatened ? travel_key(travel, uav, 0, 0) : 0,
     };
-    sortie_paths_find(cache->paths, &query, cache->found);
+    uint64_t hazard_key = travel->threatened ? travel_key(travel, uav, 0, 0) : 0;
+    sortie_paths_find_keyed(cache->paths, &query, hazard_key, cache->found);
     pack(tree, travel->mission, cache->found, hub);
     return tree;
 }

@@ -218,4 +218,4 @@ def test_a_failing_cell_is_recorded_and_the_rest_go_on(study):
 
     with (study.folder / "faulty.so").open("ab") as plugin:
         plugin.write(b"rebuilt")
-    assert "has changed" in study.sweep(status=1).stderr
+    assert "files have changed" in study.sweep(status=1).stderr
