@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from harness import ROOT, Bench, Figure
 
 CAMPAIGN = "scenarios/air-campaign.json"
-CAMPAIGN_EPISODES = 100
+CAMPAIGN_EPISODES = 150
 
 
 @dataclass
