@@ -27,7 +27,8 @@ def planning(bench: Bench) -> Iterator[Figure]:
             peer if "frozen" in planner else "",
         )
     planes = ("plane", "plane --bases 1", "plane --fuel 120 --success 0.5 --sams 10")
-    for family in (*planes, "graph", "air", "air --sams 100", "air --sams 0", "air --grid"):
+    airs = ("air", "air --sams 100", "air --sams 0", "air --grid", "air --grid --sams 0")
+    for family in (*planes, "graph", *airs):
         words = ["generate", *family.split(), "--uavs", "100", "--targets", "2000"]
         path = bench.save("large.json", *words)
         run = bench.sortie("plan", path, "--planner", "cbba", "--json", repeat=2)

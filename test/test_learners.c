@@ -179,6 +179,21 @@ START_TEST(icca_is_its_planner_until_it_knows_better) {
 }
 END_TEST
 
+// Here a try is noisy and little is to be gained early, so luck would draw it off the plan.
+START_TEST(icca_does_not_mistake_luck_for_a_better_order) {
+    enum { RUNS = 16 };
+    SortieScenario scenario = load_file("test/reference/small/03.json", NULL);
+    SortiePlanner *planner = make_planner(&scenario, "packages");
+    double sum = 0;
+    for (int64_t run = 0; run < RUNS; run++) {
+        sum += learned_value(&scenario, "icca", run, 2000);
+    }
+    ck_assert_double_gt(sum / RUNS, 0.997 * exact_value(&scenario, planner));
+    sortie_planner_free(planner);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 // With no confidence asked for, the weights alone fly well below the planner in some runs.
 START_TEST(auditions_keep_bad_weights_out_of_the_policy) {
     SortieScenario scenario = load_file(SEVEN_TARGETS, NULL);
@@ -319,6 +334,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_model_saves_experience);
     tcase_add_test(tests, icca_nears_the_optimum_and_loses_nothing_at_any_scale);
     tcase_add_loop_test(tests, icca_is_its_planner_until_it_knows_better, 0, 3);
+    tcase_add_test(tests, icca_does_not_mistake_luck_for_a_better_order);
     tcase_add_loop_test(tests, td_finds_the_value_of_a_planner, 0, 2);
     tcase_add_test(tests, adaptive_intervals_cover_the_true_chances);
     tcase_add_loop_test(tests, every_learner_repeats_itself, 0, SORTIE_COUNT(every_learner));

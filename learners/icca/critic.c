@@ -7,6 +7,11 @@
 #define PRIOR_TRIES 10.0
 #define PRIOR_SPREAD 0.3
 
+// The believed model backs an order that is at most this share of the scale behind the planner's.
+// Any other needs more standard errors of lead: of many orders, one is always lucky.
+#define NEAR_TIE 0.01
+#define UNBACKED_ERRORS 1.1
+
 // Sums the order's returns, and their variance: their own spread, and the doubt in what follows.
 static inline double sum_returns(const SortieArm *arm, double *variance) {
     double sum = arm->rewards;
@@ -54,6 +59,12 @@ static double appraise(const SortieCritic *critic, SortieEntry *entry) {
     return level;
 }
 
+static double errors_needed(const SortieCritic *critic, const SortieEntry *entry, int32_t joint) {
+    bool backed = sortie_critic_appraisal(entry)->surveyed &&
+                  sortie_critic_leads(entry)[joint] >= -NEAR_TIE * critic->scale;
+    return critic->confidence + (backed ? 0 : UNBACKED_ERRORS);
+}
+
 // The planner's order, unless another leads it by more than the doubt in both.
 static int32_t clearly_best(const SortieCritic *critic, const SortieEntry *entry) {
     const double *values = sortie_entry_values(entry);
@@ -64,7 +75,8 @@ static int32_t clearly_best(const SortieCritic *critic, const SortieEntry *entry
     for (int32_t joint = 0; joint < entry->count; joint++) {
         double lead = values[joint] - values[planned];
         if (lead > widest) {
-            lead -= critic->confidence * sqrt(variances[joint] + variances[planned]);
+            lead -=
+                errors_needed(critic, entry, joint) * sqrt(variances[joint] + variances[planned]);
         }
         if (lead > widest) {
             widest = lead;

@@ -2,6 +2,8 @@
 
 #include "engine/learner.h"
 
+#include <math.h>
+
 enum { FEWEST_FUTURES = 4, LONGEST_FUTURE = 1000 };
 
 bool sortie_fly_future(SortieEpisode *episode) {
@@ -40,6 +42,11 @@ static bool fly(SortieEpisode *episode, const SortieDecision *decision, int32_t 
     return sortie_fly_future(episode);
 }
 
+// The margin narrows as a standard error does, so most futures go to the close calls.
+static bool given_up(double sum, int64_t flown, double hopeless) {
+    return flown >= FEWEST_FUTURES && sum <= -hopeless * sqrt((double)(FEWEST_FUTURES * flown));
+}
+
 bool sortie_survey_state(SortieSurvey *survey, const SortieDecision *decision, int32_t count,
                          int32_t planned, double hopeless, uint64_t stream, double *leads) {
     SortieEpisode *episode = &survey->episode;
@@ -53,8 +60,7 @@ bool sortie_survey_state(SortieSurvey *survey, const SortieDecision *decision, i
     for (int32_t joint = 0; joint < count; joint++) {
         double sum = 0;
         int64_t flown = 0;
-        for (; joint != planned && flown < survey->futures &&
-               (flown < FEWEST_FUTURES || sum > -hopeless * (double)flown);
+        for (; joint != planned && flown < survey->futures && !given_up(sum, flown, hopeless);
              flown++) {
             if (!fly(episode, decision, joint, sortie_stream_branch(stream, (uint64_t)flown))) {
                 return false;

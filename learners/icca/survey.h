@@ -19,7 +19,7 @@ bool sortie_survey_open(SortieSurvey *survey, const SortiePlanner *planner, int6
 void sortie_survey_close(SortieSurvey *survey);
 
 // Gives each of the state's `count` joint orders its mean lead over the `planned` one, on the same
-// futures. It gives up on an order that falls `hopeless` behind.
+// futures. It gives up on an order that falls `hopeless` behind in the first few, or less later.
 bool sortie_survey_state(SortieSurvey *survey, const SortieDecision *decision, int32_t count,
                          int32_t planned, double hopeless, uint64_t stream, double *leads);
 

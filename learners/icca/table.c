@@ -6,7 +6,7 @@
 // A state is surveyed once it has been visited this often, and once for every two joint orders.
 enum { VISITS_BEFORE_SURVEY = 8 };
 
-// A survey gives up on an order that is this share of the scale behind.
+// A survey gives up on an order that is this share of the scale behind after its first futures.
 #define HOPELESS 0.3
 
 typedef struct Table {
