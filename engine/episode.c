@@ -109,9 +109,11 @@ static bool take_steps(SortieEpisode *episode, int32_t steps) {
 }
 
 bool sortie_episode_finish(SortieEpisode *episode) {
-    enum { STEPS_BETWEEN_CHECKS = 256 };
+    // In a large world one step can take a good part of a second.
+    enum { LARGE_STATE = 4096 };
+    int32_t steps_between_checks = episode->stepper.model->state_size < LARGE_STATE ? 256 : 4;
     do {
-        if (!take_steps(episode, STEPS_BETWEEN_CHECKS)) {
+        if (!take_steps(episode, steps_between_checks)) {
             return false;
         }
         if (sortie_episode_over(episode)) {

@@ -216,11 +216,6 @@ START_TEST(serves_every_kind) {
 }
 END_TEST
 
-static bool stop_at_once(void *context, const char *unit, double done, double total) {
-    (void)context, (void)unit, (void)done, (void)total;
-    return false;
-}
-
 START_TEST(stops_when_asked) {
     static const char *const specs[] = {"rollout", "rollout:samples=1e9", "packages"};
     SortieScenario scenario = load_file("scenarios/seven-targets-windy.json", NULL);

@@ -274,7 +274,27 @@ START_TEST(a_brisk_mission_that_is_made_to_hide_does_so) {
 }
 END_TEST
 
+START_TEST(an_episode_of_a_large_world_stops_within_a_few_steps) {
+    SortieScenario scenario = load_file("scenarios/ten-targets.json", "uavs.uav.count=1000");
+    SortieSetup setup = sortie_scenario_setup(&scenario);
+    setup.control.progress = stop_at_once;
+    SortieError error = {0};
+    SortiePlanner *planner = sortie_planner_create(&setup, "random", &error);
+    SortieEpisode episode;
+    ck_assert(sortie_episode_open(&episode, scenario.world, planner, &error));
+    sortie_episode_begin(&episode, 1, 0);
+    ck_assert(!sortie_episode_finish(&episode));
+    ck_assert_int_eq(error.status, SORTIE_INTERRUPTED);
+    ck_assert_int_le(sortie_clock(episode.state)->tick, 4);
+    sortie_episode_close(&episode);
+    sortie_error_clear(&error);
+    sortie_planner_free(planner);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, an_episode_of_a_large_world_stops_within_a_few_steps);
     tcase_add_loop_test(tests, random_orders_earn_the_exact_value, 0, REFERENCE_COUNT);
     tcase_add_test(tests, sampling_agrees_with_enumeration);
     tcase_add_test(tests, skipping_idle_ticks_changes_nothing);

@@ -81,3 +81,8 @@ Reference reference_at(int index) {
         sscanf(line, "%127[^,],%lf,%lf", reference.path, &reference.optimal, &reference.random), 3);
     return reference;
 }
+
+bool stop_at_once(void *context, const char *unit, double done, double total) {
+    (void)context, (void)unit, (void)done, (void)total;
+    return false;
+}

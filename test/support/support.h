@@ -19,6 +19,9 @@ SortiePlanner *make_planner(const SortieScenario *scenario, const char *spec);
 // Runs on seed 1 and one thread. The caller frees the summary.
 SortieSummary *run_planner(const SortieScenario *scenario, const char *spec, int64_t episodes);
 
+// A progress callback, as after Ctrl-C.
+bool stop_at_once(void *context, const char *unit, double done, double total);
+
 // Within four standard errors.
 void assert_agrees(const SortieMoments *sample, double exact, const char *what);
 void assert_not_below(const SortieMoments *sample, double floor, const char *what);
