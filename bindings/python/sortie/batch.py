@@ -1,7 +1,7 @@
 """Many worlds of one mission, stepped in one C call on NumPy arrays."""
 
 import json
-from ctypes import c_void_p
+from ctypes import addressof, c_char, c_void_p
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,11 @@ Info = dict[str, NDArray[Any]]
 Step = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
 
 _MASK_CHUNK = 16  # SORTIE_MASK_CHUNK
+
+
+def _address(array: NDArray[Any]) -> int:
+    """Of a writable array. It takes under half the time of `array.ctypes.data`."""
+    return addressof(c_char.from_buffer(array))  # type: ignore[arg-type, unused-ignore]
 
 
 class Batch:
@@ -57,7 +62,7 @@ class Batch:
         """Legal actions at random: those that the `random` planner gives."""
         self._started()
         actions = np.empty(self._masks_shape[:2], np.int64)
-        library.sortie_batch_sample(self._handle, actions.ctypes.data)
+        library.sortie_batch_sample(self._handle, _address(actions))
         return actions
 
     def render(self, world: int = 0, width: int = 800, height: int = 600) -> NDArray[np.uint8]:
@@ -119,7 +124,7 @@ class Batch:
         rewards, returns = np.zeros(worlds), np.empty(worlds)
         ended, illegal = np.empty(worlds, np.bool_), np.zeros(worlds, np.int32)
         arrays = (observations, masks, rewards, returns, ended, illegal)  # a SortieBatchOutput
-        output = (c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
+        output = (c_void_p * len(arrays))(*map(_address, arrays))
         function(self._handle, *arguments, output)
         self._last = observations, masks
         info = {"action_mask": masks, "return": returns, "illegal": illegal}
