@@ -226,8 +226,8 @@ static bool prepare(Sweep *sweep) {
         sortie_store_close(&sweep->store);
     }
     if (sweep->writer.set_aside > 0) {
-        cli_note("sortie: %s has %" PRId64 " cells that are not in this sweep, or whose planner, "
-                 "learner or files have changed; they are kept, but left out of reports",
+        cli_note("sortie: %s has %" PRId64 " cells that are not in this sweep, or whose files "
+                 "or version of Sortie have changed; they are kept, but left out of reports",
                  settings->out, sweep->writer.set_aside);
     }
     review_learners(cli, &sweep->grid);

@@ -1,5 +1,4 @@
 // Matches a grid's cells with those in its store, and writes the new ones.
-#include "study/sweep/upgrade.h"
 #include "study/sweep/writer.h"
 
 #include <inttypes.h>
@@ -7,6 +6,10 @@
 #include <string.h>
 
 #define ELSEWHERE "or give another --out"
+
+// An upgrade runs everything again, so it may bring a new text of a scenario.
+#define LATEST_SCENARIO                                                                            \
+    "SELECT id FROM (SELECT max(id) AS id, hash FROM scenarios WHERE name = ? AND seed = ?)"
 
 typedef struct Keyed {
     uint64_t key;
@@ -43,8 +46,8 @@ static bool check_study(SortieSweepWriter *writer) {
         return sortie_store_damaged(store);
     }
     const char *version = sortie_store_text(store, row, 0);
-    writer->upgrading = sortie_upgrade_knows(version);
-    if (!writer->upgrading && strcmp(version, SORTIE_VERSION) != 0) {
+    writer->upgrading = strverscmp(version, SORTIE_VERSION) < 0;
+    if (strverscmp(version, SORTIE_VERSION) > 0) {
         sortie_fail(store->error, SORTIE_BAD_INPUT,
                     "%s was written by Sortie version %s, and this is %s; go on with that "
                     "version, " ELSEWHERE,
@@ -63,9 +66,9 @@ static bool check_study(SortieSweepWriter *writer) {
 static bool check_scenarios(const SortieGrid *grid, SortieStore *store) {
     for (int32_t i = 0; i < grid->scenario_count; i++) {
         const SortieGridScenario *scenario = &grid->scenarios[i];
-        int64_t changed = sortie_store_do(
-            store, "SELECT id FROM scenarios WHERE name = ? AND seed = ? AND hash != ?", "sii",
-            scenario->name, (int64_t)scenario->seed, (int64_t)scenario->hash);
+        int64_t changed =
+            sortie_store_do(store, LATEST_SCENARIO " WHERE hash != ?", "sii", scenario->name,
+                            (int64_t)scenario->seed, (int64_t)scenario->hash);
         if (changed) {
             return sortie_fail(
                 store->error, SORTIE_BAD_INPUT,
@@ -93,7 +96,7 @@ static bool find_progress(SortieSweepWriter *writer, const Keyed *keys) {
         const Keyed *found = find_key(grid, keys, row);
         if (rows < 0 || rows > done) {
             sortie_store_damaged(store);
-        } else if (found && (!writer->upgrading || sortie_upgrade_keeps(grid, found->cell))) {
+        } else if (found && !writer->upgrading) {
             bool has_rows = grid->rows && !sortie_grid_contender(grid, found->cell)->learns;
             writer->progress[found->cell] = (SortieCellProgress){sqlite3_column_int64(row, 1), done,
                                                                  has_rows ? rows : done, NULL};
@@ -131,7 +134,7 @@ bool sortie_sweep_writer_open(SortieSweepWriter *writer, SortieError *error) {
     Keyed *keys = sortie_alloc((size_t)grid->cell_count, sizeof *keys, error);
     bool opened = keys && writer->progress && list_keys(grid, keys, error) &&
                   (!store || store->empty ||
-                   (check_study(writer) && check_scenarios(grid, store) &&
+                   (check_study(writer) && (writer->upgrading || check_scenarios(grid, store)) &&
                     find_progress(writer, keys) && find_saved_runs(writer, keys)));
     free(keys);
     for (int64_t cell = 0; opened && cell < grid->cell_count; cell++) {
@@ -162,8 +165,8 @@ static void write_study(const SortieGrid *grid, SortieStore *store) {
 // Its path is written each time, as the study may have been moved.
 static int64_t write_scenario(const SortieGridScenario *scenario, SortieStore *store) {
     SortieText texts[3] = {0};
-    int64_t id = sortie_store_do(store, "SELECT id FROM scenarios WHERE name = ? AND seed = ?",
-                                 "si", scenario->name, (int64_t)scenario->seed);
+    int64_t id = sortie_store_do(store, LATEST_SCENARIO " WHERE hash = ?", "sii", scenario->name,
+                                 (int64_t)scenario->seed, (int64_t)scenario->hash);
     if (id == 0 && !store->failed) {
         store->failed = !sortie_grid_scenario_text(scenario, &texts[0], store->error);
         sortie_store_do(store, "INSERT INTO scenarios (name, seed, text, hash) VALUES (?, ?, ?, ?)",
@@ -242,7 +245,7 @@ bool sortie_sweep_writer_start(SortieSweepWriter *writer) {
     sortie_text_free(&arguments);
     if (writer->upgrading) {
         // No later grid may take what the earlier version left behind for its own.
-        sortie_store_do(store, "UPDATE cells SET key = ~key WHERE position IS NULL", "");
+        sortie_store_do(store, "UPDATE cells SET key = id WHERE position IS NULL", "");
     }
     sortie_store_renew_results(store);
     writer->saved_at = sortie_seconds();

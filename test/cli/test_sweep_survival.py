@@ -173,23 +173,29 @@ def test_a_file_of_the_first_release_goes_on(study, root):
     shutil.copy(root / "test/stored/sweep-1.sqlite", study.out)
     keys = json.loads(study.ask("SELECT text FROM study")[0][0])
     study.write(**{**keys, "episodes": 200})
+    plan = study.sortie.json("sweep", study.file, "--dry-run")
     done = json.loads(study.sweep("--json").stdout)
-    assert (done["episodes"], done["runs"]) == (2 * 80, 2)
+    assert (done["episodes"], done["runs"]) == (plan["episodes"], plan["runs"])
     study.sweep(out=study.folder / "fresh.sqlite")
     assert study.csv() == study.csv(study.folder / "fresh.sqlite")
 
 
-def test_an_upgrade_runs_again_only_what_may_have_changed(study):
-    keys = {"planners": ["random", "cbba", "rollout"], "scenarios": ["seven-targets.json"]}
-    cases = [{"name": "plain"}, {"must_land": False}, {"fuel_cost": 0.3}]
-    study.write(**keys, cases=cases, episodes=10).sweep()
-    study.ask("UPDATE study SET version = '0.1.0'")
-    done = study.sweep("--json")
-    assert json.loads(done.stdout)["cells_to_run"] == 5
-    assert "has 5 cells" in done.stderr
-    kept = study.ask("SELECT planner, done FROM cells WHERE position IS NULL ORDER BY planner")
-    assert kept == [("cbba", 10)] * 2 + [("rollout", 10)] * 3
-    assert json.loads(study.sweep("--json").stdout)["cells_to_run"] == 0
+def test_each_upgrade_runs_every_cell_again(study):
+    study.write(planners=["random", "cbba"], episodes=10).sweep()
+    before = study.csv()
+    for upgrades, version in enumerate(("0.1.0", "0.2.0"), 1):
+        study.ask(f"UPDATE study SET version = '{version}'")
+        study.ask("UPDATE cells SET mean = 12345")
+        assert {row["mean"] for row in study.rows()} == {"12345"}
+        with (study.folder / "two-targets.json").open("a") as scenario:
+            scenario.write("\n")  # as a generator may write another text
+        done = study.sweep("--json")
+        assert json.loads(done.stdout)["cells_to_run"] == 2
+        assert f"has {2 * upgrades} cells" in done.stderr
+        kept = study.ask("SELECT done FROM cells WHERE position IS NULL")
+        assert kept == [(10,)] * 2 * upgrades
+        assert json.loads(study.sweep("--json").stdout)["cells_to_run"] == 0
+        assert study.csv() == before
 
 
 def test_other_files_are_left_alone(study):
