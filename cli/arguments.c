@@ -39,6 +39,7 @@ typedef struct Accepted {
     struct option names[MAX_OPTIONS + 2];
     const SortieOption *options[MAX_OPTIONS];
     void *settings[MAX_OPTIONS];
+    const char *values[MAX_OPTIONS]; // as last given
     int count;
 } Accepted;
 
@@ -102,20 +103,35 @@ static bool adopt_shared(Cli *cli, const Shared *shared) {
     return !shared->memory || parse_memory(cli, shared->memory);
 }
 
+static void take_option(Cli *cli, const char *command, Accepted *accepted, int at,
+                        const char *value) {
+    const SortieOption *option = accepted->options[at];
+    const char *earlier = accepted->values[at];
+    accepted->values[at] = value;
+    if (earlier && option->type != SORTIE_STRINGS && strcmp(earlier, value) != 0) {
+        sortie_fail(&cli->error, SORTIE_BAD_INPUT,
+                    "%s: --%s is given twice, as \"%s\" and \"%s\"; it takes one value%s", command,
+                    option->name, earlier, value,
+                    strcmp(option->name, "planner") == 0 || strcmp(option->name, "learner") == 0
+                        ? ", and `sortie compare` takes several"
+                        : "");
+        return;
+    }
+    cli->draws |= strcmp(option->name, "plot") == 0 || strcmp(option->name, "html") == 0;
+    sortie_option_set(option, accepted->settings[at], value, command, "--", &cli->arena,
+                      &cli->error);
+    sortie_strings_add(&cli->given, option->name, &cli->arena);
+}
+
 // Returns true if help was asked for.
-static bool read_words(Cli *cli, const char *command, const Accepted *accepted, int count,
-                       char **words) {
+static bool read_words(Cli *cli, const char *command, Accepted *accepted, int count, char **words) {
     opterr = 0;
     for (int code; (code = getopt_long(count, words, "-:h", accepted->names, NULL)) != -1;) {
         if (code == 'h') {
             return true;
         }
         if (code >= FIRST_CODE) {
-            int at = code - FIRST_CODE;
-            const char *name = accepted->options[at]->name;
-            cli->draws |= strcmp(name, "plot") == 0 || strcmp(name, "html") == 0;
-            sortie_option_set(accepted->options[at], accepted->settings[at],
-                              optarg ? optarg : "true", command, "--", &cli->arena, &cli->error);
+            take_option(cli, command, accepted, code - FIRST_CODE, optarg ? optarg : "true");
         } else if (code == 1) {
             sortie_strings_add(&cli->arguments, optarg, &cli->arena);
         } else if (code == ':') {

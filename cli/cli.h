@@ -18,6 +18,7 @@ enum {
 
 typedef struct Cli {
     SortieStrings arguments; // those that are not options
+    SortieStrings given;     // the names of the options that were given
     bool json;
     bool draws; // the command does, or --plot or --html is given
     SortieStrings set, believe;

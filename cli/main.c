@@ -11,11 +11,23 @@ static const CliCommand *find_command(Cli *cli, const char *name) {
     return (const CliCommand *)sortie_part_find(cli_commands(), "command", name, NULL, &cli->error);
 }
 
+static void refuse_rest(Cli *cli, int count, char **words, int used) {
+    if (count > used) {
+        sortie_fail(&cli->error, SORTIE_BAD_INPUT, "unexpected \"%s\" after %s", words[used],
+                    words[used - 1]);
+    }
+}
+
 static void dispatch(Cli *cli, int count, char **words) {
     if (count == 0 || is_any(words[0], "help", "--help", "-h")) {
         const CliCommand *command = count > 1 ? find_command(cli, words[1]) : NULL;
         if (command) {
-            cli_help_command(&cli->out, command, NULL);
+            const SortiePart *part = command->parts && count > 2
+                                         ? sortie_part_find(command->parts(), command->parts_noun,
+                                                            words[2], NULL, &cli->error)
+                                         : NULL;
+            cli_help_command(&cli->out, command, part);
+            refuse_rest(cli, count, words, command->parts ? 3 : 2);
         } else if (count <= 1) {
             cli_help_overview(&cli->out);
         }
@@ -26,6 +38,7 @@ static void dispatch(Cli *cli, int count, char **words) {
     }
     if (is_any(words[0], "version", "--version", "-V")) {
         sortie_text_printf(&cli->out, "sortie %s\n", SORTIE_VERSION);
+        refuse_rest(cli, count, words, 1);
         return;
     }
     const CliCommand *command = find_command(cli, words[0]);
@@ -37,8 +50,11 @@ static void dispatch(Cli *cli, int count, char **words) {
         cli_help_command(&cli->out, command, cli->part);
         return;
     }
-    bool done = (!cli->draws || cli_hand_over(cli, words - 1)) && command->run(cli, settings);
-    if (!done && cli->error.count == 0) {
+    if (cli->draws && !cli_hand_over(cli, words - 1)) {
+        return;
+    }
+    cli_review_options(cli, command->part.name);
+    if (!command->run(cli, settings) && cli->error.count == 0) {
         sortie_fail(&cli->error, SORTIE_FAILED, "%s failed", command->part.name);
     }
 }

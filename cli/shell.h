@@ -11,6 +11,9 @@ const SortiePart *const *cli_commands(void);
 bool cli_parse(Cli *cli, const CliCommand *command, int count, char **words, void **settings);
 const SortieOption *cli_shared_options(void); // in the order of the CLI_ bits
 
+// modes.c: warns of each option that has no effect beside the others.
+void cli_review_options(const Cli *cli, const char *command);
+
 // handover.c: becomes the program that can draw, if this is not it. `words` is all of argv.
 bool cli_hand_over(Cli *cli, char **words);
 
