@@ -163,8 +163,8 @@ static inline int32_t translate_menus(SortieBatch *batch, ptrdiff_t first, const
 
 static void begin(const SortieBatch *batch, SortieWorld *world, SortieState *state) {
     uint64_t episode = (uint64_t)(world->episode += batch->count);
-    world->stream = sortie_stream(batch->seed, SORTIE_STREAM_WORLD, episode);
-    world->planner_stream = sortie_stream(batch->seed, SORTIE_STREAM_PLANNER, episode);
+    world->stream = sortie_stream(world->seed, SORTIE_STREAM_WORLD, episode);
+    world->planner_stream = sortie_stream(world->seed, SORTIE_STREAM_PLANNER, episode);
     world->total = 0;
     memcpy(state, batch->start, batch->mission->model.state_size);
 }
@@ -176,7 +176,7 @@ step_worlds(SortieBatch *batch, const int64_t *actions, SortieBatchOutput output
     const ptrdiff_t uavs = batch->mission->uav_count;
     for (ptrdiff_t index = 0, first = 0; index < batch->count; index++, first += uavs) {
         SortieWorld *world = &batch->worlds[index];
-        bool ended = !actions || state->clock.over;
+        bool ended = state->clock.over;
         if (ended) {
             begin(batch, world, state);
         } else {
@@ -209,14 +209,25 @@ void sortie_batch_step(SortieBatch *batch, const int64_t *actions,
     sortie_batch_observe(batch, output->observations);
 }
 
-// A step with no actions begins the next episode in every world.
-void sortie_batch_reset(SortieBatch *batch, uint64_t seed, int64_t first,
+void sortie_batch_reset(SortieBatch *batch, uint64_t seed, int64_t first, const uint8_t *chosen,
                         const SortieBatchOutput *output) {
-    batch->seed = seed;
-    for (int32_t index = 0; index < batch->count; index++) {
-        batch->worlds[index].episode = first + index - batch->count;
+    for (ptrdiff_t index = 0; index < batch->count; index++) {
+        SortieWorld *world = &batch->worlds[index];
+        SortieState *state = sortie_batch_state(batch, index);
+        if (chosen[index]) {
+            world->seed = first < 0 ? world->seed : seed;
+            world->episode = first < 0 ? world->episode : first + index - batch->count;
+            begin(batch, world, state);
+        }
+        if (batch->menus) {
+            offer_menus(batch, state, index * batch->mission->uav_count, output->masks);
+        } else {
+            offer(batch, state, index * batch->mission->uav_count, output->masks);
+        }
+        output->returns[index] = world->total;
+        output->ended[index] = state->clock.over != 0;
     }
-    sortie_batch_step(batch, NULL, output);
+    sortie_batch_observe(batch, output->observations);
 }
 
 void sortie_batch_sample(const SortieBatch *batch, int64_t *restrict actions) {

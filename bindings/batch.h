@@ -21,7 +21,7 @@ typedef struct SortieBatchOutput {
 
 typedef struct SortieWorld {
     int64_t episode;
-    uint64_t stream, planner_stream;
+    uint64_t seed, stream, planner_stream;
     double total;
 } SortieWorld;
 
@@ -30,7 +30,6 @@ typedef struct SortieBatch {
     const SortieMission *mission;
     SortieActions actions;
     int32_t count, observation_size;
-    uint64_t seed;
     int64_t decisions;
     SortieWorld *worlds;
     char *states;
@@ -53,8 +52,9 @@ void sortie_batch_close(SortieBatch *batch);
 // JSON: the `uavs`, the `actions`, and the `fields` of an observation with their `sizes`.
 const char *sortie_batch_describe(SortieBatch *batch);
 
-// World w flies the episodes first + w, first + w + worlds, and so on, as `run` numbers them.
-void sortie_batch_reset(SortieBatch *batch, uint64_t seed, int64_t first,
+// World w flies the episodes first + w, first + w + worlds, and so on, as `run` numbers them. With
+// a `first` of -1 it goes on to its next episode. `chosen` flags the worlds that begin again.
+void sortie_batch_reset(SortieBatch *batch, uint64_t seed, int64_t first, const uint8_t *chosen,
                         const SortieBatchOutput *output);
 
 // `actions` has one for each world and UAV, below the number of actions.

@@ -2,6 +2,7 @@
 #include "bindings/session.h"
 #include "engine/file.h"
 #include "learners/policy.h"
+#include "learners/unheeded.h"
 #include "study/learn.h"
 #include "study/plan.h"
 #include "study/results.h"
@@ -157,4 +158,13 @@ const char *sortie_session_learn(SortieSession *session, const char *learner, in
     }
     free(learning);
     return end(&job, done);
+}
+
+const char *sortie_session_review_learner(SortieSession *session, const char *learner) {
+    SortieError warnings = {0};
+    sortie_learner_find_unheeded(&session->setup, learner, &warnings);
+    sortie_text_clear(&session->out);
+    sortie_text_printf(&session->out, "%s", sortie_error_text(&warnings));
+    sortie_error_clear(&warnings);
+    return sortie_session_output(session, true);
 }

@@ -62,6 +62,9 @@ const char *sortie_session_plan(SortieSession *session, const char *planner_spec
 const char *sortie_session_learn(SortieSession *session, const char *learner, int64_t steps,
                                  int64_t runs, int64_t episodes, int32_t points, const char *out);
 
+// A line for each option in a learner's spec that has no effect beside the others.
+const char *sortie_session_review_learner(SortieSession *session, const char *learner);
+
 SORTIE_END_PUBLIC
 
 // The session's text, or NULL if the job was not `done` or the text ran out of memory.

@@ -53,7 +53,10 @@ static Fixture open_fixture(int seed, int32_t worlds) {
     ck_assert_ptr_nonnull(fixture.batch);
     fixture.actions = calloc((size_t)worlds * (size_t)fixture.batch->mission->uav_count, 8);
     renew_output(&fixture, (size_t)worlds);
-    sortie_batch_reset(fixture.batch, SEED, 0, &fixture.output);
+    uint8_t *all = malloc((size_t)worlds);
+    ck_assert_ptr_nonnull(all);
+    sortie_batch_reset(fixture.batch, SEED, 0, memset(all, 1, (size_t)worlds), &fixture.output);
+    free(all);
     return fixture;
 }
 

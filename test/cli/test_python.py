@@ -239,3 +239,51 @@ def test_a_batch_refuses_misuse():
         copy.deepcopy(batch)
     with pytest.raises(package.BadInput, match="kind tracking"):
         Batch("tracking", 1)
+
+
+def test_a_policy_that_could_not_fly_is_refused_before_training(tmp_path):
+    def never_asked(view):
+        raise AssertionError(view)
+
+    with pytest.raises(package.BadInput, match="cannot hold a function"):
+        package.learn("two-targets", "icca", planner=never_asked, out=tmp_path / "p.json")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_keyword_with_no_effect_gets_a_warning():
+    with pytest.warns(UserWarning, match="believe has no effect"):
+        package.solve("two-targets", believe={"slip": 0.1})
+    with pytest.warns(UserWarning, match="reserve"):
+        package.learn("two-targets", "icca:risk=none,reserve=0.2", steps=10, episodes=2)
+
+
+@pytest.mark.parametrize("name", ["seven-targets", "air-package"])
+def test_a_reset_mask_begins_only_those_worlds_again(name):
+    batch, twin, fresh = (Batch(name, 4) for _ in range(3))
+    mask = np.array([True, False, False, True])
+    for each in (batch, twin):
+        each.reset(seed=5)
+        for _ in range(3):
+            before, *_, held = each.step(each.sample())
+    start, _ = fresh.reset(seed=5, first=4)
+    observations, info = batch.reset(options={"reset_mask": mask})
+    assert (observations == np.where(mask[:, None], start, before)).all()
+    assert (info["action_mask"][~mask] == held["action_mask"][~mask]).all()
+    for _ in range(40):
+        ours, kept, begun = (each.step(each.sample()) for each in (batch, twin, fresh))
+        assert (ours[0] == np.where(mask[:, None], begun[0], kept[0])).all()
+        assert (ours[4]["return"] == np.where(mask, begun[4]["return"], kept[4]["return"])).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"mask": [True, True]}, "no option 'mask'"),
+        ({"reset_mask": [0, 1]}, "must be booleans"),
+        ({"reset_mask": [True]}, "must be booleans"),
+        ({"reset_mask": [True, False]}, "the first reset"),
+    ],
+)
+def test_a_bad_option_of_reset_is_refused(options, message):
+    with pytest.raises(package.BadInput, match=message):
+        Batch("two-targets", 2).reset(options=options)

@@ -167,3 +167,29 @@ def test_an_agent_that_plans_for_its_own_guard_is_collected():
 
 def test_the_samples_of_the_manual(root, tmp_path):
     assert "overrides" in run_page(root / "docs/python.md", tmp_path)
+
+
+@pytest.mark.parametrize("seed", [None, 9])
+def test_a_reset_mask_leaves_the_other_worlds_alone(seed):
+    env, twin = (gymnasium.make_vec("Sortie-v0", 3) for _ in range(2))
+    mask = np.array([False, True, False])
+    for each in (env, twin):
+        each.reset(seed=4)
+        each.step(each.batch.sample())
+    observations, _ = env.reset(seed=seed, options={"reset_mask": mask})
+    assert list(observations[:, 0]) == [1, 0, 1]
+    alone = Env()
+    alone.reset(seed=seed or 4, options={"episode": 1 if seed else 4})
+    for _ in range(3):
+        ours, kept, own = (each.batch.step(each.batch.sample())[0] for each in (env, twin, alone))
+        assert (ours == np.where(mask[:, None], own, kept)).all()
+
+
+def test_no_option_is_dropped_silently():
+    for env in (Env(), Safe(Env()), gymnasium.make_vec("Sortie-v0", 2)):
+        with pytest.raises(package.BadInput, match="no option 'epsiode'"):
+            env.reset(options={"epsiode": 3})
+    with pytest.raises(package.BadInput, match="no option 'reset_mask'"):
+        Env().reset(options={"reset_mask": np.array([True])})
+    with pytest.warns(UserWarning, match="samples has no effect"):
+        Safe(Env(), samples=8)

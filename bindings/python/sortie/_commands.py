@@ -1,9 +1,10 @@
 """The program's commands, each returning what it prints with --json."""
 
 import os
+import warnings
 from typing import Any
 
-from ._errors import whole
+from ._errors import BadInput, whole
 from ._library import library
 from ._planner import Planner
 from ._session import MAX_EPISODE, Changes, Scenario, Session, encode, encode_spec
@@ -56,6 +57,8 @@ def solve(
 ) -> dict[str, Any]:
     """Finds the exact optimal expected return, or that of a planner."""
     session = Session(scenario, set, believe, seed, threads, memory)
+    if believe and planner is None:
+        warnings.warn("believe has no effect on the optimum; name a planner", stacklevel=2)
     return session.json(library.sortie_session_solve, session.name(planner), encode(method))
 
 
@@ -93,10 +96,17 @@ def learn(
 ) -> dict[str, Any]:
     """Trains a learner, with `planner` as its option of that name. `out` saves the policy of run
     0, for "policy:file=FILE"."""
+    if out is not None and callable(planner):
+        raise BadInput(
+            "a policy file names its planner, and cannot hold a function; leave out `out`, or "
+            "give the planner as a spec or a plug-in"
+        )
     session = Session(scenario, set, believe, seed, threads, memory)
     spec = encode_spec(learner) or b""
     if name := session.name(planner):
         spec += b"%splanner=[%s]" % (b"," if b":" in spec else b":", name)
+    for line in session.call(library.sortie_session_review_learner, spec).splitlines():
+        warnings.warn(line.decode(errors="replace"), stacklevel=2)
     return session.json(
         library.sortie_session_learn,
         spec,

@@ -116,7 +116,7 @@ class Session:
     def check(self, result: Any) -> Any:
         """Passes on the result of a call, or raises the reason why it failed."""
         raised = self._callback.raised if self._callback else []
-        if result and not raised:
+        if (result or result == b"") and not raised:
             return result
         status = library.sortie_session_status(self.handle)
         message = library.sortie_session_error(self.handle).decode(errors="replace")

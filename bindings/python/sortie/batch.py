@@ -1,6 +1,7 @@
 """Many worlds of one mission, stepped in one C call on NumPy arrays."""
 
 import json
+from collections.abc import Mapping
 from ctypes import addressof, c_char, c_void_p
 from typing import Any
 
@@ -20,6 +21,14 @@ _MASK_CHUNK = 16  # SORTIE_MASK_CHUNK
 def _address(array: NDArray[Any]) -> int:
     """Of a writable array. It takes under half the time of `array.ctypes.data`."""
     return addressof(c_char.from_buffer(array))  # type: ignore[arg-type, unused-ignore]
+
+
+def known_options(options: Mapping[str, Any] | None, *keys: str) -> Mapping[str, Any]:
+    """The options of a `reset`, which may hold only `keys`."""
+    for key in options or ():
+        if key not in keys:
+            raise BadInput(f"reset has no option {key!r} here; it takes {' and '.join(keys)}")
+    return options or {}
 
 
 class Batch:
@@ -45,11 +54,29 @@ class Batch:
         self._observations_shape = (self.worlds, len(self.fields))
         self._masks_shape = (self.worlds, len(self.uavs), len(self.actions))
         self._last: tuple[NDArray[np.int32], NDArray[np.bool_]] | None = None
+        self._seed = 1
 
-    def reset(self, seed: int = 1, first: int = 0) -> tuple[NDArray[np.int32], Info]:
-        """World w flies the episodes first + w, first + w + worlds, ... of `sortie run --seed`."""
-        seed, first = whole("seed", seed, 0, MAX_SEED), whole("first", first, 0, MAX_EPISODE)
-        observations, *_, info = self._fill(library.sortie_batch_reset, seed, first)
+    def reset(
+        self,
+        seed: int | None = None,
+        first: int | None = None,
+        *,
+        options: Mapping[str, Any] | None = None,
+    ) -> tuple[NDArray[np.int32], Info]:
+        """World w flies the episodes first + w, first + w + worlds, ... of `sortie run --seed`; by
+        default the seed is 1 and `first` 0.
+
+        With options["reset_mask"], only those worlds begin again: by default, their next episode.
+        """
+        mask = known_options(options, "reset_mask").get("reset_mask")
+        chosen = self._chosen(mask)
+        goes_on = mask is not None and self._last is not None and seed is None and first is None
+        first = -1 if goes_on else whole("first", 0 if first is None else first, 0, MAX_EPISODE)
+        if seed is not None or mask is None:
+            self._seed = whole("seed", 1 if seed is None else seed, 0, MAX_SEED)
+        observations, *_, info = self._fill(
+            library.sortie_batch_reset, self._seed, first, _address(chosen)
+        )
         return observations, info
 
     def step(self, actions: ArrayLike) -> Step:
@@ -93,6 +120,18 @@ class Batch:
         if self._last is None:
             raise Error("call reset() first")
         return self._last
+
+    def _chosen(self, mask: ArrayLike | None) -> NDArray[np.bool_]:
+        shape = self._masks_shape[:1]
+        chosen = np.ones(shape, np.bool_) if mask is None else np.array(mask)
+        if chosen.shape != shape or chosen.dtype != np.bool_:
+            raise BadInput(
+                f"reset_mask must be booleans of shape {shape}, one for each world, "
+                f"not {chosen.dtype} of shape {chosen.shape}"
+            )
+        if self._last is None and not chosen.all():
+            raise BadInput("the first reset must begin every world; leave out reset_mask")
+        return chosen
 
     def _checked(self, actions: ArrayLike) -> NDArray[np.int64]:
         observations, masks = self._started()

@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ._errors import BadInput
-from ._session import MAX_SEED, Changes, Scenario
-from .batch import Batch, Step
+from ._errors import BadInput, whole
+from ._session import MAX_EPISODE, MAX_SEED, Changes, Scenario
+from .batch import Batch, Step, known_options
 
 Observation = NDArray[np.int32]
 Action = NDArray[np.int64]
@@ -39,11 +39,11 @@ class _Episodes:
         self.next = 0
 
     def take(
-        self, seed: int | None, options: Info | None, random: np.random.Generator, count: int
+        self, seed: int | None, episode: int | None, random: np.random.Generator, count: int
     ) -> tuple[int, int]:
         if seed is not None or self.seed is None:
             self.seed, self.next = int(random.integers(MAX_SEED)) if seed is None else seed, 0
-        first = (options or {}).get("episode", self.next)
+        first = self.next if episode is None else whole("episode", episode, 0, MAX_EPISODE)
         self.next = first + count
         return self.seed, first
 
@@ -74,9 +74,10 @@ class Env(gymnasium.Env[Observation, Action]):
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
         """Starts episode 0 of a seed, or else the next episode, or options["episode"]."""
+        episode = known_options(options, "episode").get("episode")
         super().reset(seed=seed)
         observations, info = self.batch.reset(
-            *self._episodes.take(seed, options, self.np_random, 1)
+            *self._episodes.take(seed, episode, self.np_random, 1)
         )
         self._running = True
         return observations[0], self._info(info)
@@ -135,10 +136,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
+        """As `Env.reset`. With options["reset_mask"], only those worlds begin again."""
+        given = known_options(options, "episode", "reset_mask")
+        episode, mask = given.get("episode"), given.get("reset_mask")
+        goes_on = mask is not None and self._episodes.seed is not None
+        chosen = self.batch._chosen(mask)
         super().reset(seed=seed)
-        observations, info = self.batch.reset(
-            *self._episodes.take(seed, options, self.np_random, self.num_envs)
-        )
+        start = self._episodes.take(seed, episode, self.np_random, self.num_envs)
+        if goes_on and seed is None and episode is None:
+            observations, info = self.batch.reset(options={"reset_mask": chosen})
+        else:
+            observations, info = self.batch.reset(*start, options={"reset_mask": chosen})
         return observations, self._info(info)
 
     def step(self, actions: Action) -> Step:

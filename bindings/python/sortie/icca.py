@@ -1,6 +1,7 @@
 """iCCA's planner and risk analyser around an agent of the user's."""
 
 import os
+import warnings
 from typing import Literal
 
 import gymnasium
@@ -62,6 +63,14 @@ class Safe(
         self._inner = env.unwrapped
         batch = self._inner.batch
         scenario = batch._session.json(library.sortie_session_scenario)
+        rule = risk or ("search" if scenario.get("sams") else "fuel")
+        for name, value, owner in (
+            ("reserve", reserve, "fuel"),
+            ("tolerance", tolerance, "search"),
+            ("samples", samples, "search"),
+        ):
+            if value is not None and rule != owner:
+                warnings.warn(f'{name} has no effect unless risk is "{owner}"', stacklevel=2)
         self._session = Session(scenario, believe=believe)
         address = self._session.call(
             library.sortie_guard_open,
