@@ -152,6 +152,7 @@ bool sortie_mission_review(const SortieModel *model, SortieText *findings) {
     if (mission->slip == 1) {
         sortie_text_printf(findings, "`slip` is 1, so no UAV can ever launch\n");
     }
+    sortie_mission_review_resolution(mission, findings);
     bool done = reach && review_uavs(mission, findings, &arena);
     for (int32_t i = 0; done && i < mission->target_count; i++) {
         review_target(&mission->targets[i], reach[i], findings);

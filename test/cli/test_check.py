@@ -2,6 +2,7 @@
 
 import copy
 import json
+import shlex
 import shutil
 
 import jsonschema
@@ -202,3 +203,50 @@ def test_no_flight_completes_a_target_called_unreachable(sortie, root):
             assert run["completion"][target] == 0
             called += 1
     assert called >= 3
+
+
+def close_points(gap=0.002, **keys):
+    """Five targets in a row, which a UAV has time for unless each leg takes a whole tick."""
+    spots = [{"id": f"n{i}", "x": 10.01 + gap * i, "y": 50.004} for i in range(5)]
+    return {
+        "horizon": 4,
+        "nodes": [{"id": "home", "x": 10, "y": 50, "base": True}, *spots],
+        "uavs": [{"id": "u", "base": "home", "speed": 0.02}],
+        "targets": [{"id": f"t{i}", "at": f"n{i}", "reward": 10} for i in range(5)],
+        **keys,
+    }
+
+
+def test_ticks_too_coarse_for_the_legs_get_advice_that_works(sortie):
+    plain, timed = close_points(), close_points(fuel_cost=1)
+    timed["uavs"][0]["fuel"] = 4
+    timed["targets"][4] |= {"window": [1, 3], "decay": 0.01}
+    tour = (0.010770 + 0.008 + 0.018439) / 0.02
+    for mission, coarse, fine in ((plain, 30, 50), (timed, 26, 50 - tour)):
+        text = json.dumps(mission)
+        (warning,) = check(sortie, mission)["warnings"]
+        assert "legs about 10 times too long" in warning
+        finer = shlex.split(warning[warning.index("--set") :])
+        assert check(sortie, mission, *finer)["warnings"] == []
+        assert sortie.json("solve", "-", stdin=text)["value"] == pytest.approx(coarse)
+        flown = sortie.json("run", "-", *finer, "--episodes", 1, stdin=text)
+        assert flown["mean"] == pytest.approx(fine, abs=0.5)
+
+
+def test_coarse_ticks_are_found_on_listed_edges_and_beside_every_key(sortie):
+    stops = ["home", *(f"n{i}" for i in range(5))]
+    edges = [{"from": a, "to": b, "length": 0.001} for a, b in zip(stops, stops[1:], strict=False)]
+    sams = [{"id": "s", "x": 0, "y": 0, "range": 1, "kill": {"striker": 0.5}, **HIDING}]
+    mission = close_points(gap=5, edges=edges, sams=sams, horizon=12)
+    mission["uavs"][0] |= {"loss": 5, "shots": 5}
+    (warning,) = check(sortie, mission)["warnings"]
+    assert "20 times too long" in warning
+    assert check(sortie, mission, *shlex.split(warning[warning.index("--set") :]))["warnings"] == []
+    assert "on one node" in check(sortie, close_points(gap=0))["warnings"][0]
+
+
+@pytest.mark.parametrize("family", ["graph", "plane", "air"])
+def test_generated_missions_have_fine_enough_ticks(sortie, family):
+    for targets in (5, 100, 3000):
+        text = sortie("generate", family, "--targets", targets).stdout
+        assert "whole tick" not in sortie("check", "-", stdin=text).stdout
