@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from harness import ROOT, Bench, Figure
-from peers.toptw_checker import checked_score, decimals_of
+from peers.toptw_checker import checked_score
 
 
 @dataclass
@@ -26,8 +26,7 @@ def solve(shared: Bench, folder: Path, row: dict[str, str]) -> Result:
     bench = replace(shared, scratch=shared.scratch / f"{name}-{uavs}")
     bench.scratch.mkdir()
     original = folder / f"{name}.txt"
-    options = ("--uavs", uavs, "--decimals", decimals_of(original))
-    scenario = bench.save("scenario.json", "import", "toptw", original, *options)
+    scenario = bench.save("scenario.json", "import", "toptw", original, "--uavs", uavs)
     saved = bench.scratch / "plan.json"
     found = bench.sortie("plan", scenario, "--planner", "search", "--json", "--out", saved)
     flown = bench.sortie("run", scenario, "--planner", f"follow:plan={saved}", "--json").json

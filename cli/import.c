@@ -25,12 +25,18 @@ static bool import(Cli *cli, const void *settings) {
     const char *label = sortie_file_label(path);
     SortieWriter out = {.text = &cli->out};
     SortieText content = {0};
+    SortieWords words;
+    SortieError notes = {0};
     bool done = sortie_file_read(path, SORTIE_MAX_FILE_BYTES, &content, &cli->error) &&
-                importer->import(cli->part_settings, label, &content, &out, &cli->error) &&
+                sortie_words_open(&words, label, &content, &cli->error) &&
+                importer->import(cli->part_settings, words, &out, &notes) &&
                 check_imported(cli, label);
-    if (!done) {
+    if (done) {
+        cli_note_lines("sortie: ", &notes);
+    } else {
         sortie_text_clear(&cli->out);
     }
+    sortie_error_clear(&notes);
     sortie_text_free(&content);
     return done;
 }

@@ -3,6 +3,7 @@
 #define SORTIE_ENGINE_MAKER_H
 
 #include "engine/option.h"
+#include "engine/words.h"
 #include "engine/writer.h"
 
 typedef struct SortieFamily {
@@ -12,8 +13,11 @@ typedef struct SortieFamily {
 
 typedef struct SortieImporter {
     SortiePart part;
-    bool (*import)(const void *settings, const char *path, const SortieText *content,
-                   SortieWriter *out, SortieError *error);
+    // `words` is at the start of the file. What it had to choose or leave out goes to `notes`.
+    bool (*import)(const void *settings, SortieWords words, SortieWriter *out, SortieError *notes);
+    // True if the first lines look like this format's.
+    bool (*resembles)(SortieWords words);
+    const char *required; // the options that it cannot do without, as in " --uavs N", or NULL
 } SortieImporter;
 
 #endif

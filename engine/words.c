@@ -73,6 +73,18 @@ bool sortie_words_whole(SortieWords *words, const char *what, int32_t min, int32
     return read;
 }
 
+int32_t sortie_words_count_numbers(SortieWords *words, SortieRange range) {
+    int32_t count = 0;
+    for (bool has_line = sortie_words_line(words); has_line && sortie_words_more(words); count++) {
+        double number = 0;
+        if (!sortie_parse_number(sortie_words_next(words), &number) || number < range.min ||
+            number > range.max) {
+            return -1;
+        }
+    }
+    return count;
+}
+
 bool sortie_words_fail(const SortieWords *words, const char *format, ...) {
     SortieText message = {0};
     va_list arguments;

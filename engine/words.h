@@ -31,6 +31,9 @@ bool sortie_words_number(SortieWords *words, const char *what, SortieRange range
 bool sortie_words_whole(SortieWords *words, const char *what, int32_t min, int32_t max,
                         int32_t *whole);
 
+// Moves on to the next line, and counts its words. It is -1 unless all are numbers in `range`.
+int32_t sortie_words_count_numbers(SortieWords *words, SortieRange range);
+
 // Reports "label:line: message", and returns false.
 bool sortie_words_fail(const SortieWords *words, const char *format, ...) SORTIE_PRINTF(2);
 

@@ -13,4 +13,7 @@ const char *sortie_scenario_locate(const char *path, SortieArena *arena);
 SortieSetup sortie_scenario_setup_with(const SortieScenario *scenario, uint64_t seed,
                                        SortieControl control);
 
+// benchmarks.c: fails on plain text, with a pointer to `import`. Broken JSON passes.
+bool sortie_scenario_require_json(const SortieText *content, const char *path, SortieError *error);
+
 #endif

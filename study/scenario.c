@@ -147,6 +147,9 @@ static bool load_world(SortieScenario *scenario, SortieStrings sets, SortieError
     SortieReader reader = {
         .label = sortie_file_label(scenario->path), .error = error, .changed_by = "--set"};
     int64_t earlier = error->count;
+    if (!sortie_scenario_require_json(&scenario->text, scenario->path, error)) {
+        return false;
+    }
     scenario->json = parse(&scenario->text, reader.label, error);
     const SortieKind *kind = scenario->json ? read_kind(&reader, scenario->json) : NULL;
     if (!kind) {

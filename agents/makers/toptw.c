@@ -19,8 +19,9 @@ typedef struct Settings {
 static const SortieOption options[] = {
     {"uavs", SORTIE_INTEGER, offsetof(Settings, uavs), NULL,
      "number of vehicles; required, since the file does not say", .min = 1, .max = SORTIE_MAX_UAVS},
-    {"decimals", SORTIE_INTEGER, offsetof(Settings, decimals), "1",
-     "distances are cut to this many decimals: 1 for Solomon's files, 2 for Cordeau's", .max = 6},
+    {"decimals", SORTIE_INTEGER, offsetof(Settings, decimals), NULL,
+     "distances are cut to this many decimals; by default 1 for Solomon's files, 2 for Cordeau's",
+     .max = 6},
     {0},
 };
 
@@ -30,10 +31,20 @@ typedef struct Point {
     int32_t node;                 // the first customer that stands here
 } Point;
 
+// A set of instances, and how its published scores cut distances.
+typedef struct Family {
+    const char *author;
+    int64_t decimals;
+} Family;
+
+static const Family solomon = {"Solomon", 1};
+static const Family cordeau = {"Cordeau", 2};
+
 typedef struct Instance {
     SortieWords words;
-    double scale;  // ticks in a unit of time
-    int32_t count; // of points, the depot included
+    double periods; // the heading's t
+    double scale;   // ticks in a unit of time
+    int32_t count;  // of points, the depot included
     Point *points;
 } Instance;
 
@@ -94,10 +105,26 @@ static bool read_heading(Instance *instance) {
     bool read =
         skip_numbers(words, 2, "each of k and v, in the heading \"k v N t\",") &&
         sortie_words_whole(words, "the number of customers", 0, MAX_CUSTOMERS, &customers) &&
-        skip_numbers(words, 1, "the heading's fourth number") && end_line(words, "k v N t");
+        sortie_words_number(words, "the heading's fourth number", SORTIE_ANY, &instance->periods) &&
+        end_line(words, "k v N t");
     instance->count = customers + 1;
     // The second line plays no part.
     return read && (sortie_words_line(words) || sortie_words_fail(words, "only a heading is here"));
+}
+
+// Solomon's have whole coordinates and one day; Cordeau's have fractions, and several days or
+// depots. NULL if the signs disagree.
+static const Family *find_family(const Instance *instance) {
+    bool whole = true;
+    for (SortieWords ahead = instance->words; sortie_words_line(&ahead);) {
+        sortie_words_next(&ahead);
+        for (int axis = 0; axis < 2; axis++) {
+            double place = 0;
+            whole &=
+                !sortie_parse_number(sortie_words_next(&ahead), &place) || place == floor(place);
+        }
+    }
+    return whole != (instance->periods <= 1) ? NULL : whole ? &solomon : &cordeau;
 }
 
 static bool read_points(Instance *instance) {
@@ -186,7 +213,8 @@ static void write_names(const Instance *instance, SortieWriter *out) {
     sortie_write_string(out, "name", text.length > 0 ? text.data : "toptw");
     sortie_text_clear(&text);
     sortie_text_printf(&text,
-                       "Team orienteering with time windows. A tick is 1/%.0f of a unit of time.",
+                       "Team orienteering with time windows. A tick is 1/%.0f of a unit of time, "
+                       "and distances are cut to whole ticks.",
                        instance->scale);
     sortie_write_string(out, "description", sortie_text_string(&text));
     sortie_text_free(&text);
@@ -210,29 +238,68 @@ static void write_mission(const Instance *instance, int64_t uavs, SortieWriter *
     sortie_write_end(out);
 }
 
-static bool import(const void *given, const char *path, const SortieText *content,
-                   SortieWriter *out, SortieError *error) {
+static void note_rounding(const char *label, const Family *family, int64_t decimals,
+                          SortieError *notes) {
+    const char *plural = decimals == 1 ? "" : "s";
+    if (family && decimals == family->decimals) {
+        sortie_fail(notes, SORTIE_OK,
+                    "%s: distances are cut to %d decimal%s, as for %s's instances", label,
+                    (int)decimals, plural, family->author);
+    } else if (family) {
+        sortie_fail(notes, SORTIE_OK,
+                    "%s: distances are cut to %d decimal%s, but the published scores of %s's "
+                    "instances, which this is like, are for %d",
+                    label, (int)decimals, plural, family->author, (int)family->decimals);
+    }
+}
+
+static bool import(const void *given, SortieWords words, SortieWriter *out, SortieError *notes) {
     const Settings *settings = given;
+    SortieError *error = words.error;
     if (settings->uavs < 1) {
         return sortie_fail(
             error, SORTIE_BAD_INPUT,
             "toptw: give --uavs, the number of vehicles, which the file does not hold");
     }
-    Instance instance = {.scale = pow(10, (double)settings->decimals)};
-    if (!sortie_words_open(&instance.words, path, content, error) || !read_heading(&instance)) {
+    Instance instance = {.words = words};
+    if (!read_heading(&instance)) {
         return false;
     }
+    const Family *family = find_family(&instance);
+    // A file of no family is still read, since a fault in it is the likelier cause.
+    int64_t decimals =
+        settings->decimals >= 0 ? settings->decimals : (family ? family : &cordeau)->decimals;
+    instance.scale = pow(10, (double)decimals);
     instance.points = sortie_alloc((size_t)instance.count, sizeof(Point), error);
     bool read = instance.points && read_points(&instance);
+    if (read && !family && settings->decimals < 0) {
+        read =
+            sortie_fail(error, SORTIE_BAD_INPUT,
+                        "%s: this is like neither Solomon's instances (whole coordinates, t = 1) "
+                        "nor Cordeau's (fractions, t > 1), so say how distances are cut: "
+                        "--decimals 1 as for Solomon's, 2 as for Cordeau's, or up to 6",
+                        words.label);
+    }
     if (read) {
+        note_rounding(words.label, family, decimals, notes);
         write_mission(&instance, settings->uavs, out);
     }
     free(instance.points);
     return read && (!out->text->failed || sortie_out_of_memory(error));
 }
 
+static bool resembles(SortieWords words) {
+    enum { HEADING = 4, SHORTEST_POINT = 9 };
+    int32_t heading = sortie_words_count_numbers(&words, SORTIE_ANY);
+    int32_t second = sortie_words_count_numbers(&words, SORTIE_ANY);
+    return heading == HEADING && second > 0 &&
+           sortie_words_count_numbers(&words, SORTIE_ANY) >= SHORTEST_POINT;
+}
+
 const SortieImporter sortie_importer_toptw = {
     .part = {"toptw", "team orienteering with time windows (Solomon's and Cordeau's files)",
              "mission", options, sizeof(Settings)},
     .import = import,
+    .resembles = resembles,
+    .required = " --uavs N",
 };

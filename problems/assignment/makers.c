@@ -52,15 +52,10 @@ static bool read_next(void *context, bool is_chance, double *number) {
                                is_chance ? SORTIE_CHANCE : SORTIE_NOT_NEGATIVE, number);
 }
 
-static bool import(const void *settings, const char *path, const SortieText *content,
-                   SortieWriter *out, SortieError *error) {
+static bool import(const void *settings, SortieWords words, SortieWriter *out, SortieError *notes) {
     enum { LARGEST = 2000 };
-    (void)settings;
-    SortieWords words;
+    (void)settings, (void)notes;
     int32_t size = 0;
-    if (!sortie_words_open(&words, path, content, error)) {
-        return false;
-    }
     sortie_words_line(&words);
     return sortie_words_whole(&words, "the number of weapons and of targets", 1, LARGEST, &size) &&
            write_problem(out, size, size, read_next, &words) &&
@@ -69,11 +64,17 @@ static bool import(const void *settings, const char *path, const SortieText *con
                               size, size));
 }
 
+static bool resembles(SortieWords words) {
+    int32_t sizes = sortie_words_count_numbers(&words, (SortieRange){1, SORTIE_MAX_WHOLE, false});
+    return sizes == 1 && sortie_words_count_numbers(&words, SORTIE_NOT_NEGATIVE) > 0;
+}
+
 const SortieImporter sortie_importer_wta = {
     .part = {.name = "wta",
              .summary = "static weapon-target assignment: n, n values, n x n chances",
              .kind = "assignment"},
     .import = import,
+    .resembles = resembles,
 };
 
 typedef struct Settings {

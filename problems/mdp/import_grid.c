@@ -8,6 +8,8 @@
 enum { FREE, BLOCKED, START, GOAL, PIT };
 enum { DIRECTIONS = 4, MAX_CELLS = SORTIE_MDP_MAX_LISTED / DIRECTIONS / DIRECTIONS };
 
+static const char separators[] = " \t,;";
+
 typedef struct Settings {
     double noise;
 } Settings;
@@ -18,7 +20,7 @@ typedef struct Grid {
 } Grid;
 
 static bool read_grid(SortieWords *words, Grid *grid) {
-    words->separators = " \t,;";
+    words->separators = separators;
     while (sortie_words_line(words)) {
         int32_t first = grid->count;
         for (int32_t cell = 0; sortie_words_more(words); grid->cells[grid->count++] = cell) {
@@ -101,12 +103,11 @@ static void write_cells(SortieWriter *out, const char *key, const Grid *grid, bo
     sortie_write_end(out);
 }
 
-static bool import(const void *settings, const char *path, const SortieText *content,
-                   SortieWriter *out, SortieError *error) {
-    SortieWords words;
+static bool import(const void *settings, SortieWords words, SortieWriter *out, SortieError *notes) {
+    (void)notes;
     Grid grid = {.start = -1};
     int32_t next[DIRECTIONS];
-    if (!sortie_words_open(&words, path, content, error) || !read_grid(&words, &grid)) {
+    if (!read_grid(&words, &grid)) {
         return false;
     }
     if (grid.width == 0 || grid.start < 0) {
@@ -130,6 +131,14 @@ static bool import(const void *settings, const char *path, const SortieText *con
     return true;
 }
 
+static bool resembles(SortieWords words) {
+    const SortieRange cells = {FREE, PIT, false};
+    words.separators = separators;
+    int32_t width = sortie_words_count_numbers(&words, cells);
+    int32_t next = sortie_words_count_numbers(&words, cells);
+    return width > 1 && (next == width || next == 0);
+}
+
 static const SortieOption options[] = {
     {"noise", SORTIE_NUMBER, offsetof(Settings, noise), "0.1",
      "chance that a move is replaced by a random legal one", .max = 1},
@@ -140,4 +149,5 @@ const SortieImporter sortie_importer_grid = {
     .part = {"grid", "a grid world: 0 free, 1 blocked, 2 start, 3 goal, 4 pit", "mdp", options,
              sizeof(Settings)},
     .import = import,
+    .resembles = resembles,
 };

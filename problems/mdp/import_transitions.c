@@ -11,6 +11,7 @@
 #include <string.h>
 
 typedef struct Line {
+    int32_t number; // in the file
     int32_t from, action, to;
     double reward, chance;
 } Line;
@@ -37,6 +38,7 @@ static bool read_transition(Listing *listing) {
                                  SORTIE_MDP_MAX_LISTED);
     }
     Line *line = &listing->lines[listing->count++];
+    line->number = words->line;
     return read_state(listing, "the state", 0, &line->from) &&
            sortie_words_whole(words, "the action", 0, listing->actions - 1, &line->action) &&
            read_state(listing, "the next state", 0, &line->to) &&
@@ -72,13 +74,16 @@ static bool read_line(Listing *listing) {
         return sortie_words_whole(words, "numActions", 1, SORTIE_MAX_WHOLE, &listing->actions);
     }
     if (strcmp(word, "start") == 0) {
-        return read_state(listing, "the start", 0, &listing->start);
+        return listing->start < 0 ? read_state(listing, "the start", 0, &listing->start)
+                                  : sortie_words_fail(words, "start is given twice");
     }
     if (strcmp(word, "end") == 0) {
         return read_ends(listing);
     }
     if (strcmp(word, "discount") == 0) {
-        return sortie_words_number(words, "the discount", SORTIE_CHANCE, &listing->discount);
+        return isnan(listing->discount)
+                   ? sortie_words_number(words, "the discount", SORTIE_CHANCE, &listing->discount)
+                   : sortie_words_fail(words, "discount is given twice");
     }
     if (strcmp(word, "mdptype") == 0) {
         word = sortie_words_next(words);
@@ -135,16 +140,64 @@ static void write_listing(SortieWriter *out, const Listing *listing) {
     sortie_write_end(out);
 }
 
-static bool import(const void *settings, const char *path, const SortieText *content,
-                   SortieWriter *out, SortieError *error) {
+// Such rows play no part. Tables that pad them out with loops that pay nothing need no note.
+static void note_terminal_rows(const Listing *listing, SortieError *notes) {
+    const Line *first = NULL;
+    int32_t count = 0;
+    for (const Line *line = listing->lines; line < listing->lines + listing->count; line++) {
+        if (listing->terminal[line->from] &&
+            !sortie_mdp_is_padding(line->chance, line->reward, listing->terminal[line->to])) {
+            first = count++ == 0 ? line : first;
+        }
+    }
+    if (first) {
+        sortie_fail(notes, SORTIE_OK,
+                    "%s:%d: an episode ends in state %d, so this transition is left out (%d such "
+                    "in all)",
+                    listing->words.label, first->number, first->from, count);
+    }
+}
+
+// The file's start, unless it gives none or a terminal one.
+static bool choose_start(Listing *listing, SortieError *notes) {
+    int32_t given = listing->start;
+    if (given >= 0 && !listing->terminal[given]) {
+        return true;
+    }
+    int32_t moving = listing->states;
+    int32_t live = listing->states;
+    for (const Line *line = listing->lines; line < listing->lines + listing->count; line++) {
+        if (!listing->terminal[line->from]) {
+            bool stays = sortie_mdp_is_padding(line->chance, line->reward, line->to == line->from);
+            live = line->from < live ? line->from : live;
+            moving = !stays && line->from < moving ? line->from : moving;
+        }
+    }
+    if (live == listing->states) {
+        return sortie_words_fail(&listing->words,
+                                 "every transition leads from a terminal state, "
+                                 "so there is nowhere to start; mend the end line");
+    }
+    listing->start = moving < listing->states ? moving : live;
+    sortie_fail(notes, SORTIE_OK,
+                "%s: %s, so episodes start in state %d, the first that is not terminal",
+                listing->words.label,
+                given < 0 ? "there is no start line" : "its start is terminal", listing->start);
+    return true;
+}
+
+static bool import(const void *settings, SortieWords words, SortieWriter *out, SortieError *notes) {
     (void)settings;
-    Listing listing = {.actions = SORTIE_MAX_WHOLE,
+    Listing listing = {.words = words,
+                       .actions = SORTIE_MAX_WHOLE,
+                       .start = -1,
                        .discount = NAN,
-                       .terminal = sortie_alloc(SORTIE_MDP_MAX_LISTED, sizeof(bool), error),
-                       .lines = sortie_alloc(SORTIE_MDP_MAX_LISTED, sizeof(Line), error)};
-    bool read = listing.terminal && listing.lines &&
-                sortie_words_open(&listing.words, path, content, error) && read_listing(&listing);
+                       .terminal = sortie_alloc(SORTIE_MDP_MAX_LISTED, sizeof(bool), words.error),
+                       .lines = sortie_alloc(SORTIE_MDP_MAX_LISTED, sizeof(Line), words.error)};
+    bool read = listing.terminal && listing.lines && read_listing(&listing) &&
+                choose_start(&listing, notes);
     if (read) {
+        note_terminal_rows(&listing, notes);
         write_listing(out, &listing);
     }
     free(listing.terminal);
@@ -152,9 +205,16 @@ static bool import(const void *settings, const char *path, const SortieText *con
     return read;
 }
 
+static bool resembles(SortieWords words) {
+    sortie_words_line(&words);
+    const char *first = sortie_words_next(&words);
+    return strcmp(first, "numStates") == 0 || strcmp(first, "numActions") == 0;
+}
+
 const SortieImporter sortie_importer_transitions = {
     .part = {.name = "transitions",
              .summary = "a Markov decision process, a transition a line, as in the course CS747",
              .kind = "mdp"},
     .import = import,
+    .resembles = resembles,
 };

@@ -13,6 +13,7 @@ typedef struct Transition {
 
 typedef struct Load {
     SortieMdp *mdp;
+    const SortieMdp *truth; // NULL unless this is a believed model
     SortieValue top;
     SortieArena scratch;
     int32_t states;
@@ -97,8 +98,14 @@ static Transition read_transition(Load *load, const SortieValue *entry) {
     transition.to = read_state(load, entry, "to");
     transition.chance = sortie_read_number(entry, "chance", SORTIE_CHANCE, 1);
     transition.reward = sortie_read_number(entry, "reward", SORTIE_ANY, 0);
-    if (transition.from >= 0 && load->terminal[transition.from] && !entry->reader->failed) {
-        sortie_read_fail(entry, "from", "this state is terminal, so nothing can lead from it");
+    if (!entry->reader->failed && !load->truth && load->terminal[transition.from] &&
+        !sortie_mdp_is_padding(transition.chance, transition.reward,
+                               load->terminal[transition.to])) {
+        sortie_read_fail(
+            entry, "from",
+            "this state is terminal, so a transition from it must pay nothing and lead "
+            "to a terminal state; remove this one, or take the state out of "
+            "\"terminal\"");
     }
     return transition;
 }
@@ -153,7 +160,7 @@ static void build_table(Load *load, const SortieValue *list, Transition *transit
     SortieText first_stuck = {0};
     for (int32_t state = 0; state < load->states; state++) {
         while (next < end && next->from == state) {
-            next = add_row(load, list, next, end);
+            next = load->terminal[state] ? next + 1 : add_row(load, list, next, end);
         }
         sortie_mdp_end_state(&mdp->table);
         if (sortie_mdp_actions(&mdp->table, state) == 0 && !load->terminal[state] && stuck++ == 0) {
@@ -188,6 +195,27 @@ static void find_idle(Load *load) {
     mdp->idle = earns;
 }
 
+// The first state that is not terminal, be it listed as such or only stay put for nothing.
+static int32_t default_start(const Load *load) {
+    const SortieMdp *mdp = load->mdp;
+    const SortieMdpTable *table = &mdp->table;
+    int32_t live = -1;
+    for (int32_t state = 0; state < load->states; state++) {
+        for (int32_t at = table->first_entry[table->first_row[state]];
+             at < table->first_entry[table->first_row[state + 1]]; at++) {
+            if (!sortie_mdp_is_padding(table->chance[at], mdp->payoff[at],
+                                       table->to[at] == state)) {
+                return state;
+            }
+            live = live < 0 ? state : live;
+        }
+    }
+    if (live < 0) {
+        sortie_read_fail(&load->top, "terminal", "lists every state, so there is nowhere to start");
+    }
+    return live;
+}
+
 static void read_transitions(Load *load) {
     SortieMdp *mdp = load->mdp;
     SortieArena *arena = &mdp->model.arena;
@@ -216,6 +244,9 @@ static void read_transitions(Load *load) {
     if (!list.reader->failed && !arena->failed) {
         build_table(load, &list, transitions);
         find_idle(load);
+        if (!sortie_has(&load->top, "start") && !list.reader->failed) {
+            mdp->start = load->truth ? load->truth->start : default_start(load);
+        }
     }
 }
 
@@ -269,7 +300,7 @@ SortieModel *sortie_mdp_load(SortieReader *reader, const cJSON *root, const Sort
     if (!mdp) {
         return NULL;
     }
-    (void)truth; // no belief can change which actions there are
+    load.truth = (const SortieMdp *)truth;
     read_criterion(&load);
     mdp->noise = sortie_read_number(&load.top, "noise", SORTIE_NOT_NEGATIVE, 0);
     if (read_states(&load)) {

@@ -43,6 +43,11 @@ extern const SortieKind sortie_kind_mdp;
 
 SortieModel *sortie_mdp_load(SortieReader *reader, const cJSON *root, const SortieModel *truth);
 
+// True for a transition that changes nothing: it never happens, or it pays nothing and `stays`.
+static inline bool sortie_mdp_is_padding(double chance, double reward, bool stays) {
+    return chance == 0 || (reward == 0 && stays);
+}
+
 // Why a Garnet of these sizes cannot be made, or NULL.
 const char *sortie_garnet_fault(const SortieGarnet *garnet);
 

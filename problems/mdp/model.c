@@ -81,6 +81,12 @@ static bool review(const SortieModel *model, SortieText *findings) {
     if (mdp->discount_ignored) {
         sortie_text_printf(findings, "the discount has no effect on an average reward\n");
     }
+    if (has_ended(mdp, mdp->start)) {
+        sortie_text_printf(findings, "%s, so every episode ends at once; give another `start`\n",
+                           sortie_mdp_actions(&mdp->table, mdp->start) == 0
+                               ? "the start is terminal"
+                               : "no reward can follow the start");
+    }
     bool ends = false;
     for (int32_t state = 0; state < mdp->table.states; state++) {
         ends |= has_ended(mdp, state);

@@ -52,8 +52,9 @@ def test_resolution_changes_only_the_ticks(sortie):
         assert (one["reward"], 1000 * one["duration"]) == (other["reward"], other["duration"])
 
 
-def import_toptw(sortie, text, *words, status=0):
-    return sortie("import", "toptw", "-", "--uavs", 2, *words, stdin=text, status=status)
+def import_toptw(sortie, text, decimals=1, status=0):
+    words = ("--uavs", 2, "--decimals", decimals)
+    return sortie("import", "toptw", "-", *words, stdin=text, status=status)
 
 
 def test_toptw_distances_are_cut_and_times_exact(sortie):
@@ -66,7 +67,7 @@ def test_toptw_distances_are_cut_and_times_exact(sortie):
     assert second == {"id": "t2", "at": "n2", "reward": 20, "window": [50, 90], "duration": 15}
     assert third["at"] == "n2"
     assert sortie.json("check", "-", stdin=text)["files"][0]["warnings"] == []
-    assert json.loads(import_toptw(sortie, TOPTW, "--decimals", 2).stdout)["horizon"] == 3000
+    assert json.loads(import_toptw(sortie, TOPTW, decimals=2).stdout)["horizon"] == 3000
 
 
 def test_toptw_reads_the_same_however_it_was_saved(sortie):

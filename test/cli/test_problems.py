@@ -227,3 +227,26 @@ def test_the_wta_importer_reads_one_weapon_after_another(sortie):
 )
 def test_importers_name_the_line_and_the_cause(sortie, form, text, cause):
     assert cause in sortie("import", form, "-", stdin=text, status=2).stderr
+
+
+def test_an_mdp_starts_in_the_first_state_that_is_not_terminal(sortie):
+    rows = [(0, 0, 0, 1, 0), (0, 1, 0, 1, 0), (1, 0, 1, 1, 0), (2, 0, 0, 1, 7)]
+    for terminal in ([0, 1], [0], []):
+        text = mdp(*rows, terminal=terminal)
+        assert assert_flies(sortie, "-", stdin=text, episodes=2) == 7
+        assert sortie.json("check", "-", stdin=text)["files"][0]["warnings"] == []
+        sortie(
+            "run", "-", "--believe", "transitions.*.reward=-1", "--planner", "random", stdin=text
+        )
+    assert (
+        "the start is terminal"
+        in sortie("check", "-", stdin=mdp(*rows, terminal=[0], start=0)).stdout
+    )
+    ended = mdp(*rows[:3], (2, 0, 0, 1, 0), terminal=[0, 1, 2])
+    assert "nowhere to start" in sortie("check", "-", stdin=ended, status=2).stderr
+
+
+@pytest.mark.parametrize("row", [(2, 0, 2, 1, 5), (2, 0, 0, 1, 0)])
+def test_a_terminal_state_neither_pays_nor_leads_on(sortie, row):
+    text = mdp((0, 0, 1, 1, 1), (1, 0, 2, 1, 1), row)
+    assert "transitions[2].from" in sortie("check", "-", stdin=text, status=2).stderr

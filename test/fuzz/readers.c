@@ -157,7 +157,9 @@ static void read_import(SortieText *input, SortieError *error) {
         void *settings = NULL;
         const SortieImporter *importer = (const SortieImporter *)sortie_part_resolve(
             sortie_catalog()->importers, "format", specs[i], NULL, &settings, &arena, error);
-        if (importer->import(settings, "input", input, &(SortieWriter){.text = &json}, error)) {
+        SortieWords words;
+        if (sortie_words_open(&words, "input", input, error) &&
+            importer->import(settings, words, &(SortieWriter){.text = &json}, error)) {
             load_and_fly((SortieSource){.path = "input", .text = json.data, .length = json.length},
                          "random", error);
         }

@@ -12,8 +12,7 @@ import pytest
 def test_routes_are_legal_and_near_the_best_known(sortie, root, data, name, uavs):
     checker = runpy.run_path(str(root / "bench/peers/toptw_checker.py"))
     original = data / "toptw" / f"{name}.txt"
-    options = ("--uavs", uavs, "--decimals", checker["decimals_of"](original))
-    scenario = sortie("import", "toptw", original, *options).stdout
+    scenario = sortie("import", "toptw", original, "--uavs", uavs).stdout
     planner = ("-", "--planner", "search:budget=6e7")
     plan = sortie.json("plan", *planner, stdin=scenario)
     flown = sortie.json("run", *planner, "--episodes", 2, stdin=scenario)

@@ -13,11 +13,8 @@ def test_every_file_plans_and_earns_its_score(sortie, data, tmp_path):
     assert files
     for index, file in enumerate(files):
         uavs = 4 - index % 4
-        decimals = 2 if file.stem.startswith("pr") else 1
         path = tmp_path / "mission.json"
-        path.write_text(
-            sortie("import", "toptw", file, "--uavs", uavs, "--decimals", decimals).stdout
-        )
+        path.write_text(sortie("import", "toptw", file, "--uavs", uavs).stdout)
         plan = sortie.json("plan", path)
         run = sortie.json("run", path, "--episodes", 1)
         assert plan["converged"], file.name

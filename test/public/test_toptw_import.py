@@ -1,4 +1,4 @@
-"""Every public TOPTW file imports with the distances that whole-number arithmetic gives."""
+"""Every public TOPTW file, read without its name, gets the distances of its family, exactly."""
 
 import json
 import math
@@ -6,11 +6,12 @@ from decimal import Decimal
 
 
 def test_every_distance_is_cut_exactly(sortie, data):
-    paths = sorted(data.glob("toptw/*.txt"))
+    paths = sorted(data.glob("toptw*/*.txt"))
     assert paths
     for path in paths:
         decimals = 2 if path.name.startswith("pr") else 1
-        text = sortie("import", "toptw", path, "--uavs", 1, "--decimals", decimals).stdout
+        text = sortie("import", "toptw", "-", "--uavs", 1, stdin=path.read_text()).stdout
+        assert "whole tick" not in sortie("check", "-", stdin=text).stdout, path
         rows = [line.split() for line in path.read_text().splitlines()[2:] if line.strip()]
         places = {f"n{row[0]}": [int(Decimal(word) * 1000) for word in row[1:3]] for row in rows}
         mission = json.loads(text)
@@ -19,3 +20,15 @@ def test_every_distance_is_cut_exactly(sortie, data):
             (x, y), (u, v) = places[edge["from"]], places[edge["to"]]
             thousandths = math.isqrt((x - u) ** 2 + (y - v) ** 2)
             assert edge["length"] == thousandths // 10 ** (3 - decimals), (path, edge)
+
+
+def test_a_benchmark_given_as_a_scenario_is_recognised(sortie, data):
+    patterns = {
+        "toptw": "toptw*/*.txt",
+        "wta": "wta/WTA*",
+        "transitions": "mdp/cs747/[ce]*.txt",
+        "grid": "mdp/gridworld/*.txt",
+    }
+    for name, pattern in patterns.items():
+        paths = list(data.glob(pattern))
+        assert sortie("check", *paths, status=2).stderr.count(f"import {name} ") == len(paths) > 0
