@@ -117,20 +117,16 @@ const char *sortie_session_solve(SortieSession *session, const char *planner, co
 
 const char *sortie_session_plan(SortieSession *session, const char *planner_spec, const char *out) {
     Job job = begin(session);
-    SortiePlan plan = {0};
-    SortiePlanner *planner =
-        claim_output(&job, out)
-            ? sortie_planner_create(&session->setup, planner_spec, &session->error)
-            : NULL;
-    bool done = planner && sortie_plan_from_start(&plan, planner, &session->error);
+    SortieScoredPlan scored = {0};
+    bool done = claim_output(&job, out) &&
+                sortie_scored_plan_make(&scored, session->scenario.world, &session->setup,
+                                        planner_spec, &session->error);
     if (done) {
-        sortie_plan_json(&job.json, &plan, planner);
+        sortie_plan_json(&job.json, &scored);
+        sortie_text_append(&job.saved, scored.file.data, scored.file.length);
+        job.began = sortie_seconds() - scored.seconds;
     }
-    if (done && out) {
-        sortie_plan_write(&plan, &job.saved);
-    }
-    sortie_plan_free(&plan);
-    sortie_planner_free(planner);
+    sortie_scored_plan_free(&scored);
     return end(&job, done);
 }
 

@@ -13,23 +13,15 @@ static const SortieOption options[] = {
     {0},
 };
 
-static bool save(const SortiePlan *plan, const char *path, SortieError *error) {
-    SortieText text = {0};
-    sortie_plan_write(plan, &text);
-    bool saved = sortie_file_write(path, &text, error);
-    sortie_text_free(&text);
-    return saved;
-}
-
-static void print(Cli *cli, const SortiePlan *plan, const SortiePlanner *planner, double seconds) {
+static void print(Cli *cli, const SortieScoredPlan *scored) {
     if (!cli->json) {
-        sortie_plan_text(&cli->out, plan, planner, seconds);
+        sortie_plan_text(&cli->out, scored);
         return;
     }
     SortieWriter out = {.text = &cli->out};
     sortie_write_object(&out, NULL, SORTIE_BLOCK);
-    sortie_plan_json(&out, plan, planner);
-    sortie_write_number(&out, "seconds", seconds);
+    sortie_plan_json(&out, scored);
+    sortie_write_number(&out, "seconds", scored->seconds);
     sortie_write_end(&out);
 }
 
@@ -39,17 +31,14 @@ static bool plan_command(Cli *cli, const void *given) {
     if (!cli_load(cli, cli->arguments.items[0]) || !cli_claim_output(cli, settings->out)) {
         return false;
     }
-    double began = sortie_seconds();
-    SortiePlan plan = {0};
-    SortiePlanner *planner = sortie_planner_create(&cli->setup, settings->planner, &cli->error);
-    bool done = planner && sortie_plan_from_start(&plan, planner, &cli->error);
-    double seconds = sortie_seconds() - began;
-    done = done && (!settings->out || save(&plan, settings->out, &cli->error));
+    SortieScoredPlan scored;
+    bool done = sortie_scored_plan_make(&scored, cli->scenario.world, &cli->setup,
+                                        settings->planner, &cli->error) &&
+                (!settings->out || sortie_file_write(settings->out, &scored.file, &cli->error));
     if (done) {
-        print(cli, &plan, planner, seconds);
+        print(cli, &scored);
     }
-    sortie_plan_free(&plan);
-    sortie_planner_free(planner);
+    sortie_scored_plan_free(&scored);
     return done;
 }
 

@@ -55,19 +55,24 @@ static void check_keys(const SortieValue *object, const char *const *keys,
 }
 
 SortieValue sortie_read_top(SortieReader *reader, const cJSON *json, const char *const *keys) {
+    return sortie_read_top_up_to(reader, json, keys, SORTIE_FORMAT);
+}
+
+SortieValue sortie_read_top_up_to(SortieReader *reader, const cJSON *json, const char *const *keys,
+                                  int32_t newest) {
     SortieValue top = {.reader = reader, .json = json};
     const cJSON *format = sortie_member(&top, "format").json;
     if (!cJSON_IsObject(json)) {
         sortie_complain_of_type(&top, "a JSON object, in { }", "");
         top.json = NULL;
-    } else if (cJSON_GetNumberValue(format) >= SORTIE_FORMAT + 1) {
+    } else if (cJSON_GetNumberValue(format) >= newest + 1) {
         sortie_read_fail(&top, "format",
                          "format %g is newer than format %d, which Sortie %s reads; "
                          "use a newer Sortie",
-                         cJSON_GetNumberValue(format), SORTIE_FORMAT, SORTIE_VERSION);
+                         cJSON_GetNumberValue(format), newest, SORTIE_VERSION);
         top.json = NULL;
     } else if (keys) {
-        sortie_read_whole(&top, "format", 1, SORTIE_FORMAT, SORTIE_FORMAT);
+        sortie_read_whole(&top, "format", 1, newest, newest);
         check_keys(&top, keys, SORTIE_KEYS("format", "kind", "name", "description", "$schema"));
     }
     return top;

@@ -85,6 +85,10 @@ bool sortie_read_mismatch(const SortieValue *value, const char *wanted);
 // `json` is NULL. With NULL for `keys`, only that much is checked.
 SortieValue sortie_read_top(SortieReader *reader, const cJSON *json, const char *const *keys);
 
+// The same for a file whose formats go up to `newest`, and not SORTIE_FORMAT.
+SortieValue sortie_read_top_up_to(SortieReader *reader, const cJSON *json, const char *const *keys,
+                                  int32_t newest);
+
 // Checks that a value is an object with no keys but these and `description`. False if it is no
 // object; its fields then read as their stand-ins with no further message.
 bool sortie_read_entry(const SortieValue *value, const char *const *keys);

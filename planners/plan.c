@@ -45,13 +45,27 @@ void sortie_plan_add_target(SortiePlan *plan, int32_t uav, int32_t target, int32
     }
 }
 
+void sortie_plan_add_tries(SortiePlan *plan, int32_t uav, int32_t target, int32_t start,
+                           int32_t until) {
+    const SortieTarget *aim = &plan->mission->targets[target];
+    SortiePlanRoute *route = &plan->routes[uav];
+    SortiePlanOrder order = {
+        SORTIE_ENGAGING, aim->node, target, start, sortie_ticks_add(until, aim->duration),
+        .until = until};
+    // It takes the place of the first try, if that needed an order.
+    const SortiePlanOrder *last =
+        route->order_count > 0 ? &route->orders[route->order_count - 1] : NULL;
+    route->order_count -= last && last->task == SORTIE_ENGAGING && last->goal == target;
+    sortie_plan_add_order(plan, uav, order);
+}
+
 void sortie_plan_add_task(SortiePlan *plan, const SortieState *state, int32_t uav) {
     const SortieUavState *now = &sortie_state_uavs(state)[uav];
     int32_t tick = state->clock.tick;
     if (now->task != SORTIE_IDLE && sortie_uav_airborne(now)) {
         sortie_plan_add_order(plan, uav,
                               (SortiePlanOrder){now->task, now->node, now->goal, tick - now->spent,
-                                                sortie_ticks_add(tick, now->left)});
+                                                .end = sortie_ticks_add(tick, now->left)});
     }
 }
 
@@ -72,17 +86,21 @@ int32_t sortie_plan_order_ticks(const SortieMission *mission, int32_t uav, Sorti
 
 void sortie_plan_record(SortiePlan *plan, const SortieState *state, int32_t uav, int32_t order) {
     SortiePlanRoute *route = &plan->routes[uav];
-    int32_t node = sortie_state_uavs(state)[uav].node;
+    const SortieUavState *now = &sortie_state_uavs(state)[uav];
     if (route->order_count > 0) {
         const SortiePlanOrder *last = &route->orders[route->order_count - 1];
-        route->order_count -= last->task == SORTIE_FLYING && last->node == node;
+        route->order_count -= last->task == SORTIE_FLYING && last->node == now->node;
     }
     SortieOrder meaning = sortie_order_meaning(plan->mission, state, uav, order);
     if (meaning.task != SORTIE_IDLE) {
-        SortiePlanOrder timed = {meaning.task, node, meaning.goal, state->clock.tick, 0};
-        timed.end =
-            sortie_ticks_add(timed.tick, sortie_plan_order_ticks(plan->mission, uav, timed));
+        SortiePlanOrder timed = {meaning.task, now->node, meaning.goal, .tick = state->clock.tick};
+        int32_t ticks = sortie_plan_order_ticks(plan->mission, uav, timed);
+        timed.end = sortie_ticks_add(timed.tick, ticks);
         sortie_plan_add_order(plan, uav, timed);
+        // Without this, `follow` would rescue a flight that made for a base too late.
+        route->never_turns_back |= meaning.task == SORTIE_FLYING &&
+                                   plan->mission->nodes[meaning.goal].base &&
+                                   ticks > sortie_endurance(plan->mission, timed.tick, now->fuel);
     }
 }
 
@@ -150,13 +168,54 @@ static bool explain(SortiePlan *plan, const SortieState *state, SortieError *err
     return router || sortie_out_of_memory(error);
 }
 
+// Whether being at an order's node on time tries a target that is not yet open `gain` ticks sooner.
+static bool awaits_window(const SortieMission *mission, int32_t uav, const SortiePlanOrder *order,
+                          int32_t gain) {
+    const SortieNode *node = &mission->nodes[order->node];
+    for (int32_t k = 0; k < node->target_count; k++) {
+        const SortieTarget *target =
+            &mission->targets[mission->targets_by_node[node->first_target + k]];
+        if (target->duration == 0 && target->hiding.known && order->tick - gain < target->open &&
+            target->open <= order->tick && sortie_uav_can_strike(&mission->uavs[uav], target)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Ticks allow for every try. A UAV that needs fewer flies on at once, up to its next planned wait,
+// launch, engagement or window.
+static void settle_ticks(SortiePlan *plan, int32_t uav) {
+    const SortieMission *mission = plan->mission;
+    const SortiePlanRoute *route = &plan->routes[uav];
+    int32_t gain = 0; // the most ticks that it can be ahead by
+    for (int32_t k = 1; k < route->order_count; k++) {
+        SortiePlanOrder *order = &route->orders[k];
+        const SortiePlanOrder *before = order - 1;
+        if (order->tick < before->end) {
+            order->end = sortie_ticks_add(before->end, order->end - order->tick);
+            order->tick = before->end;
+        }
+        gain = before->until > 0 ? before->end - before->tick : before->early ? gain : 0;
+        order->early |= gain > 0 && order->task == SORTIE_FLYING && order->tick == before->end &&
+                        !mission->nodes[order->node].base &&
+                        !awaits_window(mission, uav, order, gain);
+    }
+}
+
 static bool ask(SortiePlan *plan, SortiePilot *pilot, SortieEpisode *episode,
                 SortieDecision *decision) {
     const SortiePlannerType *type = pilot->planner->type;
     if (!type->plan) {
         return fly_likeliest(plan, pilot, episode, decision);
     }
-    return type->plan(pilot, decision, plan) || sortie_pilot_blame(pilot, decision, -1);
+    if (!type->plan(pilot, decision, plan)) {
+        return sortie_pilot_blame(pilot, decision, -1);
+    }
+    for (int32_t uav = 0; uav < plan->mission->uav_count; uav++) {
+        settle_ticks(plan, uav);
+    }
+    return true;
 }
 
 bool sortie_plan_make(SortiePlan *plan, SortiePilot *pilot, const void *state, const void *memory,

@@ -8,7 +8,7 @@
 
 SORTIE_BEGIN_PUBLIC
 
-enum { SORTIE_PLAN_FORMAT = 1, SORTIE_PLAN_FIGURES = 8 };
+enum { SORTIE_PLAN_FORMAT = 2, SORTIE_PLAN_FIGURES = 8 };
 
 // A `go` or an `engage`. Between one's `end` and the next one's `tick`, the UAV waits.
 typedef struct SortiePlanOrder {
@@ -16,6 +16,10 @@ typedef struct SortiePlanOrder {
     int32_t node; // where it is given
     int32_t goal; // the node to fly to, or the target to engage
     int32_t tick, end;
+    // If above 0, an `engage` goes on for as long as its target is live, with tries that start up
+    // to this tick. `end` is then that of the last one.
+    int32_t until;
+    bool early; // it does not wait for `tick`, which is only when it is expected
 } SortiePlanOrder;
 
 typedef struct SortiePlanTarget {
@@ -27,6 +31,7 @@ typedef struct SortiePlanRoute {
     SortiePlanTarget *targets;
     SortiePlanOrder *orders; // with every node that it flies through
     int32_t target_count, order_count;
+    bool never_turns_back; // even where it would miss its flight home
 } SortiePlanRoute;
 
 typedef struct SortieUnassigned {
@@ -43,7 +48,7 @@ typedef struct SortiePlanFigure {
 
 typedef struct SortiePlan {
     const SortieMission *mission;
-    double score;            // the expected return from `tick` on, each target counted once
+    double score;            // the planner's own estimate of the return from `tick` on
     SortiePlanRoute *routes; // one for each UAV
     SortieUnassigned *unassigned;
     SortiePlanFigure figures[SORTIE_PLAN_FIGURES];
@@ -67,6 +72,10 @@ void sortie_plan_add_order(SortiePlan *plan, int32_t uav, SortiePlanOrder order)
 void sortie_plan_add_target(SortiePlan *plan, int32_t uav, int32_t target, int32_t start);
 void sortie_plan_add_figure(SortiePlan *plan, const char *name, double value, bool is_flag);
 
+// Has a UAV stay for more tries at the target that it has just tried at tick `start`.
+void sortie_plan_add_tries(SortiePlan *plan, int32_t uav, int32_t target, int32_t start,
+                           int32_t until);
+
 // Adds the task that a UAV has under way, if any.
 void sortie_plan_add_task(SortiePlan *plan, const SortieState *state, int32_t uav);
 
@@ -80,6 +89,15 @@ void sortie_plan_record(SortiePlan *plan, const SortieState *state, int32_t uav,
 // The plan file. Reading fills in only the orders of an open plan, and reports every error.
 void sortie_plan_write(const SortiePlan *plan, SortieText *text);
 bool sortie_plan_read(SortiePlan *plan, const char *path, SortieError *error);
+bool sortie_plan_parse(SortiePlan *plan, const SortieText *text, const char *label,
+                       SortieError *error);
+
+// A `follow` for the plan file in `text`.
+SortiePlanner *sortie_follow_create(const SortieSetup *setup, const SortieText *text,
+                                    const char *label, SortieError *error);
+
+// The plan that a `follow` flies, or NULL for any other planner.
+const SortiePlan *sortie_followed_plan(const SortiePlanner *planner);
 
 SORTIE_END_PUBLIC
 

@@ -1,4 +1,5 @@
 // The plan file: for each UAV, its `go` and `engage` orders with the ticks at which they are due.
+#include "agents/arithmetic.h"
 #include "agents/paths.h"
 #include "engine/file.h"
 #include "engine/reader.h"
@@ -10,15 +11,23 @@ static void write_route(SortieWriter *out, const SortiePlan *plan, int32_t uav) 
     const SortiePlanRoute *route = &plan->routes[uav];
     sortie_write_object(out, NULL, route->order_count > 0 ? SORTIE_BLOCK : SORTIE_INLINE);
     sortie_write_string(out, "uav", mission->uavs[uav].id);
+    if (route->never_turns_back) {
+        sortie_write_bool(out, "turn_back", false);
+    }
     sortie_write_list(out, "orders", SORTIE_BLOCK);
     for (int32_t k = 0; k < route->order_count; k++) {
         const SortiePlanOrder *order = &route->orders[k];
         sortie_write_object(out, NULL, SORTIE_INLINE);
-        sortie_write_integer(out, "tick", order->tick);
+        if (!order->early) {
+            sortie_write_integer(out, "tick", order->tick);
+        }
         if (order->task == SORTIE_FLYING) {
             sortie_write_string(out, "go", mission->nodes[order->goal].id);
         } else {
             sortie_write_string(out, "engage", mission->targets[order->goal].id);
+        }
+        if (order->until > 0) {
+            sortie_write_integer(out, "until", order->until);
         }
         sortie_write_end(out);
     }
@@ -26,10 +35,22 @@ static void write_route(SortieWriter *out, const SortiePlan *plan, int32_t uav) 
     sortie_write_end(out);
 }
 
+// The oldest that can hold the plan.
+static int32_t format_of(const SortiePlan *plan) {
+    bool newer = false;
+    for (int32_t uav = 0; uav < plan->mission->uav_count; uav++) {
+        newer |= plan->routes[uav].never_turns_back;
+        for (int32_t k = 0; k < plan->routes[uav].order_count; k++) {
+            newer |= plan->routes[uav].orders[k].until > 0;
+        }
+    }
+    return newer ? SORTIE_PLAN_FORMAT : 1;
+}
+
 void sortie_plan_write(const SortiePlan *plan, SortieText *text) {
     SortieWriter out = {.text = text};
     sortie_write_object(&out, NULL, SORTIE_BLOCK);
-    sortie_write_integer(&out, "format", SORTIE_PLAN_FORMAT);
+    sortie_write_integer(&out, "format", format_of(plan));
     sortie_write_string(&out, "kind", "plan");
     if (plan->mission->model.name[0] != '\0') {
         sortie_write_string(&out, "name", plan->mission->model.name);
@@ -67,6 +88,10 @@ static bool list_names(Names *names, const SortieMission *mission, SortieArena *
 static bool check_go(const SortieValue *entry, const SortieMission *mission,
                      SortiePlanOrder order) {
     const char *from = mission->nodes[order.node].id;
+    if (sortie_has(entry, "until")) {
+        return sortie_read_fail(
+            entry, "until", "only an \"engage\" has one; to put off a \"go\", give it a \"tick\"");
+    }
     if (order.goal == order.node) {
         return sortie_read_fail(
             entry, "go",
@@ -88,10 +113,11 @@ static bool check_engage(const SortieValue *entry, const SortieMission *mission,
             "\"%s\" is at \"%s\", but the UAV is then at \"%s\"; give it a \"go\" first",
             target->id, mission->nodes[target->node].id, mission->nodes[order.node].id);
     }
-    if (target->duration == 0) {
+    if (target->duration == 0 && !sortie_has(entry, "until")) {
         return sortie_read_fail(
             entry, "engage",
-            "\"%s\" has a duration of 0, so being there is enough; leave this order out",
+            "\"%s\" has a duration of 0, so being there is enough; leave this order out, or give "
+            "it an \"until\" to stay for more tries",
             target->id);
     }
     return mission->uavs[uav].role == SORTIE_STRIKER ||
@@ -103,7 +129,7 @@ static bool check_engage(const SortieValue *entry, const SortieMission *mission,
 static void read_order(SortiePlan *plan, int32_t uav, const SortieValue *entry, const Names *names,
                        SortiePlanOrder *last) {
     const SortieMission *mission = plan->mission;
-    if (!sortie_read_entry(entry, SORTIE_KEYS("tick", "go", "engage"))) {
+    if (!sortie_read_entry(entry, SORTIE_KEYS("tick", "go", "engage", "until"))) {
         last->goal = -1;
         return;
     }
@@ -128,12 +154,15 @@ static void read_order(SortiePlan *plan, int32_t uav, const SortieValue *entry, 
         .goal = sortie_read_reference(entry, goes ? "go" : "engage",
                                       goes ? &names->nodes : &names->targets),
         .tick = tick >= 0 ? tick : last->end,
+        .until =
+            (int32_t)sortie_read_whole(entry, "until", tick > 0 ? tick : 1, SORTIE_MAX_WHOLE, 0),
+        .early = tick < 0,
     };
     if (order.task == SORTIE_ENGAGING && order.goal >= 0 && tick < 0 &&
         mission->targets[order.goal].open > order.tick) {
         order.tick = mission->targets[order.goal].open;
     }
-    order.end = order.tick > last->end ? order.tick : last->end;
+    order.end = sortie_most(sortie_most(order.tick, order.until), last->end);
     if (order.node >= 0 && order.goal >= 0 &&
         (goes ? check_go(entry, mission, order) : check_engage(entry, mission, uav, order))) {
         order.end = sortie_ticks_add(order.end, sortie_plan_order_ticks(mission, uav, order));
@@ -145,38 +174,40 @@ static void read_order(SortiePlan *plan, int32_t uav, const SortieValue *entry, 
 static void read_routes(SortiePlan *plan, const SortieValue *top, const Names *names, bool *given) {
     SortieValue routes = sortie_read_list(top, "routes", 1, SORTIE_JSON_MAX_ENTRIES);
     for (SortieValue route = sortie_first(&routes); route.json; sortie_next(&route)) {
-        sortie_read_entry(&route, SORTIE_KEYS("uav", "orders"));
+        sortie_read_entry(&route, SORTIE_KEYS("uav", "turn_back", "orders"));
         int32_t uav = sortie_read_reference(&route, "uav", &names->uavs);
         if (uav >= 0 && given[uav]) {
             sortie_read_fail(&route, "uav", "\"%s\" already has a route; join the two",
                              plan->mission->uavs[uav].id);
         }
+        bool turns_back = sortie_read_bool(&route, "turn_back", true);
         SortieValue orders = sortie_read_list(&route, "orders", 0, SORTIE_JSON_MAX_ENTRIES);
         SortiePlanOrder last = {.task = SORTIE_FLYING,
                                 .goal = uav < 0 ? -1 : plan->mission->uavs[uav].base};
         for (SortieValue order = sortie_first(&orders); order.json && uav >= 0;
              sortie_next(&order)) {
             read_order(plan, uav, &order, names, &last);
+            plan->routes[uav].never_turns_back = !turns_back;
             given[uav] = true;
         }
     }
 }
 
-bool sortie_plan_read(SortiePlan *plan, const char *path, SortieError *error) {
-    cJSON *json = sortie_json_read(path, error);
+// It frees `json`, which is NULL after an error.
+static bool read_plan(SortiePlan *plan, cJSON *json, const char *label, SortieError *error) {
     if (!json) {
         return false;
     }
-    SortieReader reader = {.label = sortie_file_label(path), .error = error};
+    SortieReader reader = {.label = label, .error = error};
     SortieArena arena = {0};
     Names names;
     bool *given = sortie_arena_alloc(&arena, (size_t)plan->mission->uav_count, sizeof *given);
-    SortieValue top = sortie_read_top(&reader, json, NULL);
+    SortieValue top = sortie_read_top_up_to(&reader, json, NULL, SORTIE_PLAN_FORMAT);
     if (top.json && (sortie_has(&top, "horizon") || sortie_has(&top, "unassigned"))) {
         sortie_read_fail(&top, NULL,
                          "this is not a plan file; `sortie plan --out FILE` writes one");
     } else if (top.json && list_names(&names, plan->mission, &arena)) {
-        top = sortie_read_top(&reader, json, SORTIE_KEYS("routes"));
+        top = sortie_read_top_up_to(&reader, json, SORTIE_KEYS("routes"), SORTIE_PLAN_FORMAT);
         sortie_read_choice(&top, "kind", SORTIE_KEYS("plan"), 0);
         read_routes(plan, &top, &names, given);
     }
@@ -186,4 +217,13 @@ bool sortie_plan_read(SortiePlan *plan, const char *path, SortieError *error) {
     sortie_arena_free(&arena);
     cJSON_Delete(json);
     return !reader.failed;
+}
+
+bool sortie_plan_read(SortiePlan *plan, const char *path, SortieError *error) {
+    return read_plan(plan, sortie_json_read(path, error), sortie_file_label(path), error);
+}
+
+bool sortie_plan_parse(SortiePlan *plan, const SortieText *text, const char *label,
+                       SortieError *error) {
+    return read_plan(plan, sortie_json_parse(text->data, text->length, label, error), label, error);
 }

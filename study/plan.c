@@ -3,6 +3,8 @@
 #include "engine/episode.h"
 #include "engine/table.h"
 
+#include <inttypes.h>
+
 bool sortie_plan_from_start(SortiePlan *plan, const SortiePlanner *planner, SortieError *error) {
     SortieEpisode episode;
     *plan = (SortiePlan){0};
@@ -14,6 +16,31 @@ bool sortie_plan_from_start(SortiePlan *plan, const SortiePlanner *planner, Sort
     }
     sortie_episode_close(&episode);
     return made;
+}
+
+bool sortie_scored_plan_make(SortieScoredPlan *scored, const SortieModel *world,
+                             const SortieSetup *setup, const char *spec, SortieError *error) {
+    double began = sortie_seconds();
+    *scored = (SortieScoredPlan){sortie_planner_create(setup, spec, error), .believed.mean = NAN};
+    if (!scored->planner || !sortie_plan_from_start(&scored->plan, scored->planner, error)) {
+        return false;
+    }
+    scored->seconds = sortie_seconds() - began;
+
+    // One flight of a `follow` would leave out the tries that it did not need.
+    const SortiePlan *followed = sortie_followed_plan(scored->planner);
+    sortie_plan_write(followed ? followed : &scored->plan, &scored->file);
+    SortieSetup truth = {setup->catalog, world, .seed = setup->seed, .control = setup->control};
+    return (!scored->file.failed || sortie_out_of_memory(error)) &&
+           sortie_score(&scored->score, &truth, &scored->file, error) &&
+           (setup->model == world || sortie_score(&scored->believed, setup, &scored->file, error));
+}
+
+void sortie_scored_plan_free(SortieScoredPlan *scored) {
+    sortie_text_free(&scored->file);
+    sortie_plan_free(&scored->plan);
+    sortie_planner_free(scored->planner);
+    *scored = (SortieScoredPlan){0};
 }
 
 static bool is_idle(const SortiePlanRoute *route) {
@@ -44,11 +71,18 @@ static void write_route(SortieWriter *out, const SortieMission *mission, int32_t
     sortie_write_end(out);
 }
 
-void sortie_plan_json(SortieWriter *out, const SortiePlan *plan, const SortiePlanner *planner) {
+void sortie_plan_json(SortieWriter *out, const SortieScoredPlan *scored) {
+    const SortiePlan *plan = &scored->plan;
     const SortieMission *mission = plan->mission;
     sortie_write_string(out, "scenario", mission->model.name);
-    sortie_write_string(out, "planner", planner->spec);
-    sortie_write_number(out, "score", plan->score);
+    sortie_write_string(out, "planner", scored->planner->spec);
+    sortie_write_number(out, "score", scored->score.mean);
+    sortie_write_number(out, "stderr", scored->score.standard_error);
+    sortie_write_integer(out, "episodes", scored->score.episodes);
+    if (!isnan(scored->believed.mean)) {
+        sortie_write_number(out, "believed_score", scored->believed.mean);
+        sortie_write_number(out, "believed_stderr", scored->believed.standard_error);
+    }
     sortie_write_bool(out, "likeliest", plan->likeliest);
     sortie_write_list(out, "routes", SORTIE_BLOCK);
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {
@@ -80,15 +114,27 @@ void sortie_plan_json(SortieWriter *out, const SortiePlan *plan, const SortiePla
     }
 }
 
-static void print_figures(SortieText *out, const SortiePlan *plan, const SortiePlanner *planner,
-                          double seconds) {
+static void print_score(SortieTable *table, const char *name, SortieScore score) {
+    sortie_table_cell(table, "%s", name);
+    if (score.episodes == 0) {
+        sortie_table_cell(table, "%.7g", score.mean);
+    } else {
+        sortie_table_cell(table, "%.6g (standard error %.2g, over %" PRId64 " episodes)",
+                          score.mean, score.standard_error, score.episodes);
+    }
+    sortie_table_end_row(table);
+}
+
+static void print_figures(SortieText *out, const SortieScoredPlan *scored) {
+    const SortiePlan *plan = &scored->plan;
     SortieTable table = {0};
     sortie_table_cell(&table, "planner");
-    sortie_table_cell(&table, "%s", planner->spec);
+    sortie_table_cell(&table, "%s", scored->planner->spec);
     sortie_table_end_row(&table);
-    sortie_table_cell(&table, "score");
-    sortie_table_cell(&table, "%.7g", plan->score);
-    sortie_table_end_row(&table);
+    print_score(&table, "score", scored->score);
+    if (!isnan(scored->believed.mean)) {
+        print_score(&table, "as believed", scored->believed);
+    }
     for (const SortiePlanFigure *figure = plan->figures;
          figure < plan->figures + plan->figure_count; figure++) {
         sortie_table_cell(&table, "%s", figure->name);
@@ -100,7 +146,7 @@ static void print_figures(SortieText *out, const SortiePlan *plan, const SortieP
         sortie_table_end_row(&table);
     }
     sortie_table_cell(&table, "seconds");
-    sortie_table_cell(&table, "%.3g", seconds);
+    sortie_table_cell(&table, "%.3g", scored->seconds);
     sortie_table_end_row(&table);
     sortie_table_finish(&table, out);
 }
@@ -135,14 +181,19 @@ static void print_routes(SortieText *out, const SortiePlan *plan) {
     sortie_table_finish(&table, out);
 }
 
-void sortie_plan_text(SortieText *out, const SortiePlan *plan, const SortiePlanner *planner,
-                      double seconds) {
-    print_figures(out, plan, planner, seconds);
-    if (plan->likeliest) {
+void sortie_plan_text(SortieText *out, const SortieScoredPlan *scored) {
+    const SortiePlan *plan = &scored->plan;
+    print_figures(out, scored);
+    if (sortie_followed_plan(scored->planner)) {
+        sortie_text_printf(out,
+                           "\nThe score is the plan file's. Below is how it is flown when each "
+                           "draw has its likeliest outcome.\n");
+    } else if (plan->likeliest) {
         sortie_text_printf(out,
                            "\nThis planner lays out no routes ahead. Below is what it flies when "
                            "each draw has its\n"
-                           "likeliest outcome, and the score is the return of that one flight.\n");
+                           "likeliest outcome. The score is that of giving these orders whatever "
+                           "happens; `sortie run`\ngives the planner's own return.\n");
     }
     sortie_text_printf(out, "\n");
     print_routes(out, plan);

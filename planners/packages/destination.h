@@ -20,7 +20,7 @@ Destination sortie_destination_home(Assigner *assigner, int32_t uav, Position fr
 int32_t sortie_destination_next(Assigner *assigner, int32_t uav, int32_t from,
                                 const Destination *destination);
 
-// plan.c. The packages that are formed by now, each with one strike and the flight home.
+// plan.c. The packages that are formed by now, each with its tries and the flight home.
 bool sortie_packages_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *plan);
 
 // variants.c

@@ -5,20 +5,23 @@
 static void plan_legs(Assigner *assigner, SortiePlan *plan, int32_t uav, Destination destination,
                       Position *at) {
     const SortieMission *mission = assigner->mission;
-    for (int32_t next;
-         (next = sortie_destination_next(assigner, uav, at->node, &destination)) != at->node;) {
+    PathCache *cache = &assigner->pricer.attrition.cache;
+    while (true) {
+        if (destination.routing == VIA_DEPOT &&
+            sortie_path_cache_depot(cache, uav, destination.to) == at->node) {
+            destination.routing = QUICKEST;
+        }
+        int32_t next = sortie_destination_next(assigner, uav, at->node, &destination);
+        if (next == at->node) {
+            return;
+        }
         int32_t leave = sortie_most(at->tick, destination.leave);
-        SortiePlanOrder leg = {SORTIE_FLYING, at->node, next, leave, 0};
+        SortiePlanOrder leg = {SORTIE_FLYING, at->node, next, .tick = leave};
         int32_t end = leg.end = sortie_ticks_add(leave, sortie_plan_order_ticks(mission, uav, leg));
         sortie_plan_add_order(plan, uav, leg);
         int32_t fuel = sortie_burn(at->fuel, end - (at->airborne ? at->tick : leave));
         const SortieNode *place = &mission->nodes[next];
         *at = (Position){next, end, place->refuel ? mission->uavs[uav].fuel : fuel, !place->base};
-        if (destination.routing == VIA_DEPOT &&
-            sortie_path_cache_depot(&assigner->pricer.attrition.cache, uav, destination.to) ==
-                next) {
-            destination.routing = QUICKEST;
-        }
     }
 }
 
@@ -28,18 +31,14 @@ static void plan_uav(Assigner *assigner, SortiePlan *plan, int32_t uav) {
     int32_t began = assigner->state->clock.tick - current->spent;
 
     // The task in hand. Gains are counted from flying straight home, so the score starts at that.
-    if (current->task != SORTIE_IDLE) {
-        sortie_plan_add_order(
-            plan, uav,
-            (SortiePlanOrder){current->task, current->node, current->goal, began, at.tick});
-    }
+    sortie_plan_add_task(plan, assigner->state, uav);
     if (current->task == SORTIE_ENGAGING) {
         sortie_plan_add_target(plan, uav, current->goal, began);
     }
     plan->score -= sortie_pricer_egress(&assigner->pricer, uav)->cost +
                    assigner->mission->fuel_cost * (at.tick - assigner->state->clock.tick);
 
-    // The way to the target, one strike, and the way home.
+    // The way to the target, the tries that pay, and the way home.
     Destination destination = sortie_destination_of(assigner, uav);
     if (destination.raid && !destination.raid->engaging) {
         plan_legs(assigner, plan, uav, destination, &at);
@@ -50,7 +49,11 @@ static void plan_uav(Assigner *assigner, SortiePlan *plan, int32_t uav) {
             sortie_plan_add_target(plan, uav, target, start);
             if (end > start) {
                 sortie_plan_add_order(
-                    plan, uav, (SortiePlanOrder){SORTIE_ENGAGING, at.node, target, start, end});
+                    plan, uav,
+                    (SortiePlanOrder){SORTIE_ENGAGING, at.node, target, start, .end = end});
+            }
+            if (destination.raid->quote.until > start) {
+                sortie_plan_add_tries(plan, uav, target, start, destination.raid->quote.until);
             }
         }
         at = (Position){at.node, end, sortie_burn(at.fuel, end - at.tick), true};

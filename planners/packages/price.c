@@ -22,6 +22,7 @@ typedef struct OnStation {
     double tick_cost;         // of each further tick
     double late_cost;         // and more, for each tick out of the reserve for slips
     int32_t spare, latest, shots;
+    int32_t hops; // the most that a striker flies to get there
 } OnStation;
 
 // How many targets at a node, other than `wanted`, take a shot from a striker that is there then.
@@ -47,6 +48,7 @@ static int32_t shots_taken(const Pricer *pricer, const SortieUav *spec, int32_t 
 static int32_t shots_on_arrival(Pricer *pricer, const Package *package, int32_t uav,
                                 const Ingress *ingress, int32_t tick, Routing routing) {
     const SortieMission *mission = pricer->mission;
+    PathCache *cache = &pricer->attrition.cache;
     int32_t shots = ingress->path->to_first_refuel >= 0
                         ? ingress->spec->shots
                         : sortie_state_uavs(pricer->attrition.state)[uav].shots;
@@ -55,8 +57,14 @@ static int32_t shots_on_arrival(Pricer *pricer, const Package *package, int32_t 
         return shots;
     }
     int32_t end = mission->targets[package->target].node;
-    for (int32_t node = ingress->from.node; node != end && routing != VIA_DEPOT;) {
-        SortieWay hop = sortie_path_cache_hop(&pricer->attrition.cache, uav, node, end, routing);
+    int32_t node = ingress->from.node;
+    if (routing == VIA_DEPOT) {
+        int32_t depot = sortie_path_cache_depot(cache, uav, end);
+        tick += sortie_travel_way(cache->quickest_ways, uav, node, depot, SORTIE_QUICKEST).ticks;
+        node = depot;
+    }
+    while (node != end) {
+        SortieWay hop = sortie_path_cache_hop(cache, uav, node, end, routing);
         node = hop.next;
         tick += hop.ticks;
         shots -= shots_taken(pricer, ingress->spec, node, tick, package->target);
@@ -254,6 +262,7 @@ static void add_flight(const Package *package, Pricer *pricer, int32_t flight,
     station->retry_misses *= sortie_power(1 - fires_again * success, who.count);
     station->present = fires < station->present ? fires : station->present;
     station->shots = sortie_least(station->shots, ingress->shots);
+    station->hops = sortie_most(station->hops, path->hops);
     quote->threatened |= sortie_attrition_threatens(attrition, path) || survives_tick < 1;
 }
 
@@ -323,10 +332,18 @@ static void add_tries(const Package *package, const Pricer *pricer, const OnStat
             seen = hidden * target->hiding.emerge;
             hidden -= seen;
         }
+        quote->until = sortie_most(quote->until, quote->strike + waited + left * step);
         quote->reward += seen * reward;
         quote->gain += seen * net;
         discount *= decay * (station->retry_misses < 1 ? (1 - station->retry_misses) : 0) /
                     (station->all_miss < 1 ? 1 - station->all_miss : 1);
+    }
+
+    // Tries that only the shots limit can as well be made after a slip.
+    if (mission->slip > 0 && retries.count > 0 && retries.count == station->shots - 1) {
+        int32_t delay = sortie_travel_reserve(pricer->attrition.cache.quickest_ways, station->hops);
+        int32_t wait = sortie_least(sortie_ticks_add(retries.count * step, delay), spare);
+        quote->until = sortie_most(quote->until, quote->strike + wait);
     }
 }
 
@@ -336,6 +353,7 @@ static void price_routing(const Package *package, Pricer *pricer, Routing routin
     quote->gain = -INFINITY;
     quote->reward = quote->cleared = quote->losses = 0;
     quote->threatened = quote->one_way = false;
+    quote->until = 0;
     quote->routing = routing;
     sortie_path_cache_make_room(&attrition->cache);
     if (!find_paths(package, pricer, ingresses, quote)) {

@@ -29,6 +29,7 @@ typedef struct Quote {
     bool threatened; // a site may fire on a striker
     bool one_way;    // a member will not come back
     int32_t strike;  // the tick of the first try
+    int32_t until;   // and the latest start of another that pays
     Routing routing;
     int32_t leaves[MOST_FLIGHTS]; // when each flight sets out
 } Quote;

@@ -280,7 +280,7 @@ bool sortie_flight_hop(Flight *flight, SortieWay hop) {
     if (flight->log && flight->log->plan) {
         sortie_plan_add_order(flight->log->plan, flight->uav,
                               (SortiePlanOrder){SORTIE_FLYING, flight->node, hop.next, flight->tick,
-                                                sortie_ticks_add(flight->tick, hop.ticks)});
+                                                .end = sortie_ticks_add(flight->tick, hop.ticks)});
     }
     flight->hops += hop.hops;
     flight->launches += flight->landed;

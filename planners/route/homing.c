@@ -1,17 +1,12 @@
 // The end of a flight: home by the better way, or nowhere if it may stay aloft.
 #include "planners/route/flight.h"
 
-static bool may_stay(const Flight *flight) {
-    return !flight->router->mission->must_land &&
-           flight->fuel > sortie_most(sortie_flight_ticks_left(flight), 0);
+static int32_t endurance(const Flight *flight) {
+    return sortie_endurance(flight->router->mission, flight->tick, flight->fuel);
 }
 
-// The ticks in which it has to be down.
-static int32_t endurance(const Flight *flight) {
-    if (may_stay(flight)) {
-        return SORTIE_UNLIMITED;
-    }
-    return sortie_least(flight->fuel, sortie_flight_ticks_left(flight));
+static bool may_stay(const Flight *flight) {
+    return endurance(flight) == SORTIE_UNLIMITED;
 }
 
 static SortieWay way_home(const Flight *flight, SortieManner manner) {

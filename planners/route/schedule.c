@@ -128,8 +128,9 @@ static bool approach(Flight *flight, SortieVisit plan, SortieWay way) {
 static void log_engagement(const Flight *flight, int32_t target, int32_t start) {
     if (flight->log && flight->log->plan) {
         int32_t end = start + flight->router->mission->targets[target].duration;
-        sortie_plan_add_order(flight->log->plan, flight->uav,
-                              (SortiePlanOrder){SORTIE_ENGAGING, flight->node, target, start, end});
+        sortie_plan_add_order(
+            flight->log->plan, flight->uav,
+            (SortiePlanOrder){SORTIE_ENGAGING, flight->node, target, start, .end = end});
     }
 }
 
@@ -269,8 +270,9 @@ static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t la
         sortie_flight_try(flight, visit->target, start);
         flight->waited += step;
         visit->last = start;
-        if (step == target->duration && target->retry) {
-            log_engagement(flight, visit->target, start);
+        if (flight->log && flight->log->plan) {
+            sortie_plan_add_tries(flight->log->plan, flight->uav, visit->target, visit->start,
+                                  start);
         }
     }
 }
@@ -328,6 +330,34 @@ static double close_stage(const Flight *flight, SortieStage *stage) {
     return flight->value;
 }
 
+// The tries that pay at the last target, and then the flight home.
+static void finish(Flight *flight, SortieRoute *route) {
+    SortieVisit *last = route->count > 0 ? &route->visits[route->count - 1] : NULL;
+    if (!last || !may_linger(flight, last)) {
+        sortie_flight_home(flight);
+        return;
+    }
+    Flight first_try = *flight;
+    linger(flight, last, sortie_flight_spare(flight), 0);
+    bool logs_tries = flight->log && flight->log->plan && last->last > last->start;
+
+    // Tries that only its shots limit can as well be made after a slip.
+    if (logs_tries && flight->shots == 0) {
+        int32_t reserve = sortie_travel_reserve(flight->router->travel, flight->hops);
+        int32_t later = sortie_most(sortie_least(reserve, sortie_flight_spare(flight)), 0);
+        sortie_plan_add_tries(flight->log->plan, flight->uav, last->target, last->start,
+                              last->last + later);
+    }
+    int32_t node = flight->node;
+    sortie_flight_home(flight);
+
+    // One that may stay aloft after its last try still has to be told the way home after its first.
+    if (logs_tries && flight->node == node) {
+        first_try.trial = true;
+        sortie_flight_home(&first_try);
+    }
+}
+
 double sortie_route_walk(SortieRouter *router, SortieRoute *route, SortieStage *stages,
                          FlightLog *log, int32_t *fitting) {
     SortieStage unwanted;
@@ -351,10 +381,7 @@ double sortie_route_walk(SortieRouter *router, SortieRoute *route, SortieStage *
     }
     SortieStage *stage = stages ? &stages[route->count] : &unwanted;
     open_stage(&flight, stage);
-    if (route->count > 0 && may_linger(&flight, &route->visits[route->count - 1])) {
-        linger(&flight, &route->visits[route->count - 1], sortie_flight_spare(&flight), 0);
-    }
-    sortie_flight_home(&flight);
+    finish(&flight, route);
     flight.value += under_way;
     return total + close_stage(&flight, stage);
 }

@@ -146,7 +146,7 @@ static void plan_paths(ViewAuction *auction, const SortieMission *mission) {
         int32_t node = own->task == SORTIE_FLYING ? own->goal : own->node;
         for (int32_t i = 0; i < route->count; i++) {
             int32_t goal = mission->targets[route->visits[i].target].node;
-            SortiePlanOrder leg = {SORTIE_FLYING, node, goal, SORTIE_NEVER, SORTIE_NEVER};
+            SortiePlanOrder leg = {SORTIE_FLYING, node, goal, SORTIE_NEVER, .end = SORTIE_NEVER};
             sortie_plan_add_order(&auction->plan, uav, leg);
             node = goal;
         }

@@ -55,8 +55,9 @@ def test_no_allocation_is_taken_for_granted(sortie, root, starver, tmp_path, com
         done = subprocess.run(
             words, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=60
         )
-        # `compare` does without an optimum that it has no room for.
-        return done, re.sub(r'"(seconds|optimum|share)": [^,\n]*', "", done.stdout)
+        # Without room to solve, `compare` does without an optimum and `plan` samples its score.
+        sampled = "|score|stderr|episodes" if command.startswith("plan") else ""
+        return done, re.sub(rf'"(seconds|optimum|share{sampled})": [^,\n]*', "", done.stdout)
 
     whole, expected = attempt()
     assert whole.returncode == 0, whole.stderr

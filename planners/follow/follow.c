@@ -1,0 +1,271 @@
+// Flies a plan file. Its memory is, for each UAV, one more than the number of orders carried out,
+// negated while the UAV has turned back.
+#include "agents/arithmetic.h"
+#include "agents/orders.h"
+#include "planners/follow/needs.h"
+#include "planners/route/route.h"
+
+#include <stdlib.h>
+
+// What an order can come to, besides a legal one.
+enum { PASS = -2, TURN_BACK = -3 };
+
+typedef struct Settings {
+    const char *plan;
+} Settings;
+
+static const SortieOption options[] = {
+    {"plan", SORTIE_STRING, offsetof(Settings, plan),
+     .help = "the file of timed orders, from `plan --out` or written by hand; required"},
+    {0},
+};
+
+typedef struct Shared {
+    SortiePlan plan;
+    Needs **needs;
+} Shared;
+
+// A plan file that is already in memory.
+typedef struct Given {
+    const SortieText *text;
+    const char *label;
+} Given;
+
+static bool create(SortiePlanner *planner, SortieError *error) {
+    const Settings *settings = planner->settings;
+    const SortieMission *mission = sortie_mission_of(planner->setup.model);
+    const Given *given = planner->shared;
+    Shared *shared = planner->shared = sortie_arena_alloc(&planner->arena, 1, sizeof *shared);
+    if (!shared) {
+        return sortie_out_of_memory(error);
+    }
+    if (!given && !settings->plan) {
+        return sortie_fail(
+            error, SORTIE_BAD_INPUT,
+            "follow needs a plan, as in follow:plan=FILE; `sortie plan --out FILE` writes one");
+    }
+    planner->memory_size = (size_t)mission->uav_count * sizeof(int32_t);
+    if (!sortie_plan_open(&shared->plan, mission, error) ||
+        !(given ? sortie_plan_parse(&shared->plan, given->text, given->label, error)
+                : sortie_plan_read(&shared->plan, settings->plan, error))) {
+        return false;
+    }
+    shared->needs = sortie_plan_needs(&shared->plan, &planner->arena);
+    return shared->needs || sortie_out_of_memory(error);
+}
+
+static void destroy(SortiePlanner *planner) {
+    if (planner->shared) {
+        sortie_plan_free(&((Shared *)planner->shared)->plan);
+    }
+}
+
+static bool open_pilot(SortiePilot *pilot, SortieError *error) {
+    pilot->workspace =
+        sortie_router_create(sortie_mission_of(pilot->planner->setup.model),
+                             (SortieTravelRules){.risk = SORTIE_DEFAULT_RISK}, &pilot->arena);
+    return pilot->workspace || sortie_out_of_memory(error);
+}
+
+// One UAV's place in the plan, at one decision.
+typedef struct Cursor {
+    const SortieMission *mission;
+    const SortieState *state;
+    const SortiePlanRoute *route;
+    const Needs *needs;
+    int32_t uav;
+    int32_t done; // orders; -1 if it is off the plan
+    int32_t *until;
+} Cursor;
+
+// Where the plan has the UAV once it has carried out `done` orders.
+static int32_t node_after(const Cursor *cursor, int32_t done) {
+    if (done == 0) {
+        return cursor->mission->uavs[cursor->uav].base;
+    }
+    const SortiePlanOrder *order = &cursor->route->orders[done - 1];
+    return order->task == SORTIE_FLYING ? order->goal : order->node;
+}
+
+// The latest point of the plan at this node that is not in the future, or else the first, or -1.
+static int32_t rejoin(const Cursor *cursor, int32_t node) {
+    int32_t found = -1;
+    for (int32_t done = 0; done <= cursor->route->order_count; done++) {
+        if (node_after(cursor, done) == node &&
+            (found < 0 || cursor->route->orders[done - 1].end <= cursor->state->clock.tick)) {
+            found = done;
+        }
+    }
+    return found;
+}
+
+// A UAV that has turned back takes the plan up again where that next lands at its base.
+static void skip_to_landing(Cursor *cursor, int32_t base) {
+    do {
+        cursor->done++;
+    } while (cursor->done < cursor->route->order_count && node_after(cursor, cursor->done) != base);
+}
+
+static int32_t wait_for(const Cursor *cursor, int32_t tick) {
+    *cursor->until = sortie_least(*cursor->until, tick);
+    return SORTIE_ORDER_WAIT;
+}
+
+// The last tick at which the UAV still has this much endurance. One that need not get home, or no
+// longer can, has no such limit.
+static int32_t deadline(const Cursor *cursor, int32_t need) {
+    const Needs *needs = &cursor->needs[cursor->done];
+    int32_t tick = cursor->state->clock.tick;
+    int32_t endurance =
+        sortie_endurance(cursor->mission, tick, sortie_state_uavs(cursor->state)[cursor->uav].fuel);
+    bool unlimited =
+        !needs->has_flight_home || endurance == SORTIE_UNLIMITED || endurance < needs->home;
+    return unlimited ? INT32_MAX : tick + endurance - need;
+}
+
+// A `go` is done once the UAV has arrived, so one that slips is given again.
+static int32_t go(const Cursor *cursor, const SortiePlanOrder *order) {
+    const Needs *needs = &cursor->needs[cursor->done];
+    int32_t tick = cursor->state->clock.tick;
+    if (!order->early && tick < order->tick) {
+        bool landed = cursor->mission->nodes[order->node].base;
+        int32_t leave =
+            sortie_least(order->tick, landed ? INT32_MAX : deadline(cursor, needs->start));
+        if (tick < leave) {
+            return wait_for(cursor, leave);
+        }
+        if (!needs->leads_home) {
+            return TURN_BACK;
+        }
+    }
+    int32_t ticks = sortie_plan_order_ticks(cursor->mission, cursor->uav, *order);
+    if (!needs->leads_home && tick > deadline(cursor, needs->end) - ticks) {
+        return TURN_BACK;
+    }
+    return sortie_most(sortie_order_go(cursor->mission, cursor->state, cursor->uav, order->goal),
+                       SORTIE_ORDER_WAIT);
+}
+
+// The tick up to which an `engage` waits for a target that is hidden or not yet open.
+static int32_t patience(const Cursor *cursor, const SortiePlanOrder *order) {
+    bool last = cursor->done + 1 == cursor->route->order_count;
+    return order->until > 0 ? order->until : last ? cursor->mission->model.horizon : order[1].tick;
+}
+
+static int32_t engage(Cursor *cursor, const SortiePlanOrder *order) {
+    const SortieMission *mission = cursor->mission;
+    const SortieTarget *target = &mission->targets[order->goal];
+    int32_t tick = cursor->state->clock.tick;
+    int32_t first = order->early ? target->open : order->tick;
+    int32_t last = deadline(cursor, cursor->needs[cursor->done].end) - target->duration;
+    if (sortie_most(tick, first) > last) {
+        return PASS;
+    }
+    // Until then, a target that looks gone may yet pop up.
+    if (tick < first) {
+        return wait_for(cursor, first);
+    }
+    int32_t strike = sortie_order_engage(mission, cursor->state, cursor->uav, order->goal);
+    if (strike != SORTIE_ORDER_ILLEGAL) {
+        cursor->done += tick + target->duration > order->until;
+        return strike;
+    }
+    last = sortie_least(last, patience(cursor, order));
+    bool may_try = sortie_target_live(sortie_state_targets(mission, cursor->state)[order->goal]) &&
+                   sortie_state_uavs(cursor->state)[cursor->uav].shots > 0 &&
+                   sortie_uav_can_strike(&mission->uavs[cursor->uav], target);
+    if (!may_try || tick >= last) {
+        return PASS;
+    }
+    return wait_for(cursor, tick < target->open ? sortie_least(target->open, last) : last);
+}
+
+static int32_t next_order(Cursor *cursor) {
+    const SortieUavState *now = &sortie_state_uavs(cursor->state)[cursor->uav];
+    while (cursor->done < cursor->route->order_count) {
+        const SortiePlanOrder *order = &cursor->route->orders[cursor->done];
+        int32_t given = order->task == SORTIE_FLYING ? go(cursor, order) : engage(cursor, order);
+        if (given == PASS) {
+            cursor->done++;
+        } else if (given == TURN_BACK && !sortie_uav_airborne(now)) {
+            skip_to_landing(cursor, now->node);
+        } else {
+            return given;
+        }
+    }
+    return SORTIE_ORDER_WAIT;
+}
+
+// Finds the UAV's place from its memory, and returns its order or TURN_BACK.
+static int32_t resume(Cursor *cursor, int32_t memory) {
+    const SortieUavState *now = &sortie_state_uavs(cursor->state)[cursor->uav];
+    int32_t count = cursor->route->order_count;
+    int32_t done = cursor->done = abs(memory) - 1;
+    if (memory < 0 && sortie_uav_airborne(now)) {
+        return TURN_BACK;
+    }
+    if (memory < 0) {
+        skip_to_landing(cursor, now->node);
+    } else if (done < 0 || node_after(cursor, done) != now->node) {
+        bool arrived = done >= 0 && done < count && node_after(cursor, done + 1) == now->node;
+        cursor->done = arrived ? done + 1 : rejoin(cursor, now->node);
+    }
+    return cursor->done < 0 ? TURN_BACK : next_order(cursor);
+}
+
+static void explain(const Cursor *cursor, bool turns_back, SortieText *why) {
+    if (cursor->done < 0) {
+        sortie_text_printf(why, "off the plan, and going home");
+    } else if (turns_back) {
+        sortie_text_printf(why, "turned back: the plan's order %d would miss the flight home",
+                           cursor->done + 1);
+    } else {
+        sortie_text_printf(why, "%d of the plan's %d orders done", cursor->done,
+                           cursor->route->order_count);
+    }
+}
+
+static bool decide(SortiePilot *pilot, SortieDecision *decision) {
+    const Shared *shared = pilot->planner->shared;
+    const SortieMission *mission = shared->plan.mission;
+    int32_t *progress = decision->memory;
+    decision->until = mission->model.horizon;
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        if (decision->choices[uav] == 0) {
+            continue;
+        }
+        Cursor cursor = {
+            mission, decision->state,          &shared->plan.routes[uav], shared->needs[uav],
+            uav,     .until = &decision->until};
+        int32_t order = resume(&cursor, progress[uav]);
+        bool turns_back = order == TURN_BACK;
+        if (turns_back) {
+            sortie_router_observe(pilot->workspace, decision->state);
+            order = sortie_route_order(pilot->workspace, &(SortieRoute){.uav = uav}, cursor.until);
+        }
+        decision->orders[uav] = order;
+        progress[uav] = turns_back ? -(cursor.done + 1) : cursor.done + 1;
+        if (decision->why) {
+            explain(&cursor, turns_back, &decision->why[uav]);
+        }
+    }
+    return true;
+}
+
+const SortiePlannerType sortie_planner_follow = {
+    .part = {"follow", "flies a saved plan", "mission", options, sizeof(Settings)},
+    .create = create,
+    .destroy = destroy,
+    .open = open_pilot,
+    .decide = decide,
+};
+
+SortiePlanner *sortie_follow_create(const SortieSetup *setup, const SortieText *text,
+                                    const char *label, SortieError *error) {
+    return sortie_planner_create_from(setup, &sortie_planner_follow, &(Given){text, label}, error);
+}
+
+const SortiePlan *sortie_followed_plan(const SortiePlanner *planner) {
+    return planner->type == &sortie_planner_follow ? &((const Shared *)planner->shared)->plan
+                                                   : NULL;
+}
