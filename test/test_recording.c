@@ -104,7 +104,22 @@ START_TEST(recording_changes_no_return) {
 }
 END_TEST
 
+// `follow` remembers an `engage` as done once it has given it.
+START_TEST(a_forecast_starts_with_the_orders_just_given) {
+    SortieScenario scenario = load_file("scenarios/air-package.json", NULL);
+    SortiePlanner *planner = make_planner(&scenario, "follow:plan=test/stored/plan-1.json");
+    SortieRecording flight = record(&scenario, planner, 0);
+    const SortiePlanRoute *route = &sortie_recording_scene(&flight, 3, 1).plan->routes[0];
+    ck_assert_int_eq(route->orders[0].task, SORTIE_ENGAGING);
+    ck_assert_int_eq(route->target_count, 1);
+    sortie_recording_close(&flight);
+    sortie_planner_free(planner);
+    sortie_scenario_free(&scenario);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_forecast_starts_with_the_orders_just_given);
     tcase_add_test(tests, every_tick_is_that_of_the_plain_path);
     tcase_add_loop_test(tests, recording_changes_no_return, 0, SORTIE_COUNT(flights));
 }

@@ -317,6 +317,40 @@ START_TEST(no_input_breaks_it) {
 }
 END_TEST
 
+// Pop-ups make the radio's auction move targets between UAVs that are in mid-flight.
+START_TEST(a_busy_uav_shows_the_targets_that_it_holds_now) {
+    start("scenarios/pop-ups.json",
+          (SortieViewOptions){.planner = "cbba:network=radio,range=8", .paused = true});
+    const SortieMission *mission = viewer->mission;
+    SortieText text = {0};
+    int32_t changes = 0;
+    for (int32_t tick = 0; tick < mission->model.horizon; tick++) {
+        view_playback_seek(&viewer->playback, tick);
+        UNTIL(view_tick(viewer) == tick && sortie_recording_end(&viewer->flight) > tick);
+        SortieScene scene = view_scene(viewer);
+        int32_t index = sortie_recording_strides_by(&viewer->flight, tick);
+        for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+            const SortiePlanRoute *route = &scene.plan->routes[uav];
+            sortie_text_clear(&text);
+            view_write_reason(viewer, &scene, uav, &text);
+            int32_t named = 0;
+            for (const char *at = sortie_text_string(&text); (at = strstr(at, " at tick ")); at++) {
+                named++;
+            }
+            ck_assert_int_eq(named, route->target_count);
+            for (int32_t k = 0; k < route->target_count; k++) {
+                ck_assert(strstr(text.data, mission->targets[route->targets[k].target].id));
+            }
+            changes += viewer->flight.strides[index]->orders[uav] == SORTIE_NO_ORDER &&
+                       viewer->flight.strides[index - 1]->plan.routes[uav].target_count != named;
+        }
+    }
+    ck_assert_int_gt(changes, 0);
+    sortie_text_free(&text);
+    stop();
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, playback_rests_on_whole_ticks_and_waits_for_the_flight);
     tcase_add_test(tests, a_paused_viewer_asks_for_no_frames);
@@ -326,6 +360,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_order_given_at_an_earlier_tick_replaces_what_followed);
     tcase_add_test(tests, orders_not_yet_flown_outlast_a_look_back);
     tcase_add_test(tests, the_log_sums_up_a_mass_launch_but_for_the_selected_uav);
+    tcase_add_test(tests, a_busy_uav_shows_the_targets_that_it_holds_now);
     tcase_add_test(tests, the_auction_ends_in_the_plan_that_is_flown);
     tcase_add_test(tests, a_learner_trains_while_it_plays_and_nears_the_optimum);
     tcase_add_loop_test(tests, no_input_breaks_it, 0, 3);

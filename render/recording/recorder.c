@@ -19,7 +19,9 @@ bool sortie_recorder_open(SortieRecorder *recorder, const SortieModel *world,
     recorder->why = sortie_alloc((size_t)world->agents, sizeof(SortieText), error);
     recorder->episode.decision.why = recorder->why;
     recorder->seen = sortie_alloc(1, world->state_size, error);
-    return recorder->why && recorder->seen;
+    recorder->remembered =
+        sortie_arena_alloc(&recorder->episode.arena, 1, planner ? planner->memory_size : 0);
+    return recorder->why && recorder->seen && (recorder->remembered || sortie_out_of_memory(error));
 }
 
 void sortie_recorder_close(SortieRecorder *recorder) {
@@ -70,6 +72,7 @@ static bool decide(SortieRecorder *recorder, SortieStride *stride) {
     for (int32_t agent = 0; agent < model->agents; agent++) {
         sortie_text_clear(&recorder->why[agent]);
     }
+    memcpy(recorder->remembered, episode->decision.memory, episode->pilot.planner->memory_size);
     if (!sortie_episode_decide(episode)) {
         return false;
     }
@@ -105,12 +108,14 @@ static bool forecast_is_slow(const SortieRecorder *recorder, double stride_secon
             (double)mission->uav_count * mission->target_count > most_pairs);
 }
 
-// A planner with routes has just put them in its memory, so this need not plan again.
+// A planner with routes has just put them in its memory, so this need not plan again. Any other
+// is flown from the start of the stride, and must not remember having given its orders.
 static bool add_plan(SortieRecorder *recorder, SortieStride *stride) {
     SortieEpisode *episode = &recorder->episode;
-    bool made =
-        sortie_plan_make(&stride->plan, &episode->pilot, recorder->seen, episode->decision.memory,
-                         episode->decision.chance.stream, recorder->error);
+    const void *memory =
+        episode->pilot.planner->type->plan ? episode->decision.memory : recorder->remembered;
+    bool made = sortie_plan_make(&stride->plan, &episode->pilot, recorder->seen, memory,
+                                 episode->decision.chance.stream, recorder->error);
     stride->bytes += plan_bytes(&stride->plan);
     return made;
 }

@@ -14,6 +14,7 @@ typedef struct SortieRecorder {
     SortieText *why; // one for each agent
     SortieText events;
     void *seen;            // what the planner saw at the start of the stride
+    void *remembered;      // and its memory before it decided
     bool skips_slow_plans; // those that would be slow to forecast
     SortieError *error;
 } SortieRecorder;

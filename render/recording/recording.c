@@ -199,8 +199,7 @@ SortieScene sortie_recording_scene(SortieRecording *flight, double time, int32_t
                          .event_count = sortie_recording_events_by(flight, tick) - first};
     scene.events = scene.event_count > 0 ? flight->events + first : NULL;
     int32_t index = sortie_recording_strides_by(flight, tick);
-    index -= index == flight->stride_count;
-    if (index >= 0 && flight->strides[index]->plan.routes && !sortie_clock(flight->now)->over) {
+    if (index < flight->stride_count && flight->strides[index]->plan.routes) {
         scene.plan = &flight->strides[index]->plan;
     }
     return scene;

@@ -97,7 +97,35 @@ static int write_facts(const SortieViewer *viewer, const SortieScene *scene, Sor
     return sortie_state_sams(mission, scene->state)[index];
 }
 
-static void draw_order(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieBox *box) {
+// The targets that its plan of the moment has ahead of it.
+static void write_route(const SortiePlan *plan, int32_t uav, SortieText *text) {
+    const SortiePlanRoute *route = &plan->routes[uav];
+    sortie_text_printf(text, plan->likeliest ? "Likeliest from here: " : "Its plan now: ");
+    for (int32_t k = 0; k < route->target_count; k++) {
+        sortie_text_printf(text, "%s%s at tick %d", k ? "\nthen " : "",
+                           plan->mission->targets[route->targets[k].target].id,
+                           route->targets[k].start);
+    }
+    sortie_text_printf(text, "%s", route->target_count ? "" : "no target");
+}
+
+void view_write_reason(const SortieViewer *viewer, const SortieScene *scene, int32_t uav,
+                       SortieText *text) {
+    const SortieRecording *flight = &viewer->flight;
+    int32_t index = sortie_recording_strides_by(flight, view_tick(viewer));
+    const SortieStride *stride = index < flight->stride_count ? flight->strides[index] : NULL;
+    if (viewer->flier.mode == VIEW_REPLAY) {
+        sortie_text_printf(text, "A trace holds no reasons.");
+    } else if (stride && stride->orders[uav] != SORTIE_NO_ORDER) {
+        sortie_text_printf(text, "%s",
+                           stride->why[uav] ? stride->why[uav] : "The planner gives no reason.");
+    } else if (scene->plan && sortie_state_uavs(scene->state)[uav].phase != SORTIE_UAV_DEAD) {
+        write_route(scene->plan, uav, text);
+    }
+}
+
+static void draw_order(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, int32_t uav,
+                       SortieBox *box) {
     const SortieRecording *flight = &viewer->flight;
     int32_t index = sortie_recording_strides_by(flight, view_tick(viewer));
     index -= index == flight->stride_count;
@@ -118,10 +146,7 @@ static void draw_order(SortieViewer *viewer, cairo_t *cr, int32_t uav, SortieBox
     if (viewer->flier.mode == VIEW_MANUAL) {
         view_grade_text(viewer, index, uav, &text);
     } else {
-        sortie_text_printf(&text, "%s",
-                           stride->why[uav]                    ? stride->why[uav]
-                           : viewer->flier.mode == VIEW_REPLAY ? "A trace holds no reasons."
-                                                               : "The planner gives no reason.");
+        view_write_reason(viewer, scene, uav, &text);
     }
     sortie_label_flow(cr, (SortieFont){.size = 12, .lines = 9}, box, "%s",
                       sortie_text_string(&text));
@@ -144,12 +169,12 @@ void view_draw_details(SortieViewer *viewer, cairo_t *cr, const SortieScene *sce
     // The order changes in length from tick to tick, so it comes last unless room is short.
     bool has_order = thing.type == SORTIE_THING_UAV, cramped = box->height < 260;
     if (has_order && cramped) {
-        draw_order(viewer, cr, thing.index, box);
+        draw_order(viewer, cr, scene, thing.index, box);
     }
     if (state >= 0) {
         view_draw_automaton(cr, sortie_entity_of(thing).automaton, state, box);
     }
     if (has_order && !cramped) {
-        draw_order(viewer, cr, thing.index, box);
+        draw_order(viewer, cr, scene, thing.index, box);
     }
 }
