@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // Under ASan, an overrun of one allocation is caught although it stays inside a block.
 #ifndef __has_feature
@@ -21,6 +22,7 @@ enum {
     ALIGNMENT = _Alignof(max_align_t),
     // Keeps two threads' arenas off each other's cache lines.
     MARGIN = 128,
+    MAPPED_BYTES = 256 << 10,
 };
 
 typedef struct SortieArenaBlock {
@@ -29,11 +31,31 @@ typedef struct SortieArenaBlock {
     _Alignas(ALIGNMENT) char bytes[];
 } Block;
 
+// Caches are large and mostly unused. Fresh pages cost nothing until they are touched, whereas
+// calloc clears the whole of a block that it can reuse.
+static Block *allocate(size_t size) {
+    size_t bytes = sizeof(Block) + size + MARGIN;
+    if (size < MAPPED_BYTES) {
+        return calloc(1, bytes);
+    }
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static void release(Block *block) {
+    if (block->size < MAPPED_BYTES) {
+        free(block);
+    } else {
+        ASAN_UNPOISON_MEMORY_REGION(block->bytes, block->size + MARGIN);
+        munmap(block, sizeof(Block) + block->size + MARGIN);
+    }
+}
+
 // A large allocation gets a block of its own behind the first, which stays in use.
 static Block *add_block(SortieArena *arena, size_t bytes) {
     bool own = bytes > BLOCK_BYTES / 4;
     size_t size = MARGIN + (own ? bytes : BLOCK_BYTES);
-    Block *block = calloc(1, sizeof(Block) + size + MARGIN);
+    Block *block = allocate(size);
     if (block) {
         Block **link = own && arena->blocks ? &arena->blocks->next : &arena->blocks;
         block->next = *link;
@@ -77,7 +99,7 @@ void sortie_arena_free(SortieArena *arena) {
     *arena = (SortieArena){0};
     while (block) {
         Block *next = block->next;
-        free(block);
+        release(block);
         block = next;
     }
 }

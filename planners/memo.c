@@ -4,8 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-// When the room is full, everything is forgotten. It is so large that calloc always maps fresh
-// pages for it: a smaller block is reused and cleared, which takes milliseconds for each pilot.
+// When the room is full, everything is forgotten. Only the pages that are used cost anything.
 enum { ROOM = 32 << 20, SLOTS = 1 << 17, LARGEST_RECORD = ROOM / 256 };
 
 // Memory is compared in blocks of this many bytes.
