@@ -46,10 +46,31 @@ static bool same_inode(const struct stat *first, const struct stat *second) {
     return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
 }
 
+static const char *folder_of(const char *path, char room[PATH_MAX]) {
+    snprintf(room, PATH_MAX, "%s", path);
+    return dirname(room);
+}
+
 static bool stat_folder_of(const char *path, struct stat *folder) {
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    return stat(dirname(copy), folder) == 0;
+    char room[PATH_MAX];
+    return stat(folder_of(path, room), folder) == 0;
+}
+
+// A folder that may not be read, or whose file system has no such sync, offers nothing better.
+bool sortie_file_sync_name(const char *path) {
+    char room[PATH_MAX];
+    int folder = open(folder_of(path, room), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        return errno == EACCES;
+    }
+    int cause = fsync(folder) == 0 ? 0 : errno;
+    close(folder);
+    errno = cause;
+    return cause == 0 || cause == EINVAL;
+}
+
+static bool move(const char *from, const char *to) {
+    return rename(from, to) == 0 && sortie_file_sync_name(to);
 }
 
 static const char *last_name(const char *path) {
@@ -127,6 +148,25 @@ bool sortie_output_open(SortieOutput *output, const char *path, SortieError *err
     return true;
 }
 
+bool sortie_file_set_aside(const char *path, SortieText *name, SortieError *error) {
+    struct stat file;
+    if (strcmp(path, "-") == 0 || stat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
+        file.st_size == 0 || standard_stream_of(&file)) {
+        return true;
+    }
+    char real[PATH_MAX];
+    bool found = realpath(path, real) != NULL;
+    for (int copy = 1; found && !name->failed && (copy == 1 || lstat(name->data, &file) == 0);
+         copy++) {
+        sortie_text_clear(name);
+        sortie_text_printf(name, "%s.~%d~", real, copy);
+    }
+    return name->failed ? sortie_out_of_memory(error)
+                        : (found && move(real, name->data)) ||
+                              sortie_fail(error, SORTIE_FAILED, "%s: cannot keep the old file: %s",
+                                          path, strerror(errno));
+}
+
 bool sortie_output_write(SortieOutput *output, SortieText *text, SortieError *error) {
     if (text->failed) {
         return sortie_out_of_memory(error);
@@ -145,7 +185,7 @@ bool sortie_output_commit(SortieOutput *output, SortieError *error) {
     }
     if (fflush(output->stream) != 0 || ferror(output->stream) ||
         (output->draft &&
-         (fsync(fileno(output->stream)) != 0 || rename(output->draft, output->path) != 0))) {
+         (fsync(fileno(output->stream)) != 0 || !move(output->draft, output->path)))) {
         return fail_to_write(output, output->path, error);
     }
     free(output->draft);

@@ -17,6 +17,13 @@ const char *sortie_file_label(const char *path);
 // True if both paths lead to one regular file, or would once it is made.
 bool sortie_file_same(const char *first, const char *second);
 
+// Syncs the folder of a file that is new, so that a power cut cannot take its name. Sets errno.
+bool sortie_file_sync_name(const char *path);
+
+// Renames a file that an output would replace to the first free one of PATH.~1~, PATH.~2~, ...
+// `name` stays empty if there is nothing to keep.
+bool sortie_file_set_aside(const char *path, SortieText *name, SortieError *error);
+
 typedef struct SortieOutput {
     FILE *stream;
     char *path;
