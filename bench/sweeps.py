@@ -1,6 +1,8 @@
 """Sweeps"""
 
+import contextlib
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -25,7 +27,8 @@ def write_sweep(bench: Bench, name: str, scenario: Path, **keys: Any) -> list[ob
     """The words of a sweep that starts afresh."""
     file, out = bench.scratch / f"{name}.json", bench.scratch / f"{name}.sqlite"
     file.write_text(json.dumps({"name": "bench", "scenarios": [str(scenario)], **keys}))
-    out.unlink(missing_ok=True)
+    for old in bench.scratch.glob(f"{out.name}*"):
+        old.unlink()
     return ["sweep", file, "--out", out]
 
 
@@ -45,6 +48,13 @@ def speedup(what: str, one: Timed, two: Timed) -> Figure:
     return Figure(what, f"{ratio:.2f} times", "at least 1.8", ratio >= 1.8, peer)
 
 
+def last_written(out: Path) -> int:
+    for path in (Path(f"{out}-wal"), out):
+        with contextlib.suppress(FileNotFoundError):
+            return path.stat().st_mtime_ns
+    return 0
+
+
 def kill_often(bench: Bench) -> float:
     """Kills the grid's sweep 20 times, and gives the longest time that it went without saving."""
     chance = random.Random(1)
@@ -57,8 +67,8 @@ def kill_often(bench: Bench) -> float:
         end = saved + chance.uniform(0, 1.4)
         while (now := time.perf_counter()) < end and process.poll() is None:
             longest = max(longest, now - saved)
-            if out.exists() and out.stat().st_mtime_ns != stamp:
-                saved, stamp = now, out.stat().st_mtime_ns
+            if (written := last_written(out)) != stamp:
+                saved, stamp = now, written
             time.sleep(0.01)
         process.kill()
         process.wait()
@@ -136,8 +146,42 @@ def measure_refusal(bench: Bench) -> Figure:
     return Figure(what, f"{seconds:.3f} s", "within 1 s", seconds < 1)
 
 
+def measure_busy_core(bench: Bench) -> Figure:
+    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    axes = {"fuel_cost": {"uniform": [0, 1], "samples": 2000}}
+
+    def sweep() -> Timed:
+        words = write_sweep(bench, "busy", SEVEN, planners=PLANNERS, set=axes, episodes=10)
+        return bench.time(*pinned, bench.program, *words, "--threads", 1)
+
+    (alone,) = bench.race(sweep)
+    with subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            (shared,) = bench.race(sweep)
+        finally:
+            rival.kill()
+    ratio = shared.seconds / alone.seconds
+    return Figure(
+        "`sweep` of 4,000 cells of 10 episodes, on a core that it shares with a busy process",
+        f"{ratio:.1f} times as long",
+        "about twice",
+        ratio < 2.5,
+        f"alone: {alone.seconds:.2f} s; shared: {shared.seconds:.2f} s",
+    )
+
+
+def measure_huge_grid(bench: Bench) -> Figure:
+    axes = {"slip": {"from": 0, "to": 0.999, "step": 0.001}, "fuel_cost": {"from": 1, "to": 6000}}
+    words = write_sweep(bench, "huge", TWO, set=axes, episodes=1)
+    seconds = bench.sortie(*words, "--dry-run").seconds
+    what = "`sweep --dry-run` of 6 million cells"
+    return Figure(what, f"{seconds:.2f} s", "within 2 s", seconds < 2)
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
     yield from measure_grid(bench)
+    yield measure_busy_core(bench)
+    yield measure_huge_grid(bench)
     yield measure_refusal(bench)
 
     axes = {"slip": {"from": 0, "to": 0.249, "step": 0.001}, "fuel_cost": {"from": 1, "to": 200}}

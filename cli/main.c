@@ -63,6 +63,7 @@ int main(int count, char **words) {
     Cli cli = {.seed = 1, .control = sortie_control_defaults()};
     cli.control.progress = cli_progress;
     cli_watch_signals();
+    cli_watch_crashes(count - 1, words + 1);
     // Large caches then always come as untouched pages, which cost nothing until they are used.
     mallopt(M_MMAP_THRESHOLD, 256 << 10);
 

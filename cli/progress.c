@@ -40,6 +40,7 @@ void cli_watch_signals(void) {
     // A closed pipe and a file size limit then show as failed writes.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); // or a sweep would not learn how its workers end
     on_terminal = isatty(STDERR_FILENO);
 }
 

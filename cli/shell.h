@@ -14,6 +14,9 @@ const SortieOption *cli_shared_options(void); // in the order of the CLI_ bits
 // modes.c: warns of each option that has no effect beside the others.
 void cli_review_options(const Cli *cli, const char *command);
 
+// crashes.c
+void cli_watch_crashes(int count, char **words);
+
 // handover.c: becomes the program that can draw, if this is not it. `words` is all of argv.
 bool cli_hand_over(Cli *cli, char **words);
 

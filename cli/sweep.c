@@ -91,7 +91,10 @@ static void write_work(const Sweep *sweep, SortieText *out, const char *verb, Wo
 static bool print_estimate(Sweep *sweep, Work work) {
     Cli *cli = sweep->cli;
     SortieSweepEstimate estimate;
-    if (!sortie_sweep_estimate(&sweep->writer, cli->control, &estimate, &cli->error)) {
+    bool timed = sortie_sweep_estimate(&sweep->writer, cli->control, &estimate, &cli->error);
+    cli_note_lines("sortie: warning: ", &estimate.failure);
+    sortie_error_clear(&estimate.failure);
+    if (!timed) {
         return false;
     }
     // A learning run is never split, neither among workers nor by a kill.
@@ -105,6 +108,10 @@ static bool print_estimate(Sweep *sweep, Work work) {
         sortie_write_end(&out);
     } else {
         write_work(sweep, &cli->out, "to run", work);
+        if (sortie_grid_is_huge(&sweep->grid)) {
+            sortie_text_printf(&cli->out, "checked   %" PRId64 " cells, spread over every axis\n",
+                               sortie_sweep_checks(&sweep->grid));
+        }
         sortie_text_printf(&cli->out, "estimate  %s ", estimate.at_least ? "at least" : "about");
         write_time(sweep, &cli->out, seconds);
         if (estimate.longest_run > 1) {
@@ -156,12 +163,13 @@ static bool read_grid(Sweep *sweep, SortieError *error) {
     return read && sortie_grid_hash(&sweep->grid, sweep->cli->control, error);
 }
 
-// Rank 0 speaks for all, so this one says nothing.
-static void serve(Sweep *sweep) {
+// Rank 0 speaks for all, unless this one cannot work at all.
+static bool serve(Sweep *sweep) {
+    Cli *cli = sweep->cli;
     SortieError unheard = {0};
     bool read = read_grid(sweep, &unheard);
-    sortie_ranks_serve(&sweep->ranks, read ? &sweep->grid : NULL, sweep->cli->control);
     sortie_error_clear(&unheard);
+    return sortie_ranks_serve(&sweep->ranks, read ? &sweep->grid : NULL, cli->control, &cli->error);
 }
 
 // Tries the report's files before the work starts. The report claims them itself later.
@@ -186,19 +194,8 @@ static bool try_outputs(Sweep *sweep) {
     return writable;
 }
 
-// In the first situation only. What does not load is left for the check to report.
-static void review_learners(const Cli *cli, const SortieGrid *grid) {
-    SortieScenario scenario = {0};
-    SortieError unloaded = {0};
-    bool loaded = sortie_grid_load(grid, 0, &scenario, &unloaded);
-    SortieSetup setup = sortie_scenario_setup_with(&scenario, grid->seed, cli->control);
-    for (int32_t i = 0; loaded && i < grid->contender_count; i++) {
-        if (grid->contenders[i].learns) {
-            cli_review_learner(&setup, grid->contenders[i].spec);
-        }
-    }
-    sortie_scenario_free(&scenario);
-    sortie_error_clear(&unloaded);
+static void note_wait(const char *path) {
+    cli_note("sortie: waiting for another program to end its transaction on %s", path);
 }
 
 // The store refuses any file that is not a sweep's, which keeps the inputs safe.
@@ -218,6 +215,7 @@ static bool prepare(Sweep *sweep) {
                                &cli->error)) {
             return false;
         }
+        sweep->store.on_wait = note_wait;
     }
     if (!sortie_sweep_writer_open(&sweep->writer, &cli->error)) {
         return false;
@@ -226,12 +224,15 @@ static bool prepare(Sweep *sweep) {
         sortie_store_close(&sweep->store);
     }
     if (sweep->writer.set_aside > 0) {
-        cli_note("sortie: %s has %" PRId64 " cells that are not in this sweep, or whose files "
-                 "or version of Sortie have changed; they are kept, but left out of reports",
+        cli_note("sortie: %s has %" PRId64 " cells that are not in this sweep, or that an earlier "
+                 "Sortie ran, or whose files have changed; they are kept, but left out of reports",
                  settings->out, sweep->writer.set_aside);
     }
-    review_learners(cli, &sweep->grid);
-    return sortie_sweep_check(&sweep->writer, cli->control, &cli->error);
+    SortieError warnings = {0};
+    bool reviewed = sortie_sweep_review(&sweep->grid, cli->control, &warnings, &cli->error);
+    cli_note_lines("sortie: warning: ", &warnings);
+    sortie_error_clear(&warnings);
+    return reviewed && sortie_sweep_check(&sweep->writer, cli->control, &cli->error);
 }
 
 static bool write_report(Sweep *sweep) {
@@ -248,9 +249,14 @@ static bool lead(Sweep *sweep) {
     bool started = ready && !sweep->settings->dry_run && sortie_sweep_writer_start(writer);
     Work work = ready ? count_work(writer) : (Work){0};
     bool done = sweep->ranks.link ? sortie_ranks_lead(&sweep->ranks, started ? writer : NULL)
-                                  : started && sortie_sweep_on_threads(writer);
+                                  : started && sortie_sweep_here(writer);
     if (!started) {
         return ready && sweep->settings->dry_run && print_estimate(sweep, work);
+    }
+    if (writer->unrepeated_crashes > 0) {
+        cli_note("sortie: warning: %" PRId64 " tasks were done again, as their worker had died; "
+                 "a plug-in may be damaging memory",
+                 writer->unrepeated_crashes);
     }
     if (!sortie_store_commit(&sweep->store, true) || !done) {
         return sortie_fail(&sweep->cli->error, SORTIE_FAILED,
@@ -266,7 +272,7 @@ static bool run_sweep(Cli *cli, const void *settings) {
                    .began = sortie_seconds()};
     bool done = sweep.settings->alone || sortie_ranks_join(&sweep.ranks, &cli->error);
     if (done && sweep.ranks.rank > 0) {
-        serve(&sweep);
+        done = serve(&sweep);
     } else if (done) {
         done = lead(&sweep);
     }

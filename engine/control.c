@@ -4,6 +4,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,9 +76,14 @@ typedef struct Worker {
     int32_t index;
 } Worker;
 
+// The spare stack lets the program's signal handler report an overflow of the thread's own.
 static void *run_worker(void *argument) {
     Worker *worker = argument;
+    char spare[1 << 16];
+    stack_t before;
+    sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, &before);
     worker->work(worker->context, worker->index);
+    sigaltstack(&before, NULL);
     return NULL;
 }
 

@@ -65,9 +65,10 @@ static void read_study(SortieReport *report) {
     report->contender_count = sqlite3_column_int(row, 4);
     report->cell_count = sqlite3_column_int64(row, 5);
     report->set_aside = sqlite3_column_int64(row, 8);
-    if (report->cell_count != sqlite3_column_int64(row, 7) || report->cell_count < 1 ||
-        report->contender_count < 1 || report->contender_count > SORTIE_MAX_CONTENDERS ||
-        report->cell_count % report->contender_count != 0) {
+    report->listed = sqlite3_column_int64(row, 7);
+    if (report->listed > report->cell_count || report->listed < 1 || report->contender_count < 1 ||
+        report->contender_count > SORTIE_MAX_CONTENDERS ||
+        report->listed % report->contender_count != 0) {
         sortie_store_damaged(store);
     }
     sqlite3_reset(row);

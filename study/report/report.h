@@ -80,6 +80,7 @@ typedef struct SortieReport {
     const char *name, *description, *version;
     const char *here; // the current folder, which commands start from
     int64_t seed, cell_count;
+    int64_t listed; // of those cells; a huge sweep lists them as it reaches them
     int64_t finished, failed, set_aside; // cells
     double share;                        // of the work that is done
     SortieStrings inputs;                // the sweep's files

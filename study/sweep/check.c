@@ -1,16 +1,48 @@
+// Looks for bad input before a sweep starts.
+#include "learners/unheeded.h"
+#include "study/sweep/crew.h"
 #include "study/sweep/sweep.h"
-#include "study/sweep/worker.h"
 
-enum { MOST_BLAMED = 5 };
+#include <math.h>
+#include <stdlib.h>
 
-typedef struct Check {
-    const SortieSweepWriter *writer;
-    SortieControl control;
-    pthread_mutex_t lock;
-    int64_t claimed;
-    int64_t first_bad; // a situation, or their count
-    SortieError error;
-} Check;
+enum { MOST_BLAMED = 5, MOST_PER_TASK = 256, TASKS_PER_WORKER = 8 };
+
+// A huge grid is checked at each level of each dimension in turn, then at corners, where values
+// that do not go together tend to meet, and then anywhere.
+enum { MOST_LEVELS = 20000, CORNERS = 256, ANYWHERE = 1024 };
+
+static int64_t count_levels(const SortieGrid *grid) {
+    double most = 1;
+    for (int32_t i = 0; i < sortie_grid_factors(grid); i++) {
+        most = fmax(most, sortie_grid_levels(grid, i));
+    }
+    return (int64_t)fmin(most, MOST_LEVELS);
+}
+
+int64_t sortie_sweep_checks(const SortieGrid *grid) {
+    return sortie_grid_is_huge(grid) ? count_levels(grid) + CORNERS + ANYWHERE : grid->cell_count;
+}
+
+static int64_t cell_to_check(const SortieGrid *grid, int64_t place) {
+    if (!sortie_grid_is_huge(grid)) {
+        return place;
+    }
+    int64_t levels = count_levels(grid);
+    SortieRandom random = {sortie_mix((uint64_t)place)};
+    int64_t cell = 0;
+    for (int32_t i = 0; i < sortie_grid_factors(grid); i++) {
+        int32_t count = sortie_grid_levels(grid, i);
+        int64_t level = sortie_random_below(&random, count);
+        if (place < levels) {
+            level = count > levels ? place * (count - 1) / (levels - 1) : place % count;
+        } else if (place < levels + CORNERS) {
+            level = level < count / 2 ? 0 : count - 1;
+        }
+        cell = cell * count + level;
+    }
+    return cell;
+}
 
 // Long work asks whether to go on, and by then its input has been accepted.
 static bool stop_at_once(void *context, const char *unit, double done, double total) {
@@ -19,75 +51,174 @@ static bool stop_at_once(void *context, const char *unit, double done, double to
 }
 
 // Any failure but bad input is the cell's own, and will be recorded when it runs.
-static bool check_contender(const SortieGrid *grid, int64_t cell, const SortieModel *world,
-                            const SortieSetup *setup, SortieError *error) {
+static bool check_contender(const SortieWorker *worker, int64_t cell,
+                            const SortieScenario *scenario, SortieError *error) {
+    const SortieGrid *grid = worker->cache.grid;
     const SortieContender *contender = sortie_grid_contender(grid, cell);
+    SortieControl brief = {1, worker->cache.allowance.control.memory, stop_at_once, NULL};
+    SortieSetup setup = sortie_scenario_setup_with(scenario, grid->seed, brief);
     SortieError cause = {0};
     if (contender->learns) {
-        SortieLesson lesson = sortie_grid_lesson(grid, cell, world, setup);
+        SortieLesson lesson = sortie_grid_lesson(grid, cell, scenario->world, &setup);
         sortie_training_close(sortie_training_open(&lesson, 0, &cause));
     } else {
-        sortie_planner_free(sortie_planner_create(setup, contender->spec, &cause));
+        sortie_planner_free(sortie_planner_create(&setup, contender->spec, &cause));
     }
-    if (cause.status == SORTIE_BAD_INPUT) {
-        sortie_error_move(error, &cause);
-        return sortie_grid_blame(grid, cell, "in this cell", error);
-    }
+    bool sound = cause.status != SORTIE_BAD_INPUT || sortie_error_move(error, &cause);
     sortie_error_clear(&cause);
-    return true;
+    return sound;
 }
 
-static void check_situation(const Check *check, int64_t situation, SortieError *error) {
-    const SortieGrid *grid = check->writer->grid;
+// The task's units are places among the checks. It ends at the first bad cell.
+static SortieTaskResult *check_cells(SortieWorker *worker, SortieSweepTask task) {
+    const SortieSweepWriter *writer = worker->context;
+    const SortieGrid *grid = writer->grid;
+    SortieTaskResult head = {.task = task};
     SortieScenario scenario = {0};
-    SortieSetup setup = {0};
-    int32_t blamed = 0;
-    for (int32_t i = 0; i < grid->contender_count && blamed < MOST_BLAMED; i++) {
-        int64_t cell = situation * grid->contender_count + i;
-        if (check->writer->progress[cell].summed > 0) {
+    SortieError error = {0};
+    for (int64_t situation = -1; head.done < task.count && !worker->signals->stop;
+         worker->signals->done = ++head.done) {
+        int64_t cell = cell_to_check(grid, task.first + head.done);
+        if (writer->progress[cell].summed > 0) {
             continue;
         }
-        if (!scenario.world) {
-            if (!sortie_grid_load(grid, cell, &scenario, error)) {
-                sortie_grid_blame(grid, cell, "in this cell", error);
-                return;
-            }
-            SortieControl brief = {1, check->control.memory, stop_at_once, NULL};
-            setup = sortie_scenario_setup_with(&scenario, grid->seed, brief);
+        bool loaded = situation == cell / grid->contender_count;
+        if (!loaded) {
+            situation = cell / grid->contender_count;
+            sortie_scenario_free(&scenario);
+            loaded = sortie_grid_load(grid, cell, &scenario, &error);
         }
-        blamed += !check_contender(grid, cell, scenario.world, &setup, error);
+        if (!loaded || !check_contender(worker, cell, &scenario, &error)) {
+            sortie_grid_blame(grid, cell, "in this cell", &error);
+            break;
+        }
     }
     sortie_scenario_free(&scenario);
+    return sortie_task_result(head, &worker->body, &error);
 }
 
-// Situations are claimed in order, so the first bad one is always found.
-static void work(void *context, int32_t worker) {
-    (void)worker;
-    Check *check = context;
-    double total = (double)check->writer->grid->situation_count;
-    pthread_mutex_lock(&check->lock);
-    while (check->claimed < check->first_bad) {
-        int64_t situation = check->claimed++;
-        SortieError error = {0};
-        pthread_mutex_unlock(&check->lock);
-        if (sortie_control_continue(&check->control, "checked", (double)situation, total, &error)) {
-            check_situation(check, situation, &error);
-        }
-        pthread_mutex_lock(&check->lock);
-        if (error.count > 0 && situation < check->first_bad) {
-            check->first_bad = situation;
-            sortie_error_clear(&check->error);
-            sortie_error_move(&check->error, &error);
-        }
-        sortie_error_clear(&error);
+typedef struct Check {
+    SortieCrew *crew;
+    int64_t total, claimed, per_task;
+    int64_t first_bad; // a place, or the total
+    SortieError refusal;
+    int32_t busy;
+} Check;
+
+// Places are claimed in order, so the first bad one is always found.
+static bool give_next(Check *check, int32_t worker, SortieSweepTask task) {
+    if (task.count == 0) {
+        int64_t left = check->total - check->claimed;
+        task = (SortieSweepTask){.first = check->claimed,
+                                 .count = left < check->per_task ? left : check->per_task};
+        check->claimed += task.count;
     }
-    pthread_mutex_unlock(&check->lock);
+    if (task.first >= check->first_bad) {
+        return true;
+    }
+    check->busy++;
+    return sortie_crew_give(check->crew, worker, task);
+}
+
+// A cell that crashes is passed over, as it will fail when it runs.
+static bool take_checked(Check *check, int32_t worker, SortieTaskResult *result) {
+    SortieSweepTask rest = {0};
+    int64_t reached = result->task.first + result->done;
+    if (result->status == SORTIE_BAD_INPUT && reached < check->first_bad) {
+        check->first_bad = reached;
+        sortie_error_clear(&check->refusal);
+        sortie_task_messages(result, &check->refusal);
+    } else if (result->status == SORTIE_FAILED) {
+        rest =
+            (SortieSweepTask){.first = reached + 1, .count = result->task.count - result->done - 1};
+    }
+    free(result);
+    check->busy--;
+    return give_next(check, worker, rest);
+}
+
+// Adds what is wrong with the other contenders, unless the fault is the situation's own.
+static bool blame_more(Check *check, const SortieGrid *grid, const SortieControl *control) {
+    SortieScenario scenario = {0};
+    SortieError unloaded = {0};
+    bool loads = !sortie_grid_is_huge(grid) &&
+                 sortie_grid_load(grid, check->first_bad, &scenario, &unloaded);
+    sortie_scenario_free(&scenario);
+    sortie_error_clear(&unloaded);
+    int64_t end = (check->first_bad / grid->contender_count + 1) * grid->contender_count;
+    for (int64_t cell = check->first_bad + 1, blamed = 1;
+         loads && cell < end && blamed < MOST_BLAMED; cell++) {
+        SortieTaskResult *result =
+            sortie_crew_ask(check->crew, (SortieSweepTask){.first = cell, .count = 1}, control);
+        if (!result) {
+            return false;
+        }
+        if (result->status == SORTIE_BAD_INPUT) {
+            sortie_task_messages(result, &check->refusal);
+            blamed++;
+        }
+        free(result);
+    }
+    return true;
 }
 
 bool sortie_sweep_check(const SortieSweepWriter *writer, SortieControl control,
                         SortieError *error) {
-    Check check = {writer, control, PTHREAD_MUTEX_INITIALIZER,
-                   .first_bad = writer->grid->situation_count};
-    sortie_parallel(control.threads, work, &check);
-    return check.error.count == 0 || sortie_error_move(error, &check.error);
+    const SortieGrid *grid = writer->grid;
+    SortieCrewJob job = {grid, control.threads, sortie_allowance(control, 1), check_cells,
+                         .context = writer};
+    Check check = {sortie_crew_open(job, error), .total = sortie_sweep_checks(grid)};
+    check.first_bad = check.total;
+    check.per_task =
+        (int64_t)fmin(ceil((double)check.total / TASKS_PER_WORKER / job.workers), MOST_PER_TASK);
+    bool going = check.crew != NULL;
+    for (int32_t worker = 0; going && worker < job.workers; worker++) {
+        going = give_next(&check, worker, (SortieSweepTask){0});
+    }
+    while (going && check.busy > 0) {
+        int32_t worker = 0;
+        SortieTaskResult *result = NULL;
+        going = sortie_crew_take(check.crew, &worker, &result) &&
+                (!result || take_checked(&check, worker, result)) &&
+                sortie_control_continue(&control, "cells checked", (double)check.claimed,
+                                        (double)check.total, error);
+    }
+    if (going && check.refusal.count > 0) {
+        going = blame_more(&check, grid, &control) && sortie_error_move(error, &check.refusal);
+    }
+    sortie_error_clear(&check.refusal);
+    sortie_crew_close(check.crew);
+    return going;
+}
+
+static SortieTaskResult *review_learner(SortieWorker *worker, SortieSweepTask task) {
+    SortieError warnings = {0};
+    SortieOpenCell *cell = sortie_cache_take(&worker->cache, task.cell, &warnings);
+    sortie_error_clear(&warnings);
+    if (cell) {
+        const char *spec = sortie_grid_contender(worker->cache.grid, task.cell)->spec;
+        sortie_learner_find_unheeded(&cell->setup, spec, &warnings);
+    }
+    sortie_cache_drop(&worker->cache, cell);
+    return sortie_task_result((SortieTaskResult){.task = task}, &worker->body, &warnings);
+}
+
+bool sortie_sweep_review(const SortieGrid *grid, SortieControl control, SortieError *warnings,
+                         SortieError *error) {
+    SortieCrewJob job = {grid, 1, sortie_allowance(control, 1), .perform = review_learner};
+    SortieCrew *crew = sortie_crew_open(job, error);
+    bool going = crew != NULL;
+    for (int32_t i = 0; going && i < grid->contender_count; i++) {
+        if (grid->contenders[i].learns) {
+            SortieTaskResult *result =
+                sortie_crew_ask(crew, (SortieSweepTask){i, .count = 1}, &control);
+            if (result && result->status == SORTIE_BAD_INPUT) {
+                sortie_task_messages(result, warnings);
+            }
+            going = result && sortie_control_continue(&control, NULL, 0, 0, error);
+            free(result);
+        }
+    }
+    sortie_crew_close(crew);
+    return going;
 }

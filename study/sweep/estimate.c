@@ -1,5 +1,5 @@
+#include "study/sweep/crew.h"
 #include "study/sweep/sweep.h"
-#include "study/sweep/worker.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,42 +9,36 @@ enum { MOST_SITUATIONS = 12, MOST_CONTENDERS = 24 };
 #define PATIENCE_SECONDS 2.0   // for a cell's set-up or first episode
 #define STORING_SECONDS 0.0002 // for each cell
 
-typedef struct Timer {
-    const SortieSweepWriter *writer;
-    SortieControl outer;
-    SortieWorker worker;
-    double slice; // for each cell
-    double deadline;
-    SortieSweepEstimate *estimate;
-} Timer;
-
-static bool in_time(void *context, const char *unit, double done, double total) {
-    (void)unit, (void)done, (void)total;
-    const Timer *timer = context;
-    return sortie_seconds() < timer->deadline &&
-           (!timer->outer.progress || timer->outer.progress(timer->outer.context, NULL, 0, 0));
-}
-
 // The first probe warms the caches, and the second gives the speed.
-static double time_planner(Timer *timer, int64_t cell, int64_t left) {
-    double began = sortie_seconds();
+static double time_planner(SortieWorker *worker, SortieSweepTask whole, SortieError *error) {
+    double spent = 0;
     double rest = 0;
+    int64_t left = whole.count;
     for (int64_t probes = 0, done = 0, going = true; probes < 2 && done < left && going; probes++) {
-        SortieSweepTask task = {cell, done, left - done, timer->slice / 2};
-        SortieTaskResult *result = sortie_worker_perform(&timer->worker, task);
-        going = result && result->status == SORTIE_OK;
-        if (result && result->done > 0) {
+        SortieSweepTask task = {whole.cell, done, left - done, whole.seconds / 2};
+        SortieTaskResult *result = sortie_worker_perform(worker, task);
+        if (!result) {
+            break;
+        }
+        going = result->status == SORTIE_OK;
+        spent += result->setup_seconds + result->seconds;
+        if (result->done > 0) {
             done += result->done;
             rest = (double)(left - done) * result->seconds / (double)result->done;
         }
-        timer->estimate->at_least |= result && done == 0 && result->status == SORTIE_INTERRUPTED;
+        if (done == 0 && result->status == SORTIE_INTERRUPTED) {
+            sortie_fail(error, SORTIE_INTERRUPTED, "too slow to time");
+        } else if (result->status == SORTIE_FAILED) {
+            sortie_task_messages(result, error);
+        }
         free(result);
     }
-    return sortie_seconds() - began + rest + STORING_SECONDS;
+    worker->keeps = false;
+    return spent + rest + STORING_SECONDS;
 }
 
 // Trains for a moment and judges once.
-static double time_run(Timer *timer, const SortieLesson *lesson, SortieError *error) {
+static double time_run(const SortieLesson *lesson, double slice, SortieError *error) {
     int64_t points[SORTIE_MAX_CURVE_POINTS];
     SortieCurvePoint point;
     double began = sortie_seconds();
@@ -52,7 +46,7 @@ static double time_run(Timer *timer, const SortieLesson *lesson, SortieError *er
     double opened = sortie_seconds();
     double per_step = 0;
     int64_t step = 0;
-    for (double now = opened; training && step < lesson->steps && now < opened + timer->slice;) {
+    for (double now = opened; training && step < lesson->steps && now < opened + slice;) {
         int64_t more = step + 16 < lesson->steps - step ? step + 16 : lesson->steps - step;
         step += more;
         if (!sortie_training_advance(training, step, error)) {
@@ -70,21 +64,52 @@ static double time_run(Timer *timer, const SortieLesson *lesson, SortieError *er
     return trained - began + per_step * (double)(lesson->steps - step) + judging;
 }
 
-static double time_learner(Timer *timer, int64_t cell, int64_t left) {
-    SortieCellCache *cache = timer->worker.cache;
+// The task's seconds are those to spend on it, and the result's those of a run or of all episodes.
+static SortieTaskResult *time_cell(SortieWorker *worker, SortieSweepTask task) {
+    const SortieGrid *grid = worker->cache.grid;
+    SortieTaskResult head = {.task = task};
     SortieError error = {0};
-    SortieCellUse *use = sortie_cache_take(cache, cell, &error);
-    double seconds = 0;
-    if (use) {
-        SortieLesson lesson =
-            sortie_grid_lesson(cache->grid, cell, use->cell->scenario.world, &use->cell->setup);
-        seconds = time_run(timer, &lesson, &error);
+    worker->deadline = sortie_seconds() + PATIENCE_SECONDS;
+    if (sortie_grid_contender(grid, task.cell)->learns) {
+        SortieOpenCell *cell = sortie_cache_take(&worker->cache, task.cell, &error);
+        if (cell) {
+            SortieLesson lesson =
+                sortie_grid_lesson(grid, task.cell, cell->scenario.world, &cell->setup);
+            head.seconds = time_run(&lesson, task.seconds, &error);
+        }
+        sortie_cache_drop(&worker->cache, cell);
+    } else {
+        head.seconds = time_planner(worker, task, &error);
     }
-    timer->estimate->at_least |= error.status == SORTIE_INTERRUPTED;
-    sortie_cache_give_back(cache, use, true);
-    sortie_error_clear(&error);
-    timer->estimate->longest_run = fmax(timer->estimate->longest_run, seconds);
-    return seconds * (double)left;
+    return sortie_task_result(head, &(SortieText){0}, &error);
+}
+
+typedef struct Timer {
+    const SortieSweepWriter *writer;
+    SortieControl control;
+    SortieCrew *crew;
+    double slice; // for each cell
+    SortieSweepEstimate *estimate;
+    bool failed;
+} Timer;
+
+static double ask_for_time(Timer *timer, int64_t cell, int64_t left) {
+    SortieSweepEstimate *estimate = timer->estimate;
+    SortieSweepTask task = {cell, 0, left, timer->slice};
+    SortieTaskResult *result = sortie_crew_ask(timer->crew, task, &timer->control);
+    timer->failed = !result;
+    double seconds = result ? result->seconds : 0;
+    estimate->at_least |= result && result->status == SORTIE_INTERRUPTED;
+    if (result && result->status == SORTIE_FAILED && estimate->failure.count == 0) {
+        sortie_task_messages(result, &estimate->failure);
+        sortie_grid_blame(timer->writer->grid, cell, "this cell will fail", &estimate->failure);
+    }
+    free(result);
+    if (sortie_grid_contender(timer->writer->grid, cell)->learns) {
+        estimate->longest_run = fmax(estimate->longest_run, seconds);
+        return seconds * (double)left;
+    }
+    return seconds;
 }
 
 // The mean seconds of a contender's unfinished cells, from the first few in the shuffle.
@@ -93,16 +118,13 @@ static double time_contender(Timer *timer, int32_t contender, int32_t situations
     double began = sortie_seconds();
     double seconds = 0;
     int32_t timed = 0;
-    for (int64_t place = 0; place < grid->situation_count && timed < situations &&
+    for (int64_t place = 0; !timer->failed && place < grid->situation_count && timed < situations &&
                             sortie_seconds() < began + 4 * situations * timer->slice;
          place++) {
         int64_t cell = sortie_grid_shuffled(grid, place) * grid->contender_count + contender;
         int64_t left = sortie_sweep_writer_left(timer->writer, cell);
         if (left > 0) {
-            timer->deadline = sortie_seconds() + PATIENCE_SECONDS;
-            seconds += grid->contenders[contender].learns ? time_learner(timer, cell, left)
-                                                          : time_planner(timer, cell, left);
-            timer->worker.keeps = false;
+            seconds += ask_for_time(timer, cell, left);
             timed++;
         }
     }
@@ -114,14 +136,14 @@ bool sortie_sweep_estimate(const SortieSweepWriter *writer, SortieControl contro
     const SortieGrid *grid = writer->grid;
     int32_t stride = (grid->contender_count + MOST_CONTENDERS - 1) / MOST_CONTENDERS;
     int32_t situations = (int32_t)fmin((double)grid->situation_count, MOST_SITUATIONS);
-    Timer timer = {writer, control, .estimate = estimate,
-                   .slice = fmin(ALL_SECONDS * stride / grid->contender_count / situations, 0.1)};
-    SortieCellCache cache =
-        sortie_cache_open(grid, (SortieControl){1, control.memory, in_time, &timer}, 1);
-    timer.worker.cache = &cache;
+    SortieAllowance allowance = sortie_allowance((SortieControl){1, .memory = control.memory}, 1);
+    Timer timer = {
+        writer, control,
+        sortie_crew_open((SortieCrewJob){grid, 1, allowance, .perform = time_cell}, error),
+        fmin(ALL_SECONDS * stride / grid->contender_count / situations, 0.1), .estimate = estimate};
     *estimate = (SortieSweepEstimate){0};
     double each = NAN;
-    bool going = true;
+    bool going = timer.crew != NULL;
     // Of many contenders, each that is timed stands for those that follow it.
     for (int32_t i = 0; i < grid->contender_count && going; i++) {
         if (i % stride == 0 || isnan(each) ||
@@ -132,9 +154,9 @@ bool sortie_sweep_estimate(const SortieSweepWriter *writer, SortieControl contro
             estimate->seconds +=
                 sortie_sweep_writer_left(writer, cell) > 0 && !isnan(each) ? each : 0;
         }
-        going = sortie_control_continue(&control, "timed", i, grid->contender_count, error);
+        going = !timer.failed &&
+                sortie_control_continue(&control, "timed", i, grid->contender_count, error);
     }
-    sortie_worker_close(&timer.worker);
-    sortie_cache_close(&cache);
+    sortie_crew_close(timer.crew);
     return going;
 }

@@ -3,7 +3,6 @@
 #include "study/sweep/reading.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <xxhash.h>
@@ -11,8 +10,8 @@
 typedef struct SortieNamedFile {
     const char *path;
     uint64_t hash, inode;
-    atomic_uint_least64_t stamp; // when it last had that hash; 0 if it was not there
-    bool is_plugin;              // and is named by the sweep file itself
+    uint64_t stamp; // when it last had that hash; 0 if it was not there
+    bool is_plugin; // and is named by the sweep file itself
     bool loaded;
     struct SortieNamedFile *next;
 } File;
@@ -137,16 +136,22 @@ bool sortie_contender_hash_files(SortieGrid *grid, SortieContender *contender, S
         file->hash = XXH3_64bits(content.data, content.length);
         contender->files_hash =
             XXH3_64bits_withSeed(content.data, content.length, contender->files_hash);
-        if (file->is_plugin) {
-            // It stays loaded, so the sweep keeps this version even if the plug-in is built again.
-            file->loaded = dlopen(file->path, RTLD_NOW | RTLD_LOCAL) &&
-                           look_at(file->path).stamp == file->stamp;
-        } else if (file->stamp && read && !is_listed_earlier(contender->files, file)) {
+        if (!file->is_plugin && file->stamp && read && !is_listed_earlier(contender->files, file)) {
             find_policy_files(grid, &content, &file->next);
         }
         sortie_text_free(&content);
     }
     return read && (!grid->arena.failed || sortie_out_of_memory(error));
+}
+
+// It stays loaded, so the process keeps this version even if the plug-in is built again.
+void sortie_contender_load_plugins(const SortieContender *contender) {
+    for (File *file = contender->files; file; file = file->next) {
+        if (file->is_plugin && !file->loaded && look_at(file->path).inode == file->inode) {
+            file->loaded = dlopen(file->path, RTLD_NOW | RTLD_LOCAL) &&
+                           look_at(file->path).inode == file->inode;
+        }
+    }
 }
 
 static bool has_its_hash(const File *file) {

@@ -90,9 +90,11 @@ typedef struct SortieGrid {
 bool sortie_grid_read(SortieGrid *grid, const char *path, SortieError *error);
 void sortie_grid_free(SortieGrid *grid);
 
-// Fills in the hashes and the fingerprint. That generates every scenario, and loads the plug-ins.
+// Fills in the hashes and the fingerprint. That generates every scenario.
 bool sortie_grid_hash(SortieGrid *grid, SortieControl control, SortieError *error);
 bool sortie_contender_hash_files(SortieGrid *grid, SortieContender *contender, SortieError *error);
+
+void sortie_contender_load_plugins(const SortieContender *contender);
 
 // A file of the contender's whose contents are not those that were hashed, or NULL.
 const char *sortie_contender_changed_file(const SortieContender *contender);
@@ -108,6 +110,22 @@ SortieGridCell sortie_grid_cell(const SortieGrid *grid, int64_t index);
 
 static inline const SortieContender *sortie_grid_contender(const SortieGrid *grid, int64_t cell) {
     return &grid->contenders[cell % grid->contender_count];
+}
+
+// All that multiplies to its cells, slowest first: scenarios, each dimension, contenders.
+static inline int32_t sortie_grid_factors(const SortieGrid *grid) {
+    return grid->dimension_count + 2;
+}
+
+static inline int32_t sortie_grid_levels(const SortieGrid *grid, int32_t factor) {
+    return factor == 0                       ? grid->scenario_count
+           : factor <= grid->dimension_count ? grid->dimensions[factor - 1].count
+                                             : grid->contender_count;
+}
+
+// Too many cells to check or list them all before the work starts.
+static inline bool sortie_grid_is_huge(const SortieGrid *grid) {
+    return grid->cell_count > 100000;
 }
 
 // A cell's units of work: its episodes, or a learner's runs.

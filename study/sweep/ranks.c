@@ -1,7 +1,8 @@
 // A sweep on MPI ranks. Rank 0 schedules and writes. Each other rank sends the fingerprint of the
 // sweep as it read it, and then answers each task with a result until it gets an empty message.
+#include "study/sweep/crew.h"
+#include "study/sweep/lead.h"
 #include "study/sweep/sweep.h"
-#include "study/sweep/worker.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -77,17 +78,6 @@ static size_t await_message(const SortieRanks *ranks, int32_t *from) {
     return length;
 }
 
-typedef enum RankState { IDLE, BUSY, DONE } RankState;
-
-typedef struct Leader {
-    const SortieRanks *ranks;
-    SortieSweepWriter *writer;
-    SortieSchedule *schedule;
-    RankState *states;
-    int32_t busy;
-    bool stopping;
-} Leader;
-
 // True if every rank has read the same sweep as this one.
 static bool all_agree(const SortieRanks *ranks, SortieSweepWriter *writer) {
     bool agreed = writer != NULL;
@@ -106,136 +96,97 @@ static bool all_agree(const SortieRanks *ranks, SortieSweepWriter *writer) {
     return agreed;
 }
 
-static void hand_out(Leader *leader) {
-    for (int32_t rank = 1; rank < leader->ranks->count && !leader->stopping; rank++) {
-        SortieSweepTask task;
-        if (leader->states[rank] == IDLE) {
-            SortieTurn turn = sortie_schedule_next(leader->schedule, rank, &task);
-            leader->states[rank] = turn == SORTIE_TURN_END ? DONE : IDLE;
-            if (turn == SORTIE_TURN_WORK) {
-                leader->ranks->link->send(leader->ranks, rank, &task, sizeof task);
-                leader->states[rank] = BUSY;
-                leader->busy++;
-            }
-        }
-    }
-}
+// Worker k is rank k + 1.
+typedef struct Ranks {
+    const SortieRanks *all;
+    SortieError *error;
+    bool dismissed;
+} Ranks;
 
-static void dismiss_all(const SortieRanks *ranks) {
-    for (int32_t rank = 1; rank < ranks->count; rank++) {
-        ranks->link->send(ranks, rank, "", 0);
-    }
-}
-
-// A rank gets its next task before its result is written. False if the message cannot be taken.
-static bool take_result(Leader *leader, int32_t from, size_t length) {
-    SortieTaskResult *result = sortie_alloc(1, length, leader->writer->store->error);
-    if (!result) {
-        return false;
-    }
-    leader->ranks->link->receive(from, result, length);
-    leader->states[from] = IDLE;
-    leader->busy--;
-    sortie_schedule_note(leader->schedule, result);
-    hand_out(leader);
-    sortie_sweep_writer_add(leader->writer, result);
+static bool give_to_rank(void *self, int32_t worker, SortieSweepTask task) {
+    const SortieRanks *ranks = ((Ranks *)self)->all;
+    ranks->link->send(ranks, worker + 1, &task, sizeof task);
     return true;
 }
 
-// False if ranks are left at work, so that MPI cannot be finished.
-static bool run_tasks(Leader *leader) {
-    hand_out(leader);
-    while (leader->busy > 0) {
-        int32_t from = 0;
-        size_t length = 0;
-        if (leader->ranks->link->wait(leader->ranks, WAIT_MILLISECONDS, &from, &length) &&
-            !take_result(leader, from, length)) {
-            return false;
-        }
-        if (!leader->stopping && !sortie_sweep_writer_poll(leader->writer)) {
-            // A launcher follows its SIGTERM with a SIGKILL, so this cannot wait for the ranks.
-            sortie_store_commit(leader->writer->store, false);
-            leader->stopping = true;
-            dismiss_all(leader->ranks);
-        }
+static bool take_from_rank(void *self, int32_t *worker, SortieTaskResult **result) {
+    const SortieRanks *ranks = ((Ranks *)self)->all;
+    int32_t from = 0;
+    size_t length = 0;
+    *result = NULL;
+    if (!ranks->link->wait(ranks, WAIT_MILLISECONDS, &from, &length)) {
+        return true;
     }
-    return true;
+    *worker = from - 1;
+    *result = sortie_alloc(1, length, ((Ranks *)self)->error);
+    if (*result) {
+        ranks->link->receive(from, *result, length);
+    }
+    return *result != NULL;
+}
+
+static void dismiss_all(void *self) {
+    Ranks *ranks = self;
+    for (int32_t rank = 1; rank < ranks->all->count && !ranks->dismissed; rank++) {
+        ranks->all->link->send(ranks->all, rank, "", 0);
+    }
+    ranks->dismissed = true;
 }
 
 bool sortie_ranks_lead(const SortieRanks *ranks, SortieSweepWriter *writer) {
-    Leader leader = {.ranks = ranks, .writer = writer};
-    bool ready = all_agree(ranks, writer);
-    if (ready) {
-        SortieError *error = writer->store->error;
-        leader.schedule =
-            sortie_schedule_create(writer->grid, writer->progress, ranks->count, error);
-        leader.states = sortie_alloc((size_t)ranks->count, sizeof *leader.states, error);
-        ready = leader.schedule && leader.states;
-    }
-    bool settled = !ready || run_tasks(&leader);
-    if (ready) {
-        sortie_store_commit(writer->store, true);
-    }
-    if (!leader.stopping) {
-        dismiss_all(ranks);
-    }
-    if (settled) {
+    Ranks others = {ranks, .error = writer ? writer->store->error : NULL};
+    SortieTeam team = {&others, ranks->count - 1, give_to_rank, take_from_rank, dismiss_all};
+    SortieSweepEnd ending =
+        all_agree(ranks, writer) ? sortie_sweep_lead(writer, team) : SORTIE_SWEEP_STOPPED;
+    dismiss_all(&others);
+    // MPI cannot be finished while ranks are at work.
+    if (ending != SORTIE_SWEEP_ABANDONED) {
         ranks->link->finish(ranks);
     }
-    free(leader.schedule);
-    free(leader.states);
-    return ready && settled && !leader.stopping;
+    return ending == SORTIE_SWEEP_DONE;
 }
-
-typedef struct WorkingRank {
-    const SortieRanks *ranks;
-    pthread_t thread;
-    double looked_at;
-    bool dismissed;
-} WorkingRank;
 
 // Only rank 0 says when to stop: a signal to this rank alone must not leave a gap in the results.
 static bool goes_on(void *context, const char *unit, double done, double total) {
     (void)unit, (void)done, (void)total;
-    WorkingRank *self = context;
+    const SortieRanks *ranks = context;
     int32_t from = 0;
     size_t length = 0;
-    if (!pthread_equal(pthread_self(), self->thread)) {
-        return true;
-    }
-    if (sortie_seconds() - self->looked_at > 0.05) {
-        self->looked_at = sortie_seconds();
-        self->dismissed = self->ranks->link->wait(self->ranks, 0, &from, &length);
-    }
-    return !self->dismissed;
+    return !ranks->link->wait(ranks, 0, &from, &length);
 }
 
-// False if out of memory. The rank then leaves without finishing MPI, which ends the job.
-static bool serve_tasks(const SortieRanks *ranks, SortieWorker *worker) {
+static bool serve_tasks(SortieRanks ranks, SortieCrew *crew) {
+    SortieControl until_dismissed = {.progress = goes_on, .context = &ranks};
     for (int32_t from = 0;;) {
         SortieSweepTask task;
-        size_t length = await_message(ranks, &from);
-        ranks->link->receive(from, &task, length);
-        SortieTaskResult *result = length > 0 ? sortie_worker_perform(worker, task) : NULL;
+        size_t length = await_message(&ranks, &from);
+        ranks.link->receive(from, &task, length);
+        SortieTaskResult *result =
+            length > 0 ? sortie_crew_ask(crew, task, &until_dismissed) : NULL;
         if (!result) {
             return length == 0;
         }
-        ranks->link->send(ranks, 0, result, sizeof *result + result->length);
+        ranks.link->send(&ranks, 0, result, sizeof *result + result->length);
         free(result);
     }
 }
 
-void sortie_ranks_serve(const SortieRanks *ranks, const SortieGrid *grid, SortieControl control) {
-    WorkingRank self = {.ranks = ranks, .thread = pthread_self()};
-    control = (SortieControl){1, control.memory / (size_t)ranks->neighbours, goes_on, &self};
-    SortieCellCache cache = sortie_cache_open(grid, control, 1);
-    SortieWorker worker = {.cache = &cache};
+// After a failure the rank leaves without finishing MPI, which ends the job.
+bool sortie_ranks_serve(const SortieRanks *ranks, const SortieGrid *grid, SortieControl control,
+                        SortieError *error) {
+    control = (SortieControl){1, .memory = control.memory / (size_t)ranks->neighbours};
+    SortieCrewJob job = {grid, 1, sortie_allowance(control, 1), sortie_worker_perform,
+                         .lasting = grid != NULL};
+    SortieCrew *crew = sortie_crew_open(job, error);
+    if (!crew) {
+        return false;
+    }
     uint64_t fingerprint = grid ? grid->fingerprint : 0;
     ranks->link->send(ranks, 0, &fingerprint, sizeof fingerprint);
-    bool dismissed = serve_tasks(ranks, &worker);
-    sortie_worker_close(&worker);
-    sortie_cache_close(&cache);
+    bool dismissed = serve_tasks(*ranks, crew);
+    sortie_crew_close(crew);
     if (dismissed) {
         ranks->link->finish(ranks);
     }
+    return dismissed;
 }

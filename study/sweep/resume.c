@@ -22,20 +22,37 @@ static int by_key(const void *first, const void *second) {
     return (one > other) - (one < other);
 }
 
-static bool list_keys(const SortieGrid *grid, Keyed *keys, SortieError *error) {
-    for (int64_t cell = 0; cell < grid->cell_count; cell++) {
-        keys[cell] = (Keyed){sortie_grid_key(grid, cell), cell};
-    }
-    qsort(keys, (size_t)grid->cell_count, sizeof *keys, by_key);
-    for (int64_t i = 1; i < grid->cell_count; i++) {
-        if (keys[i].key == keys[i - 1].key) {
-            return sortie_grid_blame(grid, keys[i].cell,
-                                     "a value, case, planner or scenario is listed twice, so this "
-                                     "cell would count double",
-                                     error);
+// The keys of `count` cells, `stride` apart from cell 0 on, in order. The caller frees them.
+static Keyed *list_keys(const SortieGrid *grid, int64_t count, int64_t stride, SortieError *error) {
+    Keyed *keys = sortie_alloc((size_t)count, sizeof *keys, error);
+    if (keys) {
+        for (int64_t i = 0; i < count; i++) {
+            keys[i] = (Keyed){sortie_grid_key(grid, i * stride), i * stride};
         }
+        qsort(keys, (size_t)count, sizeof *keys, by_key);
     }
-    return true;
+    return keys;
+}
+
+// Dimensions share no axis, so two cells are alike only if two levels of one dimension are.
+static bool check_repeats(const SortieGrid *grid, SortieError *error) {
+    bool sound = true;
+    int64_t stride = grid->cell_count;
+    for (int32_t i = 0; sound && i < sortie_grid_factors(grid); i++) {
+        int64_t count = sortie_grid_levels(grid, i);
+        stride /= count;
+        Keyed *keys = list_keys(grid, count, stride, error);
+        sound = keys != NULL;
+        for (int64_t k = 1; sound && k < count; k++) {
+            sound = keys[k].key != keys[k - 1].key ||
+                    sortie_grid_blame(grid, keys[k].cell,
+                                      "a value, case, planner or scenario is listed twice, so this "
+                                      "cell would count double",
+                                      error);
+        }
+        free(keys);
+    }
+    return sound;
 }
 
 static bool check_study(SortieSweepWriter *writer) {
@@ -131,11 +148,15 @@ bool sortie_sweep_writer_open(SortieSweepWriter *writer, SortieError *error) {
     const SortieGrid *grid = writer->grid;
     SortieStore *store = writer->store;
     writer->progress = sortie_alloc((size_t)grid->cell_count, sizeof *writer->progress, error);
-    Keyed *keys = sortie_alloc((size_t)grid->cell_count, sizeof *keys, error);
-    bool opened = keys && writer->progress && list_keys(grid, keys, error) &&
-                  (!store || store->empty ||
-                   (check_study(writer) && (writer->upgrading || check_scenarios(grid, store)) &&
-                    find_progress(writer, keys) && find_saved_runs(writer, keys)));
+    if (!writer->progress || !check_repeats(grid, error)) {
+        return false;
+    }
+    if (!store || store->empty) {
+        return true;
+    }
+    bool matches = check_study(writer) && (writer->upgrading || check_scenarios(grid, store));
+    Keyed *keys = matches ? list_keys(grid, grid->cell_count, 1, error) : NULL;
+    bool opened = keys && find_progress(writer, keys) && find_saved_runs(writer, keys);
     free(keys);
     for (int64_t cell = 0; opened && cell < grid->cell_count; cell++) {
         writer->cells_done += 1 - (double)sortie_sweep_writer_left(writer, cell) /
@@ -223,26 +244,64 @@ static void write_cell(SortieSweepWriter *writer, int64_t index, int64_t scenari
     }
 }
 
+static void write_situation(SortieSweepWriter *writer, int64_t situation) {
+    const SortieGrid *grid = writer->grid;
+    int64_t scenario = situation / (grid->situation_count / grid->scenario_count);
+    if (writer->scenario_ids[scenario] == 0) {
+        writer->scenario_ids[scenario] = write_scenario(&grid->scenarios[scenario], writer->store);
+    }
+    SortieText arguments = {0};
+    for (int32_t i = 0; i < grid->contender_count; i++) {
+        int64_t cell = situation * grid->contender_count + i;
+        sortie_text_clear(&arguments);
+        sortie_grid_arguments(grid, cell, &arguments);
+        write_cell(writer, cell, writer->scenario_ids[scenario], &arguments);
+    }
+    sortie_text_free(&arguments);
+}
+
+static bool is_stored(const SortieSweepWriter *writer, int64_t situation) {
+    int32_t count = writer->grid->contender_count;
+    bool stored = false;
+    for (int32_t i = 0; i < count; i++) {
+        stored |= writer->progress[situation * count + i].id != 0;
+    }
+    return stored;
+}
+
+// They go in the order of the shuffle, so that their ids do not depend on which result came first.
+void sortie_sweep_writer_list(SortieSweepWriter *writer, int64_t cell) {
+    while (writer->progress[cell].id == 0 && !writer->store->failed) {
+        int64_t situation = sortie_grid_shuffled(writer->grid, writer->listed++);
+        if (!is_stored(writer, situation)) {
+            write_situation(writer, situation);
+        }
+    }
+}
+
 bool sortie_sweep_writer_start(SortieSweepWriter *writer) {
     const SortieGrid *grid = writer->grid;
     SortieStore *store = writer->store;
+    writer->scenario_ids =
+        sortie_arena_alloc(&writer->arena, (size_t)grid->scenario_count, sizeof(int64_t));
+    if (!writer->scenario_ids) {
+        return sortie_store_out_of_memory(store);
+    }
+    if (!sortie_store_begin_writing(store)) {
+        return false;
+    }
     if (store->empty) {
         sortie_store_create(store);
     }
     write_study(grid, store);
-    SortieText arguments = {0};
-    int64_t per_scenario = grid->cell_count / grid->scenario_count;
-    for (int64_t cell = 0, scenario = 0; cell < grid->cell_count && !store->failed; cell++) {
-        if (cell % per_scenario == 0) {
-            scenario = write_scenario(&grid->scenarios[cell / per_scenario], store);
+    for (int64_t situation = 0; situation < grid->situation_count && !store->failed; situation++) {
+        if (!sortie_grid_is_huge(grid) || situation == 0 || is_stored(writer, situation)) {
+            write_situation(writer, situation);
+            store->failed |=
+                !sortie_control_continue(&store->control, "situations listed", (double)situation,
+                                         (double)grid->situation_count, store->error);
         }
-        sortie_text_clear(&arguments);
-        sortie_grid_arguments(grid, cell, &arguments);
-        write_cell(writer, cell, scenario, &arguments);
-        store->failed |= !sortie_control_continue(&store->control, "cells listed", (double)cell,
-                                                  (double)grid->cell_count, store->error);
     }
-    sortie_text_free(&arguments);
     if (writer->upgrading) {
         // No later grid may take what the earlier version left behind for its own.
         sortie_store_do(store, "UPDATE cells SET key = id WHERE position IS NULL", "");

@@ -20,16 +20,55 @@ enum {
     TASKS_PER_WORKER_ROUND = 32, // so that workers finish together
 };
 
+// A cell is taken to have warmed up by this many episodes. Only a speed-up of this factor counts,
+// as chance and a shared core give less.
+enum { WARMING_EPISODES = 64, SPEED_UP = 4 };
+
+// Speeds are compared each time that the episodes have doubled.
+void sortie_warmth_add(SortieWarmth *warmth, int64_t episodes, double seconds) {
+    warmth->spent += seconds;
+    warmth->flown += episodes;
+    if (episodes == 0 || warmth->flown < 2 * warmth->flown_at_mark) {
+        return;
+    }
+    double unit =
+        (warmth->spent - warmth->spent_at_mark) / (double)(warmth->flown - warmth->flown_at_mark);
+    if (warmth->flown_at_mark == 0 || SPEED_UP * unit < warmth->unit_seconds) {
+        warmth->unit_seconds = unit;
+        warmth->seconds = fmax(warmth->spent - (double)warmth->flown * unit, 0);
+    }
+    warmth->spent_at_mark = warmth->spent;
+    warmth->flown_at_mark = warmth->flown;
+}
+
+bool sortie_warmth_is_unknown(const SortieWarmth *warmth) {
+    return warmth->flown_at_mark < WARMING_EPISODES;
+}
+
+enum { NONE = -1 };
+
 // What is known of a cell's speed, and how many of its units have been handed out.
 typedef struct Pace {
     int64_t claimed, summed;
     const SortieSavedRun *saved; // those past `claimed`
-    float unit_seconds, setup_seconds, reopening_seconds;
-    float timed; // the units of the last task; 0 before the first
-    bool probing;
-    bool held;  // by a worker
-    bool whole; // it is to be finished in this visit
+    float unit_seconds, setup_seconds, opening_seconds;
+    float spent;       // on it so far, all of which may be warming up
+    float timed;       // the units of the last task; 0 before the first
+    int32_t keeper;    // the worker that has it open, or NONE
+    int32_t next_kept; // by that worker, in this round
+    bool probing : 1;
+    bool held : 1;  // by a worker
+    bool whole : 1; // it is to be finished in this visit
+    bool warm : 1;  // its cost of opening is known
+    bool stays : 1; // until it is, as it cannot be kept open
+    bool large : 1;
 } Pace;
+
+typedef struct Hand {
+    int64_t cell;       // of the worker's last task, or NONE
+    int64_t first_kept; // of those that it has yet to visit in this round
+    bool holds;         // that cell
+} Hand;
 
 struct SortieSchedule {
     const SortieGrid *grid;
@@ -37,14 +76,14 @@ struct SortieSchedule {
     double task_seconds;
     int64_t cursor; // through the shuffled cells
     int32_t workers, probes;
-    int64_t *current; // each worker's cell, or -1
+    Hand *hands;
     Pace paces[];
 };
 
 SortieSchedule *sortie_schedule_create(const SortieGrid *grid, const SortieCellProgress *progress,
                                        int32_t workers, SortieError *error) {
     size_t bytes = sizeof(SortieSchedule) + (size_t)grid->cell_count * sizeof(Pace) +
-                   (size_t)workers * sizeof(int64_t);
+                   (size_t)workers * sizeof(Hand);
     SortieSchedule *schedule = sortie_alloc(1, bytes, error);
     if (!schedule) {
         return NULL;
@@ -52,15 +91,16 @@ SortieSchedule *sortie_schedule_create(const SortieGrid *grid, const SortieCellP
     schedule->grid = grid;
     schedule->workers = workers;
     schedule->task_seconds = LONGEST_TASK_SECONDS;
-    schedule->current = (int64_t *)(schedule->paces + grid->cell_count);
+    schedule->hands = (Hand *)(schedule->paces + grid->cell_count);
     for (int32_t i = 0; i < workers; i++) {
-        schedule->current[i] = -1;
+        schedule->hands[i] = (Hand){NONE, NONE, false};
     }
     for (int64_t i = 0; i < grid->cell_count; i++) {
         schedule->paces[i] = (Pace){.claimed = progress[i].next,
                                     .summed = progress[i].summed,
                                     .saved = progress[i].saved,
-                                    .unit_seconds = 1};
+                                    .unit_seconds = 1,
+                                    .keeper = NONE};
     }
     return schedule;
 }
@@ -74,7 +114,7 @@ static bool needs_probe(const SortieSchedule *schedule, int64_t cell) {
 static int64_t due(const SortieSchedule *schedule, int64_t cell) {
     const Pace *pace = &schedule->paces[cell];
     int64_t target = sortie_grid_wanted(schedule->grid, cell);
-    if (!pace->whole && !needs_probe(schedule, cell)) {
+    if (!pace->whole && !pace->stays && !needs_probe(schedule, cell)) {
         target = (int64_t)ceil(schedule->share * (double)target);
     }
     return pace->probing || target < pace->claimed ? 0 : target - pace->claimed;
@@ -109,34 +149,75 @@ static SortieSweepTask claim(SortieSchedule *schedule, int64_t cell) {
     return task;
 }
 
-static int64_t find_free_cell(SortieSchedule *schedule) {
+static bool is_free(const SortieSchedule *schedule, int64_t cell) {
+    return !schedule->paces[cell].held && due(schedule, cell) > 0;
+}
+
+static int64_t find_kept_cell(SortieSchedule *schedule, int32_t worker) {
+    int64_t *first = &schedule->hands[worker].first_kept;
+    while (*first != NONE && !is_free(schedule, *first)) {
+        *first = schedule->paces[*first].next_kept;
+    }
+    return *first;
+}
+
+static int64_t find_closed_cell(SortieSchedule *schedule) {
     const SortieGrid *grid = schedule->grid;
     while (schedule->cursor < grid->cell_count) {
         int64_t place = schedule->cursor++;
         int64_t cell =
             sortie_grid_shuffled(grid, place / grid->contender_count) * grid->contender_count +
             place % grid->contender_count;
-        if (!schedule->paces[cell].held && due(schedule, cell) > 0) {
+        if (schedule->paces[cell].keeper == NONE && is_free(schedule, cell)) {
             return cell;
         }
     }
-    return -1;
+    return NONE;
 }
 
-// The cell that would keep its worker longest, if that is worth opening it again.
-static int64_t find_cell_to_join(const SortieSchedule *schedule) {
-    int64_t longest = -1;
+// Of the cells that others work on or have next, the one that would keep its worker longest, if
+// that is worth opening it again. With nothing else to do, any time is worth spending on warming
+// up.
+static int64_t find_cell_to_help(SortieSchedule *schedule, int32_t worker, bool idle) {
+    int64_t longest = NONE;
     double most = 0;
-    for (int32_t worker = 0; worker < schedule->workers; worker++) {
-        int64_t cell = schedule->current[worker];
-        if (cell >= 0) {
-            const Pace *pace = &schedule->paces[cell];
-            double gain = (double)due(schedule, cell) * pace->unit_seconds - pace->setup_seconds;
+    for (int32_t i = 0; i < 2 * schedule->workers; i++) {
+        int64_t cell = i % 2 ? find_kept_cell(schedule, i / 2) : schedule->hands[i / 2].cell;
+        const Pace *pace = &schedule->paces[cell == NONE ? 0 : cell];
+        if (cell != NONE && !pace->large) {
+            double cost = pace->keeper == worker ? 0
+                          : idle                 ? pace->setup_seconds
+                          : pace->warm           ? pace->opening_seconds
+                                                 : pace->spent;
+            double gain = (double)due(schedule, cell) * pace->unit_seconds - cost;
             longest = gain > most ? cell : longest;
             most = fmax(most, gain);
         }
     }
     return longest;
+}
+
+static int64_t find_cell(SortieSchedule *schedule, int32_t worker) {
+    int64_t cell = schedule->hands[worker].cell;
+    if (cell != NONE && due(schedule, cell) > 0) {
+        return cell;
+    }
+    cell = find_kept_cell(schedule, worker);
+    cell = cell != NONE ? cell : find_closed_cell(schedule);
+    return cell != NONE ? cell : find_cell_to_help(schedule, worker, false);
+}
+
+static void list_kept_cells(SortieSchedule *schedule) {
+    for (int32_t i = 0; i < schedule->workers; i++) {
+        schedule->hands[i].first_kept = NONE;
+    }
+    for (int64_t cell = 0; cell < schedule->grid->cell_count; cell++) {
+        Pace *pace = &schedule->paces[cell];
+        if (pace->keeper != NONE) {
+            pace->next_kept = (int32_t)schedule->hands[pace->keeper].first_kept;
+            schedule->hands[pace->keeper].first_kept = cell;
+        }
+    }
 }
 
 // False if no cell could use another round now.
@@ -148,7 +229,7 @@ static bool start_round(SortieSchedule *schedule) {
         int64_t wanted = sortie_grid_wanted(schedule->grid, cell);
         if (pace->claimed < wanted && !pace->probing && !pace->whole) {
             work += pace->unit_seconds * (double)wanted;
-            visits += STORING_SECONDS + pace->reopening_seconds;
+            visits += STORING_SECONDS + (pace->keeper == NONE ? pace->opening_seconds : 0);
         }
     }
     if (work == 0) {
@@ -163,24 +244,27 @@ static bool start_round(SortieSchedule *schedule) {
     schedule->task_seconds =
         fmin(fmax(even / TASKS_PER_WORKER_ROUND, SHORTEST_TASK_SECONDS), LONGEST_TASK_SECONDS);
     schedule->cursor = 0;
+    list_kept_cells(schedule);
     return true;
 }
 
 SortieTurn sortie_schedule_next(SortieSchedule *schedule, int32_t worker, SortieSweepTask *task) {
-    int64_t cell = schedule->current[worker];
-    if (cell >= 0 && due(schedule, cell) == 0) {
-        schedule->paces[cell].held = false;
-        schedule->current[worker] = cell = -1;
+    Hand *hand = &schedule->hands[worker];
+    if (hand->holds && due(schedule, hand->cell) == 0) {
+        schedule->paces[hand->cell].held = hand->holds = false;
     }
-    while (cell < 0) {
-        cell = find_free_cell(schedule);
-        cell = cell < 0 ? find_cell_to_join(schedule) : cell;
-        if (cell < 0 && !start_round(schedule)) {
-            return schedule->probes > 0 ? SORTIE_TURN_WAIT : SORTIE_TURN_END;
-        }
+    int64_t cell = find_cell(schedule, worker);
+    while (cell == NONE && start_round(schedule)) {
+        cell = find_cell(schedule, worker);
     }
-    schedule->current[worker] = cell;
-    schedule->paces[cell].held = true;
+    cell = cell != NONE ? cell : find_cell_to_help(schedule, worker, true);
+    if (cell == NONE) {
+        return schedule->probes > 0 ? SORTIE_TURN_WAIT : SORTIE_TURN_END;
+    }
+    Pace *pace = &schedule->paces[cell];
+    pace->keeper = pace->held && pace->keeper != NONE ? pace->keeper : worker;
+    pace->held = hand->holds = true;
+    hand->cell = cell;
     *task = claim(schedule, cell);
     return SORTIE_TURN_WORK;
 }
@@ -193,13 +277,18 @@ void sortie_schedule_note(SortieSchedule *schedule, const SortieTaskResult *resu
         pace->unit_seconds = (float)fmax(result->seconds / (double)result->done, 1e-9);
     }
     pace->setup_seconds = fmaxf(pace->setup_seconds, (float)result->setup_seconds);
-    pace->reopening_seconds = (float)result->reopening_seconds;
+    pace->opening_seconds = fmaxf(pace->opening_seconds, (float)result->opening_seconds);
+    pace->spent += (float)(result->setup_seconds + result->seconds);
+    pace->warm |= !result->warming;
+    pace->stays = result->closes && !pace->warm;
+    pace->large |= result->large;
+    pace->keeper = result->closes ? NONE : pace->keeper;
     if (pace->probing) {
         pace->probing = false;
         schedule->probes--;
         pace->claimed += result->done;
     }
-    double opening = fmaxf(pace->setup_seconds, pace->reopening_seconds);
+    double opening = result->closes ? pace->opening_seconds : pace->setup_seconds;
     pace->whole |= (double)(wanted - pace->claimed) * pace->unit_seconds <
                    WORK_PER_OPENING * opening + PROBE_SECONDS;
     if (result->status != SORTIE_OK) {

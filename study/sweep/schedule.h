@@ -2,7 +2,8 @@
 //
 // Cells advance in rounds, each of which takes every cell to the same share of its units. A cell's
 // first task is a short probe of its speed; later ones are sized by time. A worker stays with its
-// cell for the round, and joins another's when no cell is left.
+// cell for the round, and comes back to those that it has kept open. When no cell is left it helps
+// with another's, if that is worth opening it again.
 #ifndef SORTIE_STUDY_SWEEP_SCHEDULE_H
 #define SORTIE_STUDY_SWEEP_SCHEDULE_H
 
@@ -17,10 +18,14 @@ typedef struct SortieSweepTask {
 
 typedef struct SortieTaskResult {
     SortieSweepTask task;
-    int64_t done;        // fewer than the task's for a probe, or if it stopped or failed
-    SortieStatus status; // a failure is that of unit `first + done`
-    double setup_seconds, seconds;
-    double reopening_seconds; // what coming back to the cell will cost: 0 if it stays open
+    int64_t done;                  // fewer than the task's for a probe, or if it stopped or failed
+    SortieStatus status;           // a failure is that of unit `first + done`
+    double setup_seconds, seconds; // as on a core of its own
+    double opening_seconds;        // what it costs to open the cell and bring it up to speed
+    bool warming;                  // too few episodes have been flown to know all of that cost
+    bool closes;                   // the worker has no room to keep the cell open
+    bool large;                    // nor is there room for others to open it as well
+    bool after_crash;              // the task was repeated, as its first process had died
     struct SortieTaskResult *next;
 
     // For a failure, the message. For a learner, its SortieLearned. For a planner, packed: its
@@ -29,6 +34,16 @@ typedef struct SortieTaskResult {
     size_t length;
     char body[];
 } SortieTaskResult;
+
+// Planners work things out on first use, so an open cell may speed up. Starts zeroed.
+typedef struct SortieWarmth {
+    double seconds; // lost to that so far
+    double spent, spent_at_mark, unit_seconds;
+    int64_t flown, flown_at_mark;
+} SortieWarmth;
+
+void sortie_warmth_add(SortieWarmth *warmth, int64_t episodes, double seconds);
+bool sortie_warmth_is_unknown(const SortieWarmth *warmth);
 
 // A learning run that an earlier sweep saved while one before it was still under way.
 typedef struct SortieSavedRun {

@@ -1,13 +1,23 @@
 #include "study/sweep/store.h"
 
+#include "engine/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <linux/magic.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { NAP_MILLISECONDS = 20, STOPPING_NAPS = 100 };
+
+// The bytes that each reader locks, as SQLite's file format lays down.
+enum { READERS_START = 0x40000002, READERS_LENGTH = 510 };
 
 static bool fail(SortieStore *store) {
     if (store->failed) {
@@ -56,6 +66,9 @@ static int wait_for_others(void *context, int naps) {
     if (store->hurried || (!going && naps >= STOPPING_NAPS)) {
         return 0;
     }
+    if (naps == STOPPING_NAPS / 2 && store->on_wait) {
+        store->on_wait(store->path);
+    }
     sqlite3_sleep(NAP_MILLISECONDS);
     return 1;
 }
@@ -73,7 +86,10 @@ static bool take_lock(SortieStore *store) {
     }
     if (fcntl(store->lock, F_OFD_SETLK, &first_byte) == 0) {
         store->created = !existed;
-        return true;
+        char real[PATH_MAX];
+        return existed || (realpath(store->path, real) && sortie_file_sync_name(real)) ||
+               sortie_fail(store->error, SORTIE_FAILED, "%s: cannot write: %s", store->path,
+                           strerror(errno));
     }
     if (errno == EAGAIN || errno == EACCES) {
         return sortie_fail(store->error, SORTIE_FAILED,
@@ -102,6 +118,89 @@ static bool check_format(SortieStore *store) {
                        store->path, (long long)format, SORTIE_STORE_FORMAT);
 }
 
+// A write-ahead log is indexed in shared memory, which readers on other machines would not see.
+static bool is_local(const SortieStore *store) {
+    enum { ZFS_MAGIC = 0x2fc12fc1 };
+    static const uint32_t kinds[] = {EXT4_SUPER_MAGIC,     XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                     F2FS_SUPER_MAGIC,     ZFS_MAGIC,       TMPFS_MAGIC,
+                                     OVERLAYFS_SUPER_MAGIC};
+    struct statfs system = {0};
+    fstatfs(store->lock, &system);
+    for (int32_t i = 0; i < SORTIE_COUNT(kinds); i++) {
+        if ((uint32_t)system.f_type == kinds[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Without a log, writing needs the file to itself. SQLite would queue for it, and so keep every new
+// reader waiting behind one that lingers. This takes all or nothing; SQLite's unlocking ends it.
+static bool exclude_readers(SortieStore *store) {
+    struct flock readers = {.l_type = F_WRLCK, .l_start = READERS_START, .l_len = READERS_LENGTH};
+    for (int naps = 0; !store->logs && fcntl(store->lock, F_SETLK, &readers) != 0; naps++) {
+        if (!wait_for_others(store, naps)) {
+            store->failed = !store->hurried;
+            return store->failed &&
+                   sortie_fail(store->error, SORTIE_INTERRUPTED,
+                               "%s: interrupted while another program was reading it", store->path);
+        }
+    }
+    return true;
+}
+
+static void end_statements(SortieStore *store) {
+    for (sqlite3_stmt *statement; (statement = sqlite3_next_stmt(store->db, NULL));) {
+        sqlite3_finalize(statement);
+    }
+}
+
+static bool has_log(SortieStore *store) {
+    return sortie_store_do(store, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", "");
+}
+
+bool sortie_store_begin_writing(SortieStore *store) {
+    end_statements(store);
+    sortie_store_do(store, "ROLLBACK", "");
+    store->writes = true;
+    if (!store->failed && store->logs != is_local(store) && exclude_readers(store)) {
+        sortie_store_do(
+            store, store->logs ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL", "");
+        store->logs = has_log(store);
+    }
+    sortie_store_do(store, "BEGIN IMMEDIATE", "");
+    return !store->failed && exclude_readers(store);
+}
+
+// Makes it one plain file again, which can be copied, and read where nothing may be written. If
+// another program has it open, that is left to a later sweep, and the last to close it takes in
+// what remains of the log.
+static void end_log(SortieStore *store) {
+    sqlite3_busy_handler(store->db, NULL, NULL);
+    sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    if (sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL) != SQLITE_OK) {
+        sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    }
+}
+
+// True for a file that is marked as having a log, but has none, and that is not ours to write.
+// SQLite would insist on making the log.
+static bool is_frozen(const char *path) {
+    enum { VERSION_AT = 19, WITH_LOG = 2 };
+    char real[PATH_MAX];
+    char other[PATH_MAX + 8];
+    char version = 0;
+    int file = realpath(path, real) ? open(real, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) {
+        return false;
+    }
+    bool marked = pread(file, &version, 1, VERSION_AT) == 1 && version == WITH_LOG;
+    close(file);
+    snprintf(other, sizeof other, "%s-wal", real);
+    return marked && access(other, F_OK) != 0 &&
+           (access(real, W_OK) != 0 || access(dirname(real), W_OK) != 0);
+}
+
 bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieControl control,
                        SortieError *error) {
     *store = (SortieStore){.path = path, .control = control, .error = error, .lock = -1};
@@ -119,25 +218,33 @@ bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieC
     // SQLite has its own meaning for names like ":memory:". Even a reader may have to write, to
     // undo the half-done commit of a sweep that was killed.
     SortieText name = {0};
-    sortie_text_printf(&name, "%s%s", *path == '/' ? "" : "./", path);
-    int code = name.failed ? SQLITE_NOMEM
-                           : sqlite3_open_v2(name.data, &store->db,
-                                             SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    sortie_text_printf(&name, "file:%s", *path == '/' ? "//" : "./");
+    for (const char *at = path; *at; at++) {
+        sortie_text_printf(&name, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
+    }
+    sortie_text_printf(&name, "%s", !write && is_frozen(path) ? "?immutable=1" : "");
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI;
+    int code = name.failed ? SQLITE_NOMEM : sqlite3_open_v2(name.data, &store->db, flags, NULL);
     sortie_text_free(&name);
     if (code != SQLITE_OK) {
         return fail(store);
     }
     sqlite3_busy_handler(store->db, wait_for_others, store);
     sortie_store_do(store, "PRAGMA trusted_schema = OFF", "");
-    // Enough that a commit's pages stay in memory, where they keep no reader out.
-    sortie_store_do(store, "PRAGMA cache_spill = 3000", "");
-    sortie_store_do(store, write ? "BEGIN IMMEDIATE" : "BEGIN", "");
-    return check_format(store);
+    sortie_store_do(store, "BEGIN", "");
+    if (!check_format(store)) {
+        return false;
+    }
+    store->logs = has_log(store);
+    return !store->failed;
 }
 
 void sortie_store_close(SortieStore *store) {
-    for (sqlite3_stmt *statement; store->db && (statement = sqlite3_next_stmt(store->db, NULL));) {
-        sqlite3_finalize(statement);
+    if (store->db) {
+        end_statements(store);
+    }
+    if (store->logs && store->writes) {
+        end_log(store);
     }
     sqlite3_close(store->db);
     struct stat file;
@@ -151,18 +258,40 @@ void sortie_store_close(SortieStore *store) {
     *store = (SortieStore){.lock = -1};
 }
 
+// The last resort of a sweep that must stop while a reader keeps it from saving.
+static void save_copy(SortieStore *store) {
+    sqlite3_int64 size = 0;
+    char *bytes = (char *)sqlite3_serialize(store->db, "main", &size, 0);
+    SortieText name = {0};
+    sortie_text_printf(&name, "%s.saved", store->path);
+    if (!bytes || name.failed) {
+        sortie_out_of_memory(store->error);
+    } else if (sortie_file_write(name.data, &(SortieText){.data = bytes, .length = (size_t)size},
+                                 store->error)) {
+        sortie_fail(store->error, SORTIE_FAILED,
+                    "all results so far are in %s; rename it to %s once that program has ended",
+                    name.data, store->path);
+    }
+    sqlite3_free(bytes);
+    sortie_text_free(&name);
+}
+
 bool sortie_store_commit(SortieStore *store, bool wait) {
     if (store->failed) {
         return false;
     }
     store->hurried = !wait;
-    int code = sqlite3_exec(store->db, "COMMIT", NULL, NULL, NULL);
-    if (code == SQLITE_BUSY && !wait) {
-        return true;
+    if (!exclude_readers(store)) {
+        if (wait) {
+            save_copy(store);
+        }
+        return !store->failed;
     }
     store->hurried = false;
-    if (code != SQLITE_OK) {
-        return fail(store);
+    sortie_store_do(store, "COMMIT", "");
+    if (!store->logs) {
+        // From now on pages stay in memory until their commit, where they keep no reader out.
+        sortie_store_do(store, "PRAGMA cache_spill = OFF", "");
     }
     sortie_store_do(store, "BEGIN IMMEDIATE", "");
     return !store->failed;

@@ -21,14 +21,20 @@ typedef struct SortieStore {
     bool empty;   // no sweep has been written to it
     bool created; // by this opening
     bool hurried; // does not wait for other programs to let go of the file
-    int lock;     // a descriptor, or -1
+    bool writes;
+    bool logs; // it has a write-ahead log, so that readers and the writer never wait for each other
+    void (*on_wait)(const char *path); // optional: told once another program has held it up a while
+    int lock;                          // a descriptor, or -1
 } SortieStore;
 
 // A store that is opened to write is this process's alone until it is closed. Either kind starts
-// inside a transaction. Closing drops what was not committed, and is safe after a failed open.
+// inside a transaction that reads. Closing drops what was not committed, and is safe after a failed open.
 bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieControl control,
                        SortieError *error);
 void sortie_store_close(SortieStore *store);
+
+// Call it before the first change. It waits for those who began reading before it.
+bool sortie_store_begin_writing(SortieStore *store);
 
 // Saves all so far. If a reader is in the way and `wait` is false, that is left to a later call,
 // and `hurried` stays set.

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <time.h>
 
 // How often a task looks at the clock and asks whether to go on.
 #define POLL_SECONDS 0.0002
@@ -17,25 +19,25 @@ SortieLesson sortie_grid_lesson(const SortieGrid *grid, int64_t cell, const Sort
 }
 
 static void train(SortieWorker *worker, SortieTaskResult *result) {
-    SortieCellUse *use = worker->use;
-    SortieLesson lesson = sortie_grid_lesson(worker->cache->grid, result->task.cell,
-                                             use->cell->scenario.world, &use->cell->setup);
+    SortieOpenCell *cell = worker->cell;
+    SortieLesson lesson = sortie_grid_lesson(worker->cache.grid, result->task.cell,
+                                             cell->scenario.world, &cell->setup);
     SortieLearned learned = {0};
-    if (sortie_learn_run(&lesson, result->task.first, &learned, &use->error)) {
+    if (sortie_learn_run(&lesson, result->task.first, &learned, &cell->error)) {
         sortie_text_append(&worker->body, (const char *)&learned, sizeof learned);
         result->done = 1;
     }
 }
 
 // A row holds the running totals of the task, which the writer takes apart.
-static void pack_row(SortieText *rows, const SortieCellUse *use) {
-    const SortieEpisode *episode = &use->episode;
+static void pack_row(SortieText *rows, const SortieOpenCell *cell) {
+    const SortieEpisode *episode = &cell->episode;
     sortie_pack_number(rows, episode->total);
     sortie_pack_integer(rows, sortie_clock(episode->state)->tick);
     for (int32_t i = 0, count = sortie_model_figures(episode->stepper.model); i < count; i++) {
         sortie_pack_integer(rows, episode->stepper.tallies[i]);
     }
-    for (int32_t i = 0, count = sortie_results_counters(use->cell->planner); i < count; i++) {
+    for (int32_t i = 0, count = sortie_results_counters(cell->planner); i < count; i++) {
         sortie_pack_integer(rows, episode->pilot.counters[i]);
     }
 }
@@ -49,10 +51,10 @@ static void pack_figure(SortieText *body, const char *group, const char *name, i
     sortie_pack_integer(body, total);
 }
 
-static void pack_figures(SortieText *body, const SortieCellUse *use) {
-    const SortieModel *world = use->cell->scenario.world;
-    const SortiePlanner *planner = use->cell->planner;
-    const int64_t *tallies = use->episode.stepper.tallies;
+static void pack_figures(SortieText *body, const SortieOpenCell *cell) {
+    const SortieModel *world = cell->scenario.world;
+    const SortiePlanner *planner = cell->planner;
+    const int64_t *tallies = cell->episode.stepper.tallies;
     int32_t ungrouped = sortie_model_figures(world);
     int32_t counters = sortie_results_counters(planner);
     sortie_pack_string(body, planner->spec);
@@ -62,7 +64,7 @@ static void pack_figures(SortieText *body, const SortieCellUse *use) {
         pack_figure(body, NULL, world->tallies[i].name, tallies[i]);
     }
     for (int32_t i = 0; i < counters; i++) {
-        pack_figure(body, NULL, planner->type->counters[i], use->episode.pilot.counters[i]);
+        pack_figure(body, NULL, planner->type->counters[i], cell->episode.pilot.counters[i]);
     }
     for (int32_t i = ungrouped; i < world->tally_count; i++) {
         pack_figure(body, world->tallies[i].group, world->tallies[i].name, tallies[i]);
@@ -71,25 +73,27 @@ static void pack_figures(SortieText *body, const SortieCellUse *use) {
 
 // False if an episode broke off, which leaves the tallies of no use.
 static bool fly_episodes(SortieWorker *worker, SortieTaskResult *result) {
-    const SortieGrid *grid = worker->cache->grid;
+    const SortieGrid *grid = worker->cache.grid;
     const SortieSweepTask *task = &result->task;
-    SortieCellUse *use = worker->use;
+    SortieOpenCell *cell = worker->cell;
     double began = sortie_seconds();
     double polled = began;
     // The episodes between polls double until they take long enough.
     for (int64_t stride = 1, poll_at = 1; result->done < task->count;) {
-        sortie_episode_begin(&use->episode, grid->seed, task->first + result->done);
-        if (!sortie_episode_finish(&use->episode)) {
+        worker->signals->done = result->done;
+        sortie_episode_begin(&cell->episode, grid->seed, task->first + result->done);
+        if (!sortie_episode_finish(&cell->episode)) {
             return false;
         }
-        sortie_sample_add(worker->sample, &use->episode);
+        sortie_sample_add(worker->sample, &cell->episode);
         if (grid->rows) {
-            pack_row(&worker->rows, use);
+            pack_row(&worker->rows, cell);
         }
         if (++result->done == poll_at) {
             double now = sortie_seconds();
             if ((task->seconds > 0 && now - began > task->seconds) ||
-                !sortie_control_continue(&worker->cache->control, NULL, 0, 0, &use->error)) {
+                !sortie_control_continue(&worker->cache.allowance.control, NULL, 0, 0,
+                                         &cell->error)) {
                 break;
             }
             stride *= now - polled < POLL_SECONDS ? 2 : 1;
@@ -101,7 +105,7 @@ static bool fly_episodes(SortieWorker *worker, SortieTaskResult *result) {
 }
 
 static void fly(SortieWorker *worker, SortieTaskResult *result) {
-    SortieEpisode *episode = &worker->use->episode;
+    SortieEpisode *episode = &worker->cell->episode;
     memset(episode->stepper.tallies, 0,
            (size_t)episode->stepper.model->tally_count * sizeof *episode->stepper.tallies);
     memset(episode->pilot.counters, 0, sizeof episode->pilot.counters);
@@ -109,51 +113,85 @@ static void fly(SortieWorker *worker, SortieTaskResult *result) {
     sortie_sample_start(worker->sample, result->task.first);
     sortie_text_clear(&worker->rows);
     if (!fly_episodes(worker, result)) {
-        result->done = worker->use->error.status == SORTIE_INTERRUPTED ? 0 : result->done;
+        result->done = worker->cell->error.status == SORTIE_INTERRUPTED ? 0 : result->done;
         return;
     }
     worker->sample->summary.decisions = episode->decisions;
-    pack_figures(&worker->body, worker->use);
+    pack_figures(&worker->body, worker->cell);
     sortie_sample_pack(worker->sample, &worker->body);
     sortie_text_append(&worker->body, sortie_text_string(&worker->rows), worker->rows.length);
+}
+
+// A moment on the clocks that tell what some work cost.
+typedef struct Mark {
+    double wall, processor;
+    long sleeps;
+} Mark;
+
+static Mark mark(void) {
+    struct timespec used;
+    struct rusage usage;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    getrusage(RUSAGE_THREAD, &usage);
+    return (Mark){sortie_seconds(), (double)used.tv_sec + (double)used.tv_nsec * 1e-9,
+                  usage.ru_nvcsw};
+}
+
+// Time that others took from a busy core says nothing of a cell. Time that the cell chose to wait,
+// for its threads or for another program, does.
+static double seconds_since(Mark then) {
+    Mark now = mark();
+    return now.sleeps == then.sleeps ? now.processor - then.processor : now.wall - then.wall;
+}
+
+static void drop_cell(SortieWorker *worker) {
+    sortie_cache_drop(&worker->cache, worker->cell);
+    worker->cell = NULL;
 }
 
 static bool open_cell(SortieWorker *worker, SortieTaskResult *result, SortieError *error) {
     if (!worker->sample) {
         worker->sample = sortie_alloc(1, sizeof *worker->sample, error);
     }
-    if (worker->sample && !(worker->use && worker->use->cell->index == result->task.cell)) {
-        sortie_cache_give_back(worker->cache, worker->use, !worker->keeps);
-        double began = sortie_seconds();
-        worker->use = sortie_cache_take(worker->cache, result->task.cell, error);
-        result->setup_seconds = sortie_seconds() - began;
+    if (worker->sample && !(worker->cell && worker->cell->index == result->task.cell)) {
+        if (!worker->keeps) {
+            drop_cell(worker);
+        }
+        Mark began = mark();
+        worker->cell = sortie_cache_take(&worker->cache, result->task.cell, error);
+        result->setup_seconds = seconds_since(began);
+        if (worker->cell && worker->cell->setup_seconds == 0) {
+            worker->cell->setup_seconds = result->setup_seconds;
+        }
     }
-    return worker->sample && worker->use;
+    return worker->sample && worker->cell;
 }
 
 static void perform(SortieWorker *worker, SortieTaskResult *result, SortieError *error) {
-    double began = sortie_seconds();
-    if (worker->use->cell->planner) {
+    SortieOpenCell *cell = worker->cell;
+    Mark began = mark();
+    if (cell->planner) {
         fly(worker, result);
     } else {
         train(worker, result);
     }
-    result->seconds = sortie_seconds() - began;
+    result->seconds = seconds_since(began);
     if (worker->body.failed || worker->rows.failed) {
         sortie_text_free(&worker->body);
         sortie_text_free(&worker->rows);
-        sortie_out_of_memory(&worker->use->error);
+        sortie_out_of_memory(&cell->error);
     }
-    if (worker->use->error.count > 0) {
-        sortie_error_move(error, &worker->use->error);
-        sortie_cache_give_back(worker->cache, worker->use, true);
-        worker->use = NULL;
+    int64_t wanted = sortie_grid_wanted(worker->cache.grid, result->task.cell);
+    if (cell->error.count > 0 || result->task.first + result->done == wanted) {
+        sortie_error_move(error, &cell->error);
+        drop_cell(worker);
         return;
     }
-    int64_t wanted = sortie_grid_wanted(worker->cache->grid, result->task.cell);
-    bool last = result->task.first + result->done == wanted;
-    result->reopening_seconds = last ? 0 : sortie_cache_reopening(worker->cache, worker->use);
-    worker->keeps = !last && result->reopening_seconds == 0;
+    if (cell->planner) {
+        sortie_warmth_add(&cell->warmth, result->done, result->seconds);
+    }
+    sortie_cache_assess(&worker->cache, cell, result);
+    worker->keeps = !result->closes;
 }
 
 // Planners read their files whenever they like, so a task counts only if they are as they were
@@ -172,31 +210,58 @@ static bool check_files(const SortieGrid *grid, SortieTaskResult *result, Sortie
     return !path;
 }
 
-SortieTaskResult *sortie_worker_perform(SortieWorker *worker, SortieSweepTask task) {
-    SortieTaskResult head = {.task = task};
-    SortieError error = {0};
-    sortie_text_clear(&worker->body);
-    if (check_files(worker->cache->grid, &head, &error)) {
-        if (open_cell(worker, &head, &error)) {
-            perform(worker, &head, &error);
-        }
-        check_files(worker->cache->grid, &head, &error);
-    }
-    head.status = error.status;
-    bool failed = error.count > 0 && error.status != SORTIE_INTERRUPTED;
-    const char *body = failed ? sortie_error_text(&error) : sortie_text_string(&worker->body);
-    head.length = failed ? strlen(body) + 1 : worker->body.length;
+SortieTaskResult *sortie_task_result(SortieTaskResult head, const SortieText *body,
+                                     SortieError *error) {
+    head.status = error->status;
+    bool failed = error->count > 0 && error->status != SORTIE_INTERRUPTED;
+    const char *bytes = failed ? sortie_error_text(error) : sortie_text_string(body);
+    head.length = failed ? strlen(bytes) + 1 : body->length;
     SortieTaskResult *result = malloc(sizeof head + head.length);
     if (result) {
         *result = head;
-        memcpy(result->body, body, head.length);
+        memcpy(result->body, bytes, head.length);
     }
-    sortie_error_clear(&error);
+    sortie_error_clear(error);
     return result;
 }
 
+void sortie_task_messages(const SortieTaskResult *result, SortieError *error) {
+    for (const char *line = result->body; *line;) {
+        int length = (int)strcspn(line, "\n");
+        sortie_fail(error, result->status, "%.*s", length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+SortieTaskResult *sortie_worker_perform(SortieWorker *worker, SortieSweepTask task) {
+    const SortieGrid *grid = worker->cache.grid;
+    SortieTaskResult head = {.task = task};
+    SortieError error = {0};
+    sortie_text_clear(&worker->body);
+    sortie_contender_load_plugins(sortie_grid_contender(grid, task.cell));
+    if (check_files(grid, &head, &error)) {
+        if (open_cell(worker, &head, &error)) {
+            perform(worker, &head, &error);
+        }
+        check_files(grid, &head, &error);
+    }
+    return sortie_task_result(head, &worker->body, &error);
+}
+
+static bool goes_on(void *context, const char *unit, double done, double total) {
+    (void)unit, (void)done, (void)total;
+    const SortieWorker *worker = context;
+    return !worker->signals->stop && (worker->deadline == 0 || sortie_seconds() < worker->deadline);
+}
+
+void sortie_worker_open(SortieWorker *worker, const SortieGrid *grid, SortieAllowance allowance) {
+    allowance.control.progress = goes_on;
+    allowance.control.context = worker;
+    worker->cache = sortie_cache_open(grid, allowance);
+}
+
 void sortie_worker_close(SortieWorker *worker) {
-    sortie_cache_give_back(worker->cache, worker->use, true);
+    sortie_cache_close(&worker->cache);
     free(worker->sample);
     sortie_text_free(&worker->body);
     sortie_text_free(&worker->rows);

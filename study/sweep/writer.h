@@ -16,6 +16,9 @@ typedef struct SortieSweepWriter {
     SortieStore *store;
     SortieCellProgress *progress;
     int64_t set_aside; // cells with results that the grid no longer has
+    int64_t listed;    // places in the shuffle
+    int64_t *scenario_ids;
+    int64_t unrepeated_crashes;
     double cells_done; // counting parts of cells
     double saved_at;
     bool unsaved;
@@ -32,6 +35,10 @@ void sortie_sweep_writer_close(SortieSweepWriter *writer);
 
 // Writes the grid to the store, and saves it.
 bool sortie_sweep_writer_start(SortieSweepWriter *writer);
+
+// Of a huge grid, the start writes only the situations that the store had. Call this before adding
+// a result, to write the cell's.
+void sortie_sweep_writer_list(SortieSweepWriter *writer, int64_t cell);
 
 // Takes over the result, which it frees.
 bool sortie_sweep_writer_add(SortieSweepWriter *writer, SortieTaskResult *result);

@@ -41,6 +41,13 @@ class Study:
             command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=env
         )
 
+    def launcher(self, ranks):
+        """The words that start the program on MPI ranks, or None in a build without MPI."""
+        if not (Path(self.sortie.path).parent / "sortie-mpi.so").exists():
+            return None
+        words = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
+        return [*words, "-n", str(ranks), self.sortie.path]
+
     def csv(self, out=None):
         return self.sortie("report", out or self.out, "--csv", "-").stdout
 

@@ -151,6 +151,36 @@ def test_every_cell_is_checked_before_any_runs(study, keys, message):
     assert not study.out.exists()
 
 
+HUGE = {"slip": {"from": 0, "to": 0.999, "step": 0.001}, "fuel_cost": {"from": 1, "to": 600}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"set": {**HUGE, "slip": [k / 1000 if k != 617 else 7 for k in range(1000)]}}, "slip=7"),
+        ({"set": {**HUGE, "slip": [k / 1000 for k in (*range(999), 617)]}}, "twice"),
+        ({"set": HUGE, "planners": ["cbba", "cbba:drop={0,7}"]}, "drop=7"),
+        ({"set": HUGE, "planners": ["cbba", "random", "cbba"]}, "twice"),
+    ],
+)
+def test_a_huge_grid_is_checked_at_every_value(study, keys, message):
+    assert message in study.write(**keys).sweep(status=2).stderr
+    assert not study.out.exists()
+
+
+def test_a_huge_grid_starts_before_it_is_listed(study):
+    study.write(set=HUGE, planners=["cbba", "random"], episodes=3)
+    assert json.loads(study.sweep("--dry-run", "--json").stdout)["cells"] == 1200000
+    process = study.start("--threads", 1)
+    study.await_true(process, "SELECT sum(done) FROM cells")
+    process.terminate()
+    process.communicate()
+    ((listed, done),) = study.ask("SELECT count(*), sum(status = 'done') FROM results")
+    assert 0 < done <= listed < 1200000
+    assert "1200000" in study.sortie("report", study.out, "--limit", 1).stdout
+    assert json.loads(study.sweep("--dry-run", "--json").stdout)["cells_to_run"] == 1200000 - done
+
+
 MILLION = {"from": 1, "to": 10**6}
 TEN = "{0,1,2,3,4,5,6,7,8,9}"
 PAST_A_LIMIT = [

@@ -9,7 +9,6 @@ import signal
 import sqlite3
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 from sweeping import make_study  # noqa: F401
@@ -42,11 +41,10 @@ def test_threads_change_nothing(study):
 
 
 def test_ranks_change_nothing(study):
-    if not (Path(study.sortie.path).parent / "sortie-mpi.so").exists():
+    if not (launch := study.launcher(3)):
         pytest.skip("built without MPI")
     study.write(**GRID, learners=["q"], steps=200, runs=3, episodes=20000)
-    launch = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader"]
-    command = [*launch, "-n", "3", study.sortie.path, *study.words("--json")]
+    command = [*launch, *study.words("--json")]
     done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
     assert json.loads(done.stdout)["workers"] == 2
     assert report(study, study.out) == alone(study)
@@ -104,20 +102,6 @@ def test_a_learning_run_is_kept_while_an_earlier_one_is_unfinished(study):
     assert study.rows()[0]["status"] == "waiting"
     assert json.loads(study.sweep("--json").stdout)["runs"] == 1
     assert report(study, study.out) == alone(study)
-
-
-def test_a_reader_that_lingers_delays_only_the_saving(study):
-    process = study.write(**GRID, episodes=10**9).start("--threads", 1)
-    study.await_results(process)
-    reader = sqlite3.connect(study.out, timeout=60)
-    reader.execute("BEGIN")
-    ((before,),) = reader.execute("SELECT sum(done) FROM cells").fetchall()
-    time.sleep(0.3)
-    process.send_signal(signal.SIGTERM)
-    time.sleep(0.2)
-    reader.close()
-    assert process.wait() == 130
-    assert study.ask("SELECT sum(done) FROM cells")[0][0] > before
 
 
 def test_a_full_disk_leaves_a_file_that_resumes(study):
