@@ -148,7 +148,7 @@ static inline bool may_engage(const Tick *tick, const Stop *stop) {
 // The UAVs of `chain` engage the target of a simple stop.
 static inline void strike(Tick *tick, const Stop *stop, int32_t chain) {
     const SortieTarget *target = &tick->mission->targets[stop->target];
-    const SortieChance sampled = {tick->stepper->chance.stream, tick->now - 1, NULL};
+    const SortieChance sampled = {.stream = tick->stepper->chance.stream, .tick = tick->now - 1};
     bool hit = false;
     do {
         hit |= sortie_chance_holds(&sampled, SORTIE_DRAW_SUCCESS, chain - 1, (int32_t)stop->target,

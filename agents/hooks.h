@@ -23,6 +23,9 @@ struct cJSON *sortie_mission_spell_out(const struct cJSON *root, const char *key
 // review.c
 bool sortie_mission_review(const SortieModel *model, SortieText *findings);
 
+// stakes.c
+void sortie_mission_stakes(const SortieModel *model, bool random_orders, SortieStakes *stakes);
+
 // orders.c
 int32_t sortie_mission_choices(const SortieModel *model, const void *state, int32_t *choices);
 void sortie_mission_order_name(const SortieModel *model, const void *state, int32_t uav,

@@ -97,6 +97,7 @@ const SortieKind sortie_kind_mission = {
     .hurry = sortie_mission_hurry,
     .conceal = conceal,
     .review = sortie_mission_review,
+    .stakes = sortie_mission_stakes,
     .automata = automata,
     .entity_name = entity_name,
     .purposes = purposes,

@@ -234,7 +234,8 @@ void sortie_batch_sample(const SortieBatch *batch, int64_t *restrict actions) {
     const int32_t uavs = batch->mission->uav_count;
     for (ptrdiff_t index = 0, at = 0; index < batch->count; index++) {
         const SortieState *state = sortie_batch_state(batch, index);
-        const SortieChance chance = {batch->worlds[index].planner_stream, state->clock.tick, NULL};
+        const SortieChance chance = {.stream = batch->worlds[index].planner_stream,
+                                     .tick = state->clock.tick};
         if (batch->menus) {
             for (int32_t uav = 0; uav < uavs; uav++, at++) {
                 const SortieMenu *menu = batch->offered[at];

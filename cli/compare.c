@@ -60,16 +60,19 @@ static bool plot_ranking(Cli *cli, const SortieComparison *comparison, const cha
     if (!rows) {
         return sortie_out_of_memory(&cli->error);
     }
+    bool replicated = false;
     for (size_t i = 0; i < count; i++) {
-        SortieMean total = comparison->rows[i].total;
-        rows[i] = (SortieChartRow){comparison->rows[i].name, total.mean, total.mean - total.margin,
-                                   total.mean + total.margin};
+        SortieInterval total = comparison->rows[i].total;
+        rows[i] = (SortieChartRow){comparison->rows[i].name, total.mean, total.low, total.high};
+        replicated |= comparison->rows[i].replicates > 1;
     }
     qsort(rows, count, sizeof *rows, best_first);
     SortieReference optimum = optimum_line(cli, comparison);
     SortieChart chart = {.type = SORTIE_CHART_RANKING,
                          .title = "planners by return",
-                         .x_label = "mean return, with 95% interval",
+                         .x_label = "mean return",
+                         .note = replicated ? "95% intervals over episodes and planners' draws"
+                                            : "95% intervals over episodes",
                          .rows = rows,
                          .row_count = comparison->row_count,
                          .references = &optimum,
@@ -84,6 +87,7 @@ static bool plot_curves(Cli *cli, const SortieComparison *comparison, const char
     if (!curves || !lines) {
         return sortie_out_of_memory(&cli->error);
     }
+    int64_t runs = comparison->rows[count - 1].learning->runs;
     lines[0] = optimum_line(cli, comparison);
     int32_t curve_count = 0, line_count = !isnan(comparison->optimum);
     for (const SortieComparisonRow *row = comparison->rows; row < comparison->rows + count; row++) {
@@ -93,7 +97,7 @@ static bool plot_curves(Cli *cli, const SortieComparison *comparison, const char
             lines[line_count++] = (SortieReference){row->name, row->total.mean};
         }
     }
-    SortieChart chart = cli_learning_chart(curves, curve_count, true);
+    SortieChart chart = cli_learning_chart(curves, curve_count, runs, true);
     chart.references = lines;
     chart.reference_count = line_count;
     return cli_plot(cli, chart, path);

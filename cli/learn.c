@@ -117,7 +117,8 @@ static bool learn_command(Cli *cli, const void *given) {
     bool done = learning && learn(cli, settings, &lesson, learning);
     if (done && settings->plot) {
         SortieSeries curve = cli_learning_series(cli, settings->learner, learning);
-        done = cli_plot(cli, cli_learning_chart(&curve, 1, lesson.points == 0), settings->plot);
+        done = cli_plot(cli, cli_learning_chart(&curve, 1, learning->runs, lesson.points == 0),
+                        settings->plot);
     }
     free(learning);
     return done;

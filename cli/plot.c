@@ -109,19 +109,21 @@ SortieSeries cli_learning_series(Cli *cli, const char *name, const SortieLearnin
     int32_t count = learning->total.point_count;
     SortieChartPoint *points = sortie_arena_alloc(&cli->arena, (size_t)count, sizeof *points);
     for (int32_t i = 0; points && i < count; i++) {
-        const SortieCurvePoint *point = &learning->total.curve[i];
-        double margin = sortie_learning_margin(learning, i);
-        points[i] = (SortieChartPoint){(double)point->step, point->mean, point->mean - margin,
-                                       point->mean + margin};
+        SortieInterval at = sortie_learning_interval(learning, i);
+        points[i] =
+            (SortieChartPoint){(double)learning->total.curve[i].step, at.mean, at.low, at.high};
     }
     return (SortieSeries){name, points, points ? count : 0};
 }
 
-SortieChart cli_learning_chart(const SortieSeries *series, int32_t count, bool log_x) {
+SortieChart cli_learning_chart(const SortieSeries *series, int32_t count, int64_t runs,
+                               bool log_x) {
     return (SortieChart){.type = SORTIE_CHART_LINES,
                          .title = "return as training goes on",
                          .x_label = "training steps",
-                         .y_label = "mean return, with 95% interval",
+                         .y_label = "mean return",
+                         .note = runs > 1 ? "95% intervals over training runs"
+                                          : "95% intervals over episodes of one trained policy",
                          .series = series,
                          .series_count = count,
                          .log_x = log_x && series->count > 2};

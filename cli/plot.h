@@ -18,6 +18,6 @@ bool cli_plot(Cli *cli, SortieChart chart, const char *path);
 SortieSeries cli_learning_series(Cli *cli, const char *name, const SortieLearning *learning);
 
 // With `log_x`, the untrained policy at step 0 has no place on it.
-SortieChart cli_learning_chart(const SortieSeries *series, int32_t count, bool log_x);
+SortieChart cli_learning_chart(const SortieSeries *series, int32_t count, int64_t runs, bool log_x);
 
 #endif

@@ -37,8 +37,8 @@ static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *re
     for (int32_t i = 0; i < count; i++) {
         const SortieSensitivityRow *row = &result->rows[i];
         // A gain has no bar: it would point the way of the other error.
-        rows[i] = (SortieChartRow){row->parameter, 0, fmax(row->lower.loss, 0),
-                                   fmax(row->higher.loss, 0)};
+        rows[i] = (SortieChartRow){row->parameter, 0, fmax(row->lower.loss.mean, 0),
+                                   fmax(row->higher.loss.mean, 0)};
     }
     SortieText title = {0};
     sortie_text_printf(&title, "%s with a parameter off by %g%%", result->planner,

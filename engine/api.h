@@ -10,7 +10,7 @@
 #define SORTIE_VERSION "0.3.0"
 
 // Raised by any change that would break a built plug-in; one built for another is refused.
-#define SORTIE_INTERFACE 1
+#define SORTIE_INTERFACE 2
 
 // The shared library exports only what stands between these two.
 #ifdef __cplusplus

@@ -38,6 +38,7 @@ typedef struct SortieChanceSource {
 struct SortieChance {
     uint64_t stream;
     int32_t tick;
+    int32_t replicate;          // for a planner whose draws episodes share; see engine/planner.h
     SortieChanceSource *source; // NULL to sample
 };
 

@@ -62,6 +62,9 @@ static inline void restart(SortieEpisode *episode, const void *state, const void
 void sortie_episode_begin(SortieEpisode *episode, uint64_t seed, int64_t index) {
     episode->stepper.chance.stream = sortie_stream(seed, SORTIE_STREAM_WORLD, (uint64_t)index);
     episode->decision.chance.stream = sortie_stream(seed, SORTIE_STREAM_PLANNER, (uint64_t)index);
+    const SortiePlanner *planner = episode->pilot.planner;
+    episode->decision.chance.replicate =
+        planner && planner->replicates > 1 ? (int32_t)(index % planner->replicates) : 0;
     restart(episode, episode->first_state, NULL);
 }
 

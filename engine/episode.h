@@ -30,7 +30,8 @@ void sortie_episode_close(SortieEpisode *episode);
 // Starts episode `index` of a seed, as `run` flies it.
 void sortie_episode_begin(SortieEpisode *episode, uint64_t seed, int64_t index);
 
-// Starts from any state, on streams branched from `stream`. `memory` is NULL for empty.
+// Starts from any state, on streams branched from `stream`. `memory` is NULL for empty. The
+// planner's replicate stays as it is.
 void sortie_episode_resume(SortieEpisode *episode, const void *state, const void *memory,
                            uint64_t stream);
 

@@ -25,12 +25,16 @@ static bool start(SortieLearner *learner, const SortieLearnerType *type, const c
         return sortie_out_of_memory(error);
     }
     learner->type = type;
+    learner->replicates = 1;
     if (type->create && !type->create(learner, error)) {
         return error->count == 0 &&
                sortie_fail(error, SORTIE_FAILED, "the learner %s failed to start", spec);
     }
-    return (learner->type->act && learner->type->learn) ||
-           sortie_fail(error, SORTIE_BAD_INPUT, "the learner %s lacks `act` or `learn`", spec);
+    if (!learner->type->act || !learner->type->learn) {
+        return sortie_fail(error, SORTIE_BAD_INPUT, "the learner %s lacks `act` or `learn`", spec);
+    }
+    learner->full_spec = sortie_spec_complete(spec, &type->part, learner->settings, arena, error);
+    return learner->full_spec != NULL;
 }
 
 SortieLearner *sortie_learner_create(const SortieSetup *setup, const char *spec, int64_t run,
@@ -41,6 +45,7 @@ SortieLearner *sortie_learner_create(const SortieSetup *setup, const char *spec,
     }
     learner->setup = *setup;
     learner->random.position = sortie_stream(setup->seed, SORTIE_STREAM_LEARNER, (uint64_t)run);
+    learner->setup.seed = run > 0 ? sortie_stream_branch(setup->seed, (uint64_t)run) : setup->seed;
     const SortiePart *part =
         sortie_part_resolve(setup->catalog->learners, "learner", spec, setup->model->kind,
                             &learner->settings, &learner->arena, error);

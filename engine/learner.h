@@ -89,12 +89,13 @@ typedef struct SortieLearnerType {
 struct SortieLearner {
     const SortieLearnerType *type;
     SortieSetup setup;
-    const char *spec;
+    const char *spec, *full_spec; // as for a planner
     void *settings;
     void *workspace;
     SortieKnowledge *knowledge;
     SortieRandom random;        // for exploring
     size_t memory_size;         // of `decision->memory`, as for a planner
+    int32_t replicates;         // of a planner that `choose` asks; starts as 1
     const char *not_enumerable; // as for a planner, of `choose`
     const SortieAdvice *advice; // NULL outside iCCA
     int64_t overrides;          // proposals that were rejected in training
@@ -102,7 +103,8 @@ struct SortieLearner {
     struct SortieLookup *lookup;
 };
 
-// `spec` is "name:option=value,...". Each `run` of a seed explores on a stream of its own.
+// `spec` is "name:option=value,...". Each `run` of a seed explores on a stream of its own, and
+// gives a seed of its own to any planner inside it.
 SortieLearner *sortie_learner_create(const SortieSetup *setup, const char *spec, int64_t run,
                                      SortieError *error);
 void sortie_learner_free(SortieLearner *learner);

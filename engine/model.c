@@ -1,5 +1,6 @@
 #include "engine/model.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,4 +68,14 @@ bool sortie_stepper_open(SortieStepper *stepper, const SortieModel *model, Sorti
 void sortie_stepper_close(SortieStepper *stepper) {
     free(stepper->tallies);
     *stepper = (SortieStepper){0};
+}
+
+void sortie_stakes_add(SortieStakes *stakes, double reward, bool uncertain) {
+    reward = fabs(reward);
+    if (reward > 0) {
+        stakes->typical += (reward - stakes->typical) / (double)++stakes->rewards;
+    }
+    if (uncertain) {
+        stakes->loss = stakes->gain = fmax(stakes->gain, reward);
+    }
 }

@@ -70,6 +70,17 @@ typedef struct SortieFeatures {
                   double *features);
 } SortieFeatures;
 
+// How far a rare outcome can move a return. Intervals allow for one that a sample has not shown.
+typedef struct SortieStakes {
+    double loss, gain; // the most that one draw decides; both 0 if nothing is left to chance
+    double typical;    // the mean reward: what another plan may gain or lose
+    double most;       // no return is higher
+    int64_t rewards;   // counted so far
+} SortieStakes;
+
+// Counts one reward, which chance may have a say in.
+void sortie_stakes_add(SortieStakes *stakes, double reward, bool uncertain);
+
 typedef struct SortieKind {
     const char *name;
     const char *summary;
@@ -106,6 +117,9 @@ typedef struct SortieKind {
 
     // Adds a line for each thing that is valid but probably not meant. False if out of memory.
     bool (*review)(const SortieModel *model, SortieText *findings);
+
+    // Fills in stakes that start with no limit to `most`, and otherwise zeroed.
+    void (*stakes)(const SortieModel *model, bool random_orders, SortieStakes *stakes);
 
     // A planner's exact expected return in an `endless` model, whose states lead to no end.
     bool (*evaluate)(const SortieModel *world, const struct SortiePlanner *planner, double *value,

@@ -90,10 +90,6 @@ static int32_t find_choice(const char *choices, const char *value) {
     }
 }
 
-static bool in_range(const SortieOption *option, double number) {
-    return number >= option->min && (option->max == 0 || number <= option->max);
-}
-
 static bool parse_integer(const char *value, int64_t *integer) {
     char *end = NULL;
     errno = 0;
@@ -111,9 +107,10 @@ static bool parse_integer(const char *value, int64_t *integer) {
 static bool store(const SortieOption *option, void *field, const char *value, SortieArena *arena) {
     switch (option->type) {
     case SORTIE_INTEGER:
-        return parse_integer(value, field) && in_range(option, (double)*(int64_t *)field);
+        return parse_integer(value, field) &&
+               sortie_option_allows(option, (double)*(int64_t *)field);
     case SORTIE_NUMBER:
-        return sortie_parse_number(value, field) && in_range(option, *(double *)field);
+        return sortie_parse_number(value, field) && sortie_option_allows(option, *(double *)field);
     case SORTIE_CHOICE:
         *(int32_t *)field = find_choice(option->choices, value);
         return *(int32_t *)field >= 0;

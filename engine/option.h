@@ -33,6 +33,10 @@ typedef struct SortieOption {
     const char *choices; // "shift|frozen"
 } SortieOption;
 
+static inline bool sortie_option_allows(const SortieOption *option, double number) {
+    return number >= option->min && (option->max == 0 || number <= option->max);
+}
+
 // What every named part (planner, learner, method, family, importer, command) starts with.
 typedef struct SortiePart {
     const char *name;
@@ -54,6 +58,10 @@ bool sortie_spec_parse(SortieSpec *spec, const char *text, SortieArena *arena, S
 // A new settings struct for `part`: its presets, then the values in `spec`, which may be NULL.
 void *sortie_settings_create(const SortiePart *part, const SortieSpec *spec, SortieArena *arena,
                              SortieError *error);
+
+// `spec` with every one of the settings that has a value, in `arena`. NULL if out of memory.
+const char *sortie_spec_complete(const char *spec, const SortiePart *part, const void *settings,
+                                 SortieArena *arena, SortieError *error);
 
 // Sets one option. `owner` and `dashes` word the message: "run" and "--", or "cbba" and "".
 bool sortie_option_set(const SortieOption *option, void *settings, const char *value,

@@ -11,7 +11,12 @@ static SortiePlanner *finish_creating(SortiePlanner *planner, const SortiePlanne
     planner->spec = sortie_arena_string(&planner->arena, spec);
     if (ready && (planner->spec || sortie_out_of_memory(error))) {
         planner->type = type;
+        planner->replicates = 1;
         if (!type->create || type->create(planner, error)) {
+            planner->full_spec =
+                sortie_spec_complete(spec, &type->part, planner->settings, &planner->arena, error);
+        }
+        if (planner->full_spec) {
             return planner;
         }
         if (error->count == 0) {

@@ -3,6 +3,10 @@
 // A planner's orders are a pure function of the believed model, the state, its chance and its
 // memory. Zeroed memory works from any state, so does memory left from orders that were overridden,
 // and a cache never changes an order or a counter. So any planner can be called from anywhere.
+//
+// Draws that are too costly to make again in each episode come from sortie_replicate_stream. The
+// planner then stands for several independent replicates of itself, which the episodes fly in turn,
+// and intervals are taken over those.
 #ifndef SORTIE_ENGINE_PLANNER_H
 #define SORTIE_ENGINE_PLANNER_H
 
@@ -15,6 +19,20 @@ typedef struct SortiePilot SortiePilot;
 struct SortiePlan;
 
 enum { SORTIE_MAX_COUNTERS = 8 };
+
+// The option of a planner that has replicates. Each choice divides the next, so that the episodes
+// of any two planners fall into common independent groups.
+#define SORTIE_REPLICATES_OPTION(offset)                                                           \
+    {                                                                                              \
+        "replicates", SORTIE_CHOICE, offset, "20",                                                 \
+            "independent sets of its own draws, which the episodes take in turn",                  \
+            .choices = "1|5|10|20|100"                                                             \
+    }
+
+static inline int32_t sortie_replicates_chosen(int32_t choice) {
+    static const int32_t counts[] = {1, 5, 10, 20, 100};
+    return counts[choice];
+}
 
 // One question to a planner, asked when at least one agent is due an order.
 typedef struct SortieDecision {
@@ -33,8 +51,8 @@ typedef struct SortiePlannerType {
     SortiePart part;
     const char *counters[SORTIE_MAX_COUNTERS]; // what `run` reports, as means per episode
 
-    // Sets the planner's `shared`, `memory_size` and `not_enumerable`. `destroy` follows even if
-    // this fails.
+    // Sets the planner's `shared`, `memory_size`, `replicates`, `draws` and `not_enumerable`, and
+    // writes the defaults that it works out into `settings`. `destroy` follows even if this fails.
     bool (*create)(SortiePlanner *planner, SortieError *error);
     void (*destroy)(SortiePlanner *planner);
 
@@ -56,10 +74,13 @@ typedef struct SortiePlannerType {
 struct SortiePlanner {
     const SortiePlannerType *type;
     SortieSetup setup;
-    const char *spec;
+    const char *spec;      // as it was given
+    const char *full_spec; // with every setting
     void *settings;
     void *shared;
     size_t memory_size;
+    int32_t replicates;         // starts as 1
+    bool draws;                 // on `decision->chance`, so that its episodes can differ
     const char *not_enumerable; // NULL, or why its choices cannot be walked through exactly
     bool ignores_history;       // it acts alike in states whose keys differ only in their history
     SortieArena arena;          // freed with the planner
@@ -83,6 +104,16 @@ SortiePlanner *sortie_planner_create(const SortieSetup *setup, const char *spec,
 SortiePlanner *sortie_planner_create_from(const SortieSetup *setup, const SortiePlannerType *type,
                                           void *shared, SortieError *error);
 void sortie_planner_free(SortiePlanner *planner);
+
+// Which of the planner's replicates is being asked. An outer planner may have more of them.
+static inline int32_t sortie_replicate(const SortiePlanner *planner,
+                                       const SortieDecision *decision) {
+    return decision->chance.replicate % planner->replicates;
+}
+
+static inline uint64_t sortie_replicate_stream(const SortiePlanner *planner, int32_t replicate) {
+    return sortie_stream(planner->setup.seed, SORTIE_STREAM_PLANNER, (uint64_t)replicate);
+}
 
 // Closing is safe after a failed open, and on a zeroed pilot.
 bool sortie_pilot_open(SortiePilot *pilot, const SortiePlanner *planner, SortieError *error);

@@ -3,12 +3,13 @@
 #define SORTIE_ENGINE_RUNNER_H
 
 #include "engine/episode.h"
-#include "engine/stats.h"
+#include "engine/interval.h"
 
 SORTIE_BEGIN_PUBLIC
 
 typedef struct SortieSummary {
     SortieMoments returns; // its count is the number of episodes
+    SortieBatches batches;
     SortieHistogram histogram;
     double worst, best;
     int64_t worst_episode, best_episode;
@@ -44,6 +45,9 @@ SortieRun sortie_run_defaults(const SortieModel *world, const SortiePlanner *pla
 
 // Adds the episodes to `summary`.
 bool sortie_run(const SortieRun *run, SortieSummary *summary, SortieError *error);
+
+// The mean return of the run that gave this summary, with its 95% interval.
+SortieInterval sortie_run_interval(const SortieRun *run, const SortieSummary *summary);
 
 // An empty summary, which free() releases.
 SortieSummary *sortie_summary_create(const SortieModel *world, SortieError *error);

@@ -65,7 +65,7 @@ double sortie_sum_value(const SortieSum *exact) {
     return negative ? -total : total;
 }
 
-static void merge(SortieSum *sum, const SortieSum *other) {
+void sortie_sum_merge(SortieSum *sum, const SortieSum *other) {
     for (int i = 0; i < SORTIE_SUM_DIGITS; i++) {
         sum->digits[i] += other->digits[i];
     }
@@ -80,8 +80,8 @@ void sortie_moments_add(SortieMoments *moments, double value) {
 
 void sortie_moments_merge(SortieMoments *moments, const SortieMoments *other) {
     moments->count += other->count;
-    merge(&moments->sum, &other->sum);
-    merge(&moments->squares, &other->squares);
+    sortie_sum_merge(&moments->sum, &other->sum);
+    sortie_sum_merge(&moments->squares, &other->squares);
 }
 
 // What is left of the sum once `mean` is taken from every value.

@@ -15,6 +15,7 @@ typedef struct SortieSum {
 } SortieSum;
 
 void sortie_sum_add(SortieSum *sum, double value);
+void sortie_sum_merge(SortieSum *sum, const SortieSum *other);
 
 // Within a rounding error, and 0 only if the sum is exactly 0.
 double sortie_sum_value(const SortieSum *exact);

@@ -33,6 +33,7 @@ void sortie_summary_add(SortieSummary *summary, const SortieEpisode *episode, in
     double total = episode->total;
     int32_t ticks = sortie_clock(episode->state)->tick;
     sortie_moments_add(&summary->returns, total);
+    sortie_batches_add(&summary->batches, index, total);
     sortie_histogram_add(&summary->histogram, total, 1);
     note_extremes(summary, total, index, total, index);
     summary->ticks += ticks;
@@ -59,6 +60,7 @@ void sortie_summary_collect(SortieSummary *summary, SortieEpisode *episode) {
 
 void sortie_summary_merge(SortieSummary *summary, const SortieSummary *other) {
     sortie_moments_merge(&summary->returns, &other->returns);
+    sortie_batches_merge(&summary->batches, &other->batches);
     sortie_histogram_merge(&summary->histogram, &other->histogram);
     note_extremes(summary, other->worst, other->worst_episode, other->best, other->best_episode);
     summary->ticks += other->ticks;
@@ -66,4 +68,10 @@ void sortie_summary_merge(SortieSummary *summary, const SortieSummary *other) {
     summary->fingerprint += other->fingerprint;
     add_counts(summary->counters, other->counters, SORTIE_MAX_COUNTERS);
     add_counts(summary->tallies, other->tallies, summary->tally_count);
+}
+
+SortieInterval sortie_run_interval(const SortieRun *run, const SortieSummary *summary) {
+    return sortie_interval(sortie_spread(&summary->returns, &summary->batches,
+                                         run->planner->replicates,
+                                         sortie_stakes(run->world, run->planner)));
 }

@@ -59,6 +59,7 @@ static bool load(SortiePlanner *planner, SortieError *error) {
         return false;
     }
     take_shape(planner, learner);
+    planner->replicates = learner->replicates;
     sortie_learner_free(learner);
     return !planner->arena.failed || sortie_out_of_memory(error);
 }
@@ -119,6 +120,7 @@ SortiePlanner *sortie_policy_follow(const SortieLearner *learner, SortieError *e
         take_shape(planner, learner);
         policy->knowledge = learner->knowledge;
         planner->spec = policy->learner;
+        planner->full_spec = learner->full_spec;
         if (!planner->arena.failed) {
             return planner;
         }

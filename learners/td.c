@@ -67,7 +67,7 @@ static bool open_linear(SortieLearner *learner, SortieError *error) {
 }
 
 static bool create(SortieLearner *learner, SortieError *error) {
-    const Settings *settings = learner->settings;
+    Settings *settings = learner->settings;
     Evaluator *evaluator = learner->workspace =
         sortie_arena_alloc(&learner->arena, 1, sizeof *evaluator);
     if (!evaluator) {
@@ -78,7 +78,9 @@ static bool create(SortieLearner *learner, SortieError *error) {
     if (!evaluator->planner || !sortie_pilot_open(&evaluator->pilot, evaluator->planner, error)) {
         return false;
     }
+    settings->planner = evaluator->planner->full_spec;
     learner->memory_size = evaluator->planner->memory_size;
+    learner->replicates = evaluator->planner->replicates;
     learner->not_enumerable = evaluator->planner->not_enumerable;
     return (settings->features == SORTIE_LINEAR ? open_linear : open_table)(learner, error) &&
            (!learner->arena.failed || sortie_out_of_memory(error));

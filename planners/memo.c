@@ -13,7 +13,7 @@ enum { BLOCK = 256 };
 // The state, the orders, what the counters gained and the patches follow. Records name each other
 // by their offsets in the room, where 0 is a blank one.
 typedef struct Record {
-    uint64_t digest; // of the memory before the decision
+    uint64_t digest; // of the memory before the decision, and of the replicate
     uint32_t older;  // the record that had this slot before
     uint32_t sequel; // the record that was last needed after this one
     int32_t until, patch_count;
@@ -129,6 +129,8 @@ bool sortie_memo_recall(SortieMemo *memo, SortiePilot *pilot, SortieDecision *de
     }
     uint64_t digest = memo->sealed ? ((const SortieSeal *)decision->memory)->digest
                                    : XXH3_64bits(decision->memory, memo->memory_size);
+    digest +=
+        (uint64_t)(pilot->planner->replicates > 1 ? sortie_replicate(pilot->planner, decision) : 0);
     // Episodes mostly go as the last one did, and then the state need not be hashed.
     uint32_t at = memo->latest->sequel;
     if (!matches(memo, at, digest, decision->state)) {

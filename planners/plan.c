@@ -219,7 +219,7 @@ static bool ask(SortiePlan *plan, SortiePilot *pilot, SortieEpisode *episode,
 }
 
 bool sortie_plan_make(SortiePlan *plan, SortiePilot *pilot, const void *state, const void *memory,
-                      uint64_t stream, SortieError *error) {
+                      SortieChance chance, SortieError *error) {
     const SortiePlanner *planner = pilot->planner;
     const SortieMission *mission = sortie_mission_of(planner->setup.model);
     *plan = (SortiePlan){0};
@@ -241,7 +241,7 @@ bool sortie_plan_make(SortiePlan *plan, SortiePilot *pilot, const void *state, c
         SortieDecision decision = episode.decision;
         decision.state = state;
         decision.memory = memory && copy ? memcpy(copy, memory, planner->memory_size) : copy;
-        decision.chance = (SortieChance){.stream = stream, .tick = plan->tick};
+        decision.chance = (SortieChance){chance.stream, plan->tick, chance.replicate, NULL};
         decision.until = plan->tick + 1;
         made = ask(plan, pilot, &episode, &decision) &&
                (plan->unassigned || explain(plan, state, error));

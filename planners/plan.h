@@ -59,10 +59,10 @@ typedef struct SortiePlan {
 } SortiePlan;
 
 // Asks any planner for its plan from `state`, which is what planners may see. `memory` is NULL for
-// empty and is not changed, nor are the pilot's counters. `stream` is the planner's, as in
-// `decision.chance.stream`. Freeing is safe after a failure, and on a zeroed plan.
+// empty and is not changed, nor are the pilot's counters. `chance` is the planner's, as in
+// `decision.chance`. Freeing is safe after a failure, and on a zeroed plan.
 bool sortie_plan_make(SortiePlan *plan, SortiePilot *pilot, const void *state, const void *memory,
-                      uint64_t stream, SortieError *error);
+                      SortieChance chance, SortieError *error);
 void sortie_plan_free(SortiePlan *plan);
 
 // An empty plan. A planner's `plan` hook is given one, and adds to it with what follows; the live

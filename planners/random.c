@@ -18,6 +18,7 @@ __attribute__((noinline)) static bool ask_source(SortiePilot *pilot, SortieDecis
 static bool create(SortiePlanner *planner, SortieError *error) {
     (void)error;
     planner->ignores_history = true;
+    planner->draws = true;
     return true;
 }
 
@@ -26,7 +27,7 @@ static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     if (decision->chance.source) {
         return ask_source(pilot, decision);
     }
-    const SortieChance sampled = {decision->chance.stream, decision->chance.tick, NULL};
+    const SortieChance sampled = {.stream = decision->chance.stream, .tick = decision->chance.tick};
     return pick_orders(pilot, decision, &sampled);
 }
 

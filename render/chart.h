@@ -44,6 +44,7 @@ typedef enum SortieChartType {
 typedef struct SortieChart {
     SortieChartType type;
     const char *title, *x_label, *y_label;
+    const char *note; // small print at the foot, such as what the intervals are over
 
     // Lines: each series has a band. With `x_names`, x is an index into them, and the points stand
     // alone with bars.

@@ -12,6 +12,7 @@ enum { BLOCK_EPISODES = 1 << 18 };
 // episode, any other by run.
 typedef struct Subject {
     struct Trial *trial;
+    const char *full_spec;
     SortieLesson lesson;
     SortiePlanner *planner;
     SortieTraining *training;
@@ -19,6 +20,9 @@ typedef struct Subject {
     const SortiePlanner *policy;
     SortieMoments returns;            // by episode
     SortieMoments means, differences; // by run; `differences` by episode for a single policy
+    SortieBatches return_batches, difference_batches;
+    SortieStakes stakes;
+    int32_t replicates;
     int64_t lost, lost_in_training;
     SortieSum run_total;
 } Subject;
@@ -46,6 +50,7 @@ static bool take_row(void *context, const SortieRow *row, SortieError *error) {
     Subject *subject = context;
     Trial *trial = subject->trial;
     sortie_moments_add(&subject->returns, row->total);
+    sortie_batches_add(&subject->return_batches, row->episode, row->total);
     subject->lost += trial->lost_tally < 0 ? 0 : row->tallies[trial->lost_tally];
     double *first = &trial->first_returns[row->episode % BLOCK_EPISODES];
     if (subject == trial->subjects) {
@@ -55,6 +60,7 @@ static bool take_row(void *context, const SortieRow *row, SortieError *error) {
     }
     if (subject->policy) {
         sortie_moments_add(&subject->differences, row->total - *first);
+        sortie_batches_add(&subject->difference_batches, row->episode, row->total - *first);
     } else {
         sortie_sum_add(&subject->run_total, row->total);
     }
@@ -170,8 +176,13 @@ static bool create_subjects(Trial *trial, SortieError *error) {
         if (!subject->planner && !subject->training) {
             return false;
         }
+        const SortiePlanner *flown =
+            learner < 0 ? subject->planner : sortie_training_policy(subject->training);
+        subject->stakes = sortie_stakes(comparing->world, flown);
+        subject->replicates = flown->replicates;
+        subject->full_spec = sortie_arena_string(trial->results, flown->full_spec);
     }
-    return true;
+    return !trial->results->failed || sortie_out_of_memory(error);
 }
 
 static bool run_trial(Trial *trial, double *optimum, SortieError *error) {
@@ -190,8 +201,39 @@ static bool run_trial(Trial *trial, double *optimum, SortieError *error) {
     return going;
 }
 
-static SortieMean mean_of(double mean, const SortieMoments *spread) {
-    return (SortieMean){mean, sortie_moments_stderr(spread), sortie_moments_margin(spread)};
+static SortieSpread spread_of_returns(const Subject *subject) {
+    SortieSpread spread =
+        subject->policy
+            ? sortie_spread(&subject->returns, &subject->return_batches, subject->replicates,
+                            subject->stakes)
+            : sortie_spread_of_runs(&subject->means, subject->returns.count, subject->stakes);
+    spread.mean = sortie_moments_mean(&subject->returns);
+    return spread;
+}
+
+static SortieSpread spread_of_differences(const Subject *subject) {
+    const Subject *first = subject->trial->subjects;
+    SortieStakes stakes = subject == first
+                              ? (SortieStakes){0}
+                              : sortie_stakes_of_difference(subject->stakes, first->stakes);
+    SortieSpread spread;
+    if (subject->policy) {
+        spread =
+            sortie_spread(&subject->differences, &subject->difference_batches,
+                          sortie_common_replicates(subject->replicates, first->replicates), stakes);
+    } else {
+        spread = sortie_spread_of_runs(&subject->differences, subject->returns.count, stakes);
+    }
+    if (!subject->policy && first->replicates > 1) {
+        // Every run is set against the same replicates, so their own error has to be added.
+        SortieSpread shared = spread_of_returns(first);
+        double of_episodes = sortie_moments_stderr(&first->returns);
+        double variance = shared.standard_error * shared.standard_error - of_episodes * of_episodes;
+        spread.standard_error = hypot(spread.standard_error, sqrt(fmax(variance, 0)));
+        spread.freedom = shared.freedom < spread.freedom ? shared.freedom : spread.freedom;
+    }
+    spread.mean = sortie_moments_mean(&subject->returns) - sortie_moments_mean(&first->returns);
+    return spread;
 }
 
 static SortieComparisonRow row_of(const Subject *subject, double optimum) {
@@ -202,9 +244,12 @@ static SortieComparisonRow row_of(const Subject *subject, double optimum) {
     return (SortieComparisonRow){
         .learner = learner,
         .learning = subject->learning,
-        .total = mean_of(mean, subject->policy ? &subject->returns : &subject->means),
-        .difference =
-            mean_of(mean - sortie_moments_mean(&trial->subjects->returns), &subject->differences),
+        .full_spec = subject->full_spec,
+        .replicates = subject->replicates,
+        .over = learner ? sortie_interval_over_runs(trial->comparing->runs)
+                        : sortie_interval_over(subject->replicates),
+        .total = sortie_interval(spread_of_returns(subject)),
+        .difference = sortie_interval(spread_of_differences(subject)),
         .share = optimum > 0 ? mean / optimum : NAN,
         .uavs_lost = loses ? (double)subject->lost / (double)subject->returns.count : NAN,
         .lost_in_training = loses && learner

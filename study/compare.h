@@ -21,16 +21,13 @@ typedef struct SortieComparing {
     bool curves; // also judge each learner as it trains, which changes no other figure
 } SortieComparing;
 
-// `margin` is half the width of the 95% interval. Over runs for a learner with more than one.
-typedef struct SortieMean {
-    double mean, standard_error, margin;
-} SortieMean;
-
 typedef struct SortieComparisonRow {
-    const char *name;
+    const char *name, *full_spec;
     bool learner;
-    SortieMean total;
-    SortieMean difference;          // from the first row, on the same episodes
+    int32_t replicates;
+    const char *over; // what its intervals are over
+    SortieInterval total;
+    SortieInterval difference;      // from the first row, on the same episodes
     double share;                   // of the optimum; NAN unless that is known and above 0
     double uavs_lost;               // per episode; NAN for a kind that loses none
     double lost_in_training;        // per run; NAN for a planner too

@@ -6,12 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static void write_mean(SortieWriter *out, const SortieMean *mean) {
-    sortie_write_number(out, "mean", mean->mean);
-    sortie_write_number(out, "stderr", mean->standard_error);
-    sortie_write_interval(out, "ci95", mean->mean - mean->margin, mean->mean + mean->margin);
-}
-
 void sortie_comparison_json(SortieWriter *out, const SortieComparing *comparing,
                             const SortieComparison *comparison) {
     sortie_write_string(out, "scenario", comparing->world->name);
@@ -31,14 +25,16 @@ void sortie_comparison_json(SortieWriter *out, const SortieComparing *comparing,
         sortie_write_object(out, NULL, SORTIE_BLOCK);
         sortie_write_string(out, "name", row->name);
         sortie_write_string(out, "kind", row->learner ? "learner" : "planner");
-        write_mean(out, &row->total);
+        sortie_write_string(out, "spec", row->full_spec);
+        sortie_write_mean(out, row->total);
+        sortie_write_string(out, "interval_over", row->over);
         sortie_write_number(out, "share", row->share);
         sortie_write_number(out, "uavs_lost", row->uavs_lost);
         if (row->learner) {
             sortie_write_number(out, "uavs_lost_in_training", row->lost_in_training);
         }
         sortie_write_object(out, "difference", SORTIE_INLINE);
-        write_mean(out, &row->difference);
+        sortie_write_mean(out, row->difference);
         sortie_write_end(out);
         sortie_write_end(out);
     }
@@ -62,10 +58,10 @@ static int digits_for(double value) {
     return fabs(value) < 1e4 ? 5 : (int)fmin(log10(fabs(value) + 0.5) + 1, 15);
 }
 
-static void add_interval(SortieTable *table, const SortieMean *mean) {
-    double low = mean->mean - mean->margin;
-    double high = mean->mean + mean->margin;
-    if (isnan(mean->margin)) {
+static void add_interval(SortieTable *table, const SortieInterval *interval) {
+    double low = interval->low;
+    double high = interval->high;
+    if (isnan(low)) {
         sortie_table_cell(table, "-");
     } else {
         sortie_table_cell(table, "%.*g to %.*g", digits_for(low), low, digits_for(high), high);
@@ -106,6 +102,19 @@ static void write_setting(SortieText *out, const SortieComparing *comparing, dou
     sortie_text_printf(out, "\n\n");
 }
 
+static void write_legend(SortieText *out, const SortieComparison *comparison) {
+    SortieTable table = {0};
+    sortie_table_heading(&table, "name|intervals over|spec");
+    for (int32_t i = 0; i < comparison->row_count; i++) {
+        sortie_table_cell(&table, "%s", comparison->rows[i].name);
+        sortie_table_cell(&table, "%s", comparison->rows[i].over);
+        sortie_table_cell(&table, "%s", comparison->rows[i].full_spec);
+        sortie_table_end_row(&table);
+    }
+    sortie_text_printf(out, "\n");
+    sortie_table_finish(&table, out);
+}
+
 void sortie_comparison_text(SortieText *out, const SortieComparing *comparing,
                             const SortieComparison *comparison) {
     write_setting(out, comparing, comparison->optimum);
@@ -126,4 +135,5 @@ void sortie_comparison_text(SortieText *out, const SortieComparing *comparing,
         add_row(&table, columns, &comparison->rows[i], i == 0);
     }
     sortie_table_finish(&table, out);
+    write_legend(out, comparison);
 }

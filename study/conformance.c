@@ -11,7 +11,7 @@ enum { THREADS = 4, FENCE_BYTES = 64, FENCE = 0xa5, MOST_KEPT = 400, MOST_KEPT_B
 // A question as it was put, and then what came of it.
 typedef struct Exchange {
     int64_t episode;
-    uint64_t stream;
+    SortieChance chance;
     void *state, *memory;
     int32_t *choices;
 
@@ -81,7 +81,7 @@ static bool ask(Suite *suite, SortiePilot *pilot, Exchange *exchange, SortieText
     SortieDecision decision = {.state = suite->shown,
                                .choices = exchange->choices,
                                .memory = exchange->memory_after,
-                               .chance = {.stream = exchange->stream},
+                               .chance = exchange->chance,
                                .orders = exchange->orders,
                                .why = why,
                                .error = suite->breach};
@@ -104,7 +104,7 @@ static const Exchange *ask_in(Suite *suite, SortieEpisode *episode, int64_t inde
     Exchange *exchange =
         suite->kept_count < room ? &suite->kept[suite->kept_count++] : &suite->current;
     exchange->episode = index;
-    exchange->stream = episode->decision.chance.stream;
+    exchange->chance = episode->decision.chance;
     pose(suite, exchange, episode->decision.state, episode->choices, memory);
     return ask(suite, &episode->pilot, exchange, NULL) ? exchange : NULL;
 }
@@ -227,7 +227,7 @@ static bool is_pure(Suite *suite) {
     for (int32_t k = suite->kept_count - 1; kept && k >= 0; k--) {
         const Exchange *first = &suite->kept[k];
         again->episode = first->episode;
-        again->stream = first->stream;
+        again->chance = first->chance;
         pose(suite, again, first->state, first->choices, first->memory);
         kept = ask(suite, &pilot, again, k % 2 ? suite->reasons : NULL);
         const char *differs = kept ? difference(suite, first, again) : NULL;

@@ -1,15 +1,17 @@
 // Lessons, and their runs on all cores.
 #include "study/learn.h"
 
-#include "study/results.h"
-
 #include <math.h>
 #include <pthread.h>
+#include <string.h>
 
 SortieLesson sortie_lesson_defaults(const SortieModel *world, const SortieSetup *setup,
                                     const char *learner) {
-    return (SortieLesson){
-        .world = world, .setup = *setup, .learner = learner, .steps = 100000, .episodes = 2000};
+    return (SortieLesson){.world = world,
+                          .setup = *setup,
+                          .learner = learner,
+                          .steps = 100000,
+                          .episodes = SORTIE_JUDGED_EPISODES};
 }
 
 int32_t sortie_lesson_points(const SortieLesson *lesson, int64_t steps[SORTIE_MAX_CURVE_POINTS]) {
@@ -52,6 +54,9 @@ void sortie_learning_add(SortieLearning *learning, const SortieLearned *learned)
     total->uavs_lost += learned->uavs_lost;
     total->overrides += learned->overrides;
     total->states += learned->states;
+    total->judged_on += learned->judged_on;
+    total->stakes = learned->stakes;
+    memcpy(total->full_spec, learned->full_spec, sizeof total->full_spec);
     total->point_count = learned->point_count;
     for (int32_t i = 0; i < learned->point_count; i++) {
         const SortieCurvePoint *point = &learned->curve[i];
@@ -66,9 +71,19 @@ void sortie_learning_add(SortieLearning *learning, const SortieLearned *learned)
     }
 }
 
-double sortie_learning_margin(const SortieLearning *learning, int32_t point) {
-    return learning->runs == 1 ? SORTIE_NORMAL_POINT * learning->total.curve[point].standard_error
-                               : sortie_moments_margin(&learning->means[point]);
+SortieInterval sortie_learned_interval(const SortieLearned *learned,
+                                       const SortieCurvePoint *point) {
+    return sortie_interval((SortieSpread){point->mean, point->standard_error,
+                                          learned->judged_on - 1, learned->judged_on,
+                                          .stakes = learned->stakes});
+}
+
+SortieInterval sortie_learning_interval(const SortieLearning *learning, int32_t point) {
+    const SortieLearned *total = &learning->total;
+    const SortieMoments *means = &learning->means[point];
+    return means->count == 1
+               ? sortie_learned_interval(total, &total->curve[point])
+               : sortie_interval(sortie_spread_of_runs(means, total->judged_on, total->stakes));
 }
 
 typedef struct Job {

@@ -6,7 +6,11 @@
 #include "engine/runner.h"
 #include "engine/writer.h"
 
-enum { SORTIE_MAX_CURVE_POINTS = 101 };
+enum {
+    SORTIE_MAX_CURVE_POINTS = 101,
+    SORTIE_JUDGED_EPISODES = 2000,
+    SORTIE_FULL_SPEC_BYTES = 8192
+};
 
 // What to learn. What it points to outlives every use of it.
 typedef struct SortieLesson {
@@ -20,7 +24,7 @@ typedef struct SortieLesson {
     int32_t points; // evenly spaced after step 0; or 0 for steps 100, 200, 500, 1000, ...
 } SortieLesson;
 
-// 100,000 steps, judged on 2,000 episodes.
+// 100,000 steps, judged on SORTIE_JUDGED_EPISODES.
 SortieLesson sortie_lesson_defaults(const SortieModel *world, const SortieSetup *setup,
                                     const char *learner);
 
@@ -37,6 +41,9 @@ typedef struct SortieCurvePoint {
 typedef struct SortieLearned {
     int64_t steps, episodes, uavs_lost, overrides; // in training
     int64_t states;                                // in its table
+    int64_t judged_on;                             // episodes, at each point
+    SortieStakes stakes;
+    char full_spec[SORTIE_FULL_SPEC_BYTES];
     int32_t point_count;
     SortieCurvePoint curve[SORTIE_MAX_CURVE_POINTS];
 } SortieLearned;
@@ -69,6 +76,9 @@ const SortiePlanner *sortie_training_policy(const SortieTraining *training);
 bool sortie_learn_run(const SortieLesson *lesson, int64_t run, SortieLearned *learned,
                       SortieError *error);
 
+// The interval of a point that this run was judged at, over its episodes.
+SortieInterval sortie_learned_interval(const SortieLearned *learned, const SortieCurvePoint *point);
+
 // Runs of one lesson, merged. It starts zeroed, and is large: allocate it.
 typedef struct SortieLearning {
     int64_t runs;
@@ -79,8 +89,8 @@ typedef struct SortieLearning {
 // The order in which runs are added changes nothing. A lone run keeps its error over episodes.
 void sortie_learning_add(SortieLearning *learning, const SortieLearned *learned);
 
-// Half the width of the 95% interval at a point of the curve.
-double sortie_learning_margin(const SortieLearning *learning, int32_t point);
+// At a point of the curve: over the runs, or for a lone one over its episodes.
+SortieInterval sortie_learning_interval(const SortieLearning *learning, int32_t point);
 
 // Gets each finished run, in order and one at a time. Returning false fails the whole. A policy
 // made from the run reports progress through it, and so must not be flown after the call.

@@ -10,12 +10,9 @@
 static void write_point(SortieWriter *out, const char *key, const SortieLearning *learning,
                         int32_t index) {
     const SortieCurvePoint *point = &learning->total.curve[index];
-    double margin = sortie_learning_margin(learning, index);
     sortie_write_object(out, key, SORTIE_INLINE);
     sortie_write_integer(out, "step", point->step);
-    sortie_write_number(out, "mean", point->mean);
-    sortie_write_number(out, "stderr", point->standard_error);
-    sortie_write_interval(out, "ci95", point->mean - margin, point->mean + margin);
+    sortie_write_mean(out, sortie_learning_interval(learning, index));
     sortie_write_integer(out, "uavs_lost", point->uavs_lost);
     sortie_write_end(out);
 }
@@ -31,9 +28,11 @@ void sortie_learning_json(SortieWriter *out, const SortieLesson *lesson,
                           const SortieLearning *learning) {
     sortie_write_string(out, "scenario", lesson->world->name);
     sortie_write_string(out, "learner", lesson->learner);
+    sortie_write_string(out, "spec", learning->total.full_spec);
     sortie_write_integer(out, "seed", (int64_t)lesson->setup.seed);
     sortie_write_integer(out, "runs", learning->runs);
     sortie_write_integer(out, "steps", lesson->steps);
+    sortie_write_string(out, "interval_over", sortie_interval_over_runs(learning->runs));
     write_point(out, "final", learning, learning->total.point_count - 1);
     sortie_write_list(out, "curve", SORTIE_BLOCK);
     for (int32_t i = 0; i < learning->total.point_count; i++) {
@@ -108,15 +107,17 @@ static void write_curve(SortieText *out, const SortieLearning *learning) {
     sortie_table_heading(&table, "step|return|95% interval|uavs_lost");
     for (int32_t i = 0; i < learning->total.point_count; i++) {
         const SortieCurvePoint *point = &learning->total.curve[i];
-        double margin = sortie_learning_margin(learning, i);
+        SortieInterval interval = sortie_learning_interval(learning, i);
         sortie_table_cell(&table, "%" PRId64, point->step);
         sortie_table_cell(&table, "%.6g", point->mean);
-        add_interval(&table, point->mean - margin, point->mean + margin);
+        add_interval(&table, interval.low, interval.high);
         sortie_table_cell(&table, "%" PRId64, point->uavs_lost);
         sortie_table_end_row(&table);
     }
     sortie_text_printf(out, "\n");
     sortie_table_finish(&table, out);
+    sortie_text_printf(out, "Intervals are over %s%s.\n", sortie_interval_over_runs(learning->runs),
+                       learning->runs == 1 ? "; to judge the learner, give --runs" : "");
 }
 
 void sortie_learning_text(SortieText *out, const SortieLesson *lesson,
@@ -132,6 +133,9 @@ void sortie_learning_text(SortieText *out, const SortieLesson *lesson,
     sortie_table_cell(&table, "learner");
     sortie_table_cell(&table, "%s", lesson->learner);
     sortie_table_end_row(&table);
+    sortie_table_cell(&table, "spec");
+    sortie_table_cell(&table, "%s", total->full_spec);
+    sortie_table_end_row(&table);
     sortie_table_cell(&table, "runs");
     sortie_table_cell(&table, "%" PRId64 " of %" PRId64 " steps (seed %" PRIu64 "; %.3g s)",
                       learning->runs, lesson->steps, lesson->setup.seed, seconds);
@@ -141,7 +145,7 @@ void sortie_learning_text(SortieText *out, const SortieLesson *lesson,
         sortie_table_cell(&table, "%.6g", final->mean);
     } else {
         sortie_table_cell(&table, "%.6g (stderr %.3g over %s)", final->mean, final->standard_error,
-                          learning->runs == 1 ? "episodes" : "runs");
+                          sortie_interval_over_runs(learning->runs));
     }
     sortie_table_end_row(&table);
     add_total(&table, "episodes", total->episodes);
@@ -156,9 +160,8 @@ void sortie_learning_csv(SortieText *out, const SortieLearning *learning) {
     sortie_text_printf(out, "step,mean,stderr,ci95_low,ci95_high,uavs_lost\n");
     for (int32_t i = 0; i < learning->total.point_count; i++) {
         const SortieCurvePoint *point = &learning->total.curve[i];
-        double margin = sortie_learning_margin(learning, i);
-        const double figures[] = {point->mean, point->standard_error, point->mean - margin,
-                                  point->mean + margin};
+        SortieInterval interval = sortie_learning_interval(learning, i);
+        const double figures[] = {point->mean, point->standard_error, interval.low, interval.high};
         sortie_text_printf(out, "%" PRId64 ",", point->step);
         for (int32_t k = 0; k < SORTIE_COUNT(figures); k++) {
             if (!isnan(figures[k])) {

@@ -4,6 +4,7 @@
 #include "study/learn.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +63,9 @@ static bool equip(SortieTraining *training, SortieError *error) {
         !sortie_episode_open(&training->episode, lesson->world, training->explorer, error)) {
         return false;
     }
+    snprintf(training->learned.full_spec, SORTIE_FULL_SPEC_BYTES, "%s", learner->full_spec);
+    training->learned.judged_on = lesson->episodes;
+    training->learned.stakes = sortie_stakes(lesson->world, training->policy);
     if (learner->type->observe) {
         training->episode.stepper.listen = record_event;
         training->episode.stepper.listener = training;

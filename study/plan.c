@@ -12,7 +12,7 @@ bool sortie_plan_from_start(SortiePlan *plan, const SortiePlanner *planner, Sort
     if (made) {
         sortie_episode_begin(&episode, planner->setup.seed, 0);
         made = sortie_plan_make(plan, &episode.pilot, episode.decision.state, NULL,
-                                episode.decision.chance.stream, error);
+                                episode.decision.chance, error);
     }
     sortie_episode_close(&episode);
     return made;

@@ -27,6 +27,12 @@ void sortie_write_interval(SortieWriter *out, const char *key, double low, doubl
     sortie_write_end(out);
 }
 
+void sortie_write_mean(SortieWriter *out, SortieInterval interval) {
+    sortie_write_number(out, "mean", interval.mean);
+    sortie_write_number(out, "stderr", interval.standard_error);
+    sortie_write_interval(out, "ci95", interval.low, interval.high);
+}
+
 static double per_episode(const SortieSummary *summary, int64_t total) {
     return (double)total / (double)summary->returns.count;
 }
@@ -42,12 +48,6 @@ static int32_t group_end(const SortieModel *world, int32_t first) {
 }
 
 static void write_spread(SortieWriter *out, const SortieSummary *summary) {
-    double mean = sortie_moments_mean(&summary->returns);
-    double margin = sortie_moments_margin(&summary->returns);
-    sortie_write_number(out, "mean", mean);
-    sortie_write_number(out, "stderr", sortie_moments_stderr(&summary->returns));
-    sortie_write_interval(out, "ci95", mean - margin, mean + margin);
-
     double quantiles[SORTIE_QUANTILES];
     sortie_histogram_quantiles(&summary->histogram, sortie_quantile_shares, SORTIE_QUANTILES,
                                quantiles);
@@ -72,9 +72,13 @@ void sortie_results_json(SortieWriter *out, const SortieRun *run, const SortieSu
     const SortieModel *world = run->world;
     sortie_write_string(out, "scenario", world->name);
     sortie_write_string(out, "planner", run->planner->spec);
+    sortie_write_string(out, "spec", run->planner->full_spec);
     sortie_write_integer(out, "seed", (int64_t)run->seed);
     sortie_write_integer(out, "first", run->first);
     sortie_write_integer(out, "episodes", summary->returns.count);
+    sortie_write_integer(out, "replicates", run->planner->replicates);
+    sortie_write_mean(out, sortie_run_interval(run, summary));
+    sortie_write_string(out, "interval_over", sortie_interval_over(run->planner->replicates));
     write_spread(out, summary);
 
     int32_t figures = sortie_model_figures(world);
@@ -102,17 +106,17 @@ static void add_figure(SortieTable *table, const char *name, double value) {
     sortie_table_end_row(table);
 }
 
-static void add_return(SortieTable *table, const SortieSummary *summary) {
-    double mean = sortie_moments_mean(&summary->returns);
-    double margin = sortie_moments_margin(&summary->returns);
+static void add_return(SortieTable *table, const SortieRun *run, const SortieSummary *summary) {
+    SortieInterval interval = sortie_run_interval(run, summary);
     sortie_table_cell(table, "return");
-    if (isnan(margin)) {
-        sortie_table_cell(table, "%.6g", mean);
+    if (isnan(interval.low)) {
+        sortie_table_cell(table, "%.6g", interval.mean);
         sortie_table_end_row(table);
         return;
     }
-    sortie_table_cell(table, "%.6g (stderr %.3g; 95%% interval %.6g to %.6g)", mean,
-                      sortie_moments_stderr(&summary->returns), mean - margin, mean + margin);
+    sortie_table_cell(table, "%.6g (stderr %.3g; 95%% interval %.6g to %.6g, over %s)",
+                      interval.mean, interval.standard_error, interval.low, interval.high,
+                      sortie_interval_over(run->planner->replicates));
     sortie_table_end_row(table);
 
     double quantiles[3];
@@ -155,12 +159,15 @@ void sortie_results_text(SortieText *out, const SortieRun *run, const SortieSumm
     sortie_table_cell(&table, "planner");
     sortie_table_cell(&table, "%s", run->planner->spec);
     sortie_table_end_row(&table);
+    sortie_table_cell(&table, "spec");
+    sortie_table_cell(&table, "%s", run->planner->full_spec);
+    sortie_table_end_row(&table);
     sortie_table_cell(&table, "episodes");
     sortie_table_cell(&table, "%" PRId64 " (seed %" PRIu64 "; %.3g s on %d thread%s)",
                       summary->returns.count, run->seed, seconds, run->control.threads,
                       run->control.threads == 1 ? "" : "s");
     sortie_table_end_row(&table);
-    add_return(&table, summary);
+    add_return(&table, run, summary);
 
     int32_t figures = sortie_model_figures(world);
     for (int32_t i = 0; i < figures; i++) {

@@ -5,9 +5,6 @@
 #include "engine/runner.h"
 #include "engine/writer.h"
 
-// The standard errors on either side of a 95% interval, where samples are many.
-#define SORTIE_NORMAL_POINT 1.959963984540054
-
 // The quantiles that are reported.
 enum { SORTIE_QUANTILES = 7 };
 extern const double sortie_quantile_shares[SORTIE_QUANTILES];
@@ -17,6 +14,9 @@ int32_t sortie_results_counters(const SortiePlanner *planner);
 
 // Writes an interval as the list [low, high].
 void sortie_write_interval(SortieWriter *out, const char *key, double low, double high);
+
+// Adds `mean`, `stderr` and `ci95` to an open object.
+void sortie_write_mean(SortieWriter *out, SortieInterval interval);
 
 // Adds the fields of `run --json`, all but `seconds`, to an open object.
 void sortie_results_json(SortieWriter *out, const SortieRun *run, const SortieSummary *summary);

@@ -21,6 +21,7 @@ typedef struct Study {
     double *returns; // the trusting planner's, for the present block
     int64_t first;
     SortieMoments losses;
+    SortieBatches batches; // of the losses
 } Study;
 
 static bool report_episodes(void *context, const char *unit, double done, double total) {
@@ -46,7 +47,9 @@ static bool hold_return(void *context, const SortieRow *row, SortieError *error)
 static bool add_loss(void *context, const SortieRow *row, SortieError *error) {
     (void)error;
     Study *study = context;
-    sortie_moments_add(&study->losses, row->total - study->returns[row->episode - study->first]);
+    double loss = row->total - study->returns[row->episode - study->first];
+    sortie_moments_add(&study->losses, loss);
+    sortie_batches_add(&study->batches, row->episode, loss);
     return true;
 }
 
@@ -73,6 +76,7 @@ static bool fly_both(Study *study, const SortieModel *world, SortieMisjudged *si
     SortieSummary *informed = planned ? sortie_summary_create(world, error) : NULL;
     bool flown = informed != NULL;
     study->losses = (SortieMoments){0};
+    memset(&study->batches, 0, sizeof study->batches);
     for (study->first = 0; flown && study->first < study->sensing->episodes;
          study->first += BLOCK) {
         flown = fly_block(study, world, study->trusting, planned, error) &&
@@ -81,9 +85,10 @@ static bool fly_both(Study *study, const SortieModel *world, SortieMisjudged *si
     if (flown) {
         side->planned = sortie_moments_mean(&planned->returns);
         side->informed = sortie_moments_mean(&informed->returns);
-        side->loss = sortie_moments_mean(&study->losses);
-        side->standard_error = sortie_moments_stderr(&study->losses);
-        side->margin = sortie_moments_margin(&study->losses);
+        SortieStakes stakes = sortie_stakes(world, knowing);
+        side->loss =
+            sortie_interval(sortie_spread(&study->losses, &study->batches, knowing->replicates,
+                                          sortie_stakes_of_difference(stakes, stakes)));
     }
     free(informed);
     free(planned);
@@ -95,7 +100,7 @@ static bool misjudge(Study *study, const SortieParameter *parameter, double chan
                      SortieMisjudged *side, SortieError *error) {
     SortieModel *world = NULL;
     double value = NAN;
-    *side = (SortieMisjudged){NAN, NAN, NAN, NAN, NAN, NAN};
+    *side = (SortieMisjudged){NAN, NAN, NAN, {NAN, NAN, NAN, NAN}};
     if (!sortie_parameter_shift(&study->parameters, parameter, change, &world, &value, error)) {
         return false;
     }
@@ -175,6 +180,8 @@ static bool fill_rows(Study *study, SortieSensitivity *result, SortieArena *aren
     const SortieSensing *sensing = study->sensing;
     int32_t count = study->parameters.count;
     result->planner = sortie_arena_string(arena, study->trusting->spec);
+    result->full_spec = sortie_arena_string(arena, study->trusting->full_spec);
+    result->over = sortie_interval_over(study->trusting->replicates);
     result->rows = sortie_arena_alloc(arena, (size_t)count, sizeof *result->rows);
     study->total = 4 * (double)count * (double)sensing->episodes;
     for (int32_t i = 0; i < count && !arena->failed; i++) {
@@ -187,7 +194,7 @@ static bool fill_rows(Study *study, SortieSensitivity *result, SortieArena *aren
             !misjudge(study, parameter, sensing->change, &row->higher, error)) {
             return false;
         }
-        row->loss = fmax(row->lower.loss, row->higher.loss);
+        row->loss = fmax(row->lower.loss.mean, row->higher.loss.mean);
         result->row_count += !isnan(row->loss);
     }
     if (arena->failed) {

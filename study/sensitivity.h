@@ -4,6 +4,7 @@
 #ifndef SORTIE_STUDY_SENSITIVITY_H
 #define SORTIE_STUDY_SENSITIVITY_H
 
+#include "engine/interval.h"
 #include "engine/writer.h"
 #include "study/scenario.h"
 
@@ -24,7 +25,7 @@ typedef struct SortieSensing {
 typedef struct SortieMisjudged {
     double value;             // the truth; NAN unless it is one number
     double planned, informed; // mean returns: going by the file, and knowing the truth
-    double loss, standard_error, margin;
+    SortieInterval loss;
 } SortieMisjudged;
 
 typedef struct SortieSensitivityRow {
@@ -36,7 +37,8 @@ typedef struct SortieSensitivityRow {
 } SortieSensitivityRow;
 
 typedef struct SortieSensitivity {
-    const char *planner;
+    const char *planner, *full_spec;
+    const char *over;           // what the intervals are over
     SortieSensitivityRow *rows; // by falling loss
     int32_t row_count;
     int32_t left_out; // single entries that `each` would add

@@ -7,7 +7,7 @@
 #include <math.h>
 
 static void write_side(SortieWriter *out, const char *key, const SortieMisjudged *side) {
-    if (isnan(side->loss)) {
+    if (isnan(side->loss.mean)) {
         sortie_write_number(out, key, NAN);
         return;
     }
@@ -15,9 +15,9 @@ static void write_side(SortieWriter *out, const char *key, const SortieMisjudged
     sortie_write_number(out, "value", side->value);
     sortie_write_number(out, "planned", side->planned);
     sortie_write_number(out, "informed", side->informed);
-    sortie_write_number(out, "loss", side->loss);
-    sortie_write_number(out, "stderr", side->standard_error);
-    sortie_write_interval(out, "ci95", side->loss - side->margin, side->loss + side->margin);
+    sortie_write_number(out, "loss", side->loss.mean);
+    sortie_write_number(out, "stderr", side->loss.standard_error);
+    sortie_write_interval(out, "ci95", side->loss.low, side->loss.high);
     sortie_write_end(out);
 }
 
@@ -25,6 +25,8 @@ void sortie_sensitivity_json(SortieWriter *out, const SortieSensing *sensing,
                              const SortieSensitivity *result) {
     sortie_write_string(out, "scenario", sensing->scenario->world->name);
     sortie_write_string(out, "planner", result->planner);
+    sortie_write_string(out, "spec", result->full_spec);
+    sortie_write_string(out, "interval_over", result->over);
     sortie_write_integer(out, "episodes", sensing->episodes);
     sortie_write_number(out, "change", sensing->change);
     sortie_write_integer(out, "left_out", result->left_out);
@@ -44,7 +46,7 @@ void sortie_sensitivity_json(SortieWriter *out, const SortieSensing *sensing,
 
 static void add_cells(SortieTable *table, const SortieMisjudged *side, double change,
                       int decimals) {
-    if (isnan(side->loss)) {
+    if (isnan(side->loss.mean)) {
         sortie_table_cell(table, "-");
         sortie_table_cell(table, "-");
         sortie_table_cell(table, "%s", "");
@@ -55,8 +57,8 @@ static void add_cells(SortieTable *table, const SortieMisjudged *side, double ch
     } else {
         sortie_table_cell(table, "%.6g", side->value);
     }
-    sortie_table_cell(table, "%.*f", decimals, side->loss);
-    sortie_table_cell(table, "+/- %.*f", decimals, side->margin);
+    sortie_table_cell(table, "%.*f", decimals, side->loss.mean);
+    sortie_table_cell(table, "+/- %.*f", decimals, side->loss.high - side->loss.mean);
 }
 
 void sortie_sensitivity_text(SortieText *out, const SortieSensing *sensing,
@@ -66,8 +68,8 @@ void sortie_sensitivity_text(SortieText *out, const SortieSensing *sensing,
         sortie_text_printable(out, result->planner);
         sortie_text_printf(out,
                            " loses by planning on the file's value, against knowing the truth\n"
-                           "(%" PRId64 " paired episodes each, with 95%% intervals)\n\n",
-                           sensing->episodes);
+                           "(%" PRId64 " paired episodes each, with 95%% intervals over %s)\n\n",
+                           sensing->episodes, result->over);
         SortieTable table = {.align = "lrrrlrrl"};
         double largest = fabs(result->rows->loss);
         int decimals = 1 + (largest < 10) + (largest < 1);
@@ -81,6 +83,9 @@ void sortie_sensitivity_text(SortieText *out, const SortieSensing *sensing,
             sortie_table_end_row(&table);
         }
         sortie_table_finish(&table, out);
+        sortie_text_printf(out, "\nThe planner's spec is ");
+        sortie_text_printable(out, result->full_spec);
+        sortie_text_printf(out, "\n");
     } else if (result->left_out == 0) {
         sortie_text_printf(out, "The scenario has no chance, reward or cost to vary.\n");
     }

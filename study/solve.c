@@ -2,6 +2,8 @@
 
 #include "engine/table.h"
 #include "planners/exact/solver.h"
+#include "study/evaluate.h"
+#include "study/results.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -56,22 +58,8 @@ static bool apply_method(const SortieSolving *solving, SortieSolved *solved, Sor
     return done;
 }
 
-static bool evaluate(const SortieSolving *solving, const SortiePlanner *planner,
-                     SortieSolved *solved, SortieError *error) {
-    const SortieModel *world = solving->world;
-    if (world->endless && world->kind->evaluate && !planner->not_enumerable) {
-        return world->kind->evaluate(world, planner, &solved->value, error);
-    }
-    SortieSolverOptions options = {.control = solving->setup.control, .planner = planner};
-    SortieSolver *solver = sortie_solver_create(world, &options, error);
-    bool done = solver && sortie_solver_value(solver, NULL, &solved->value, error);
-    solved->states = done ? sortie_solver_states(solver) : 0;
-    sortie_solver_free(solver);
-    return done;
-}
-
 bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieError *error) {
-    *solved = (SortieSolved){.value = NAN, .bound = NAN};
+    *solved = (SortieSolved){.value = NAN, .bound = NAN, .replicated = {NAN, NAN, NAN, NAN}};
     if (solving->planner && solving->method) {
         return sortie_fail(error, SORTIE_BAD_INPUT,
                            "a method finds the optimum and a planner has its own value; give "
@@ -81,8 +69,11 @@ bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieErro
     bool done;
     if (solving->planner) {
         SortiePlanner *planner = sortie_planner_create(&solving->setup, solving->planner, error);
-        done = planner && evaluate(solving, planner, solved, error);
-        solved->value = done ? solved->value : NAN;
+        done = planner && sortie_evaluate(solving->world, planner, &solved->replicated,
+                                          &solved->states, error);
+        solved->value = solved->replicated.mean;
+        sortie_text_printf(&solved->full_spec, "%s", planner ? planner->full_spec : "");
+        done = done && (!solved->full_spec.failed || sortie_out_of_memory(error));
         sortie_planner_free(planner);
     } else {
         done = apply_method(solving, solved, error);
@@ -92,6 +83,7 @@ bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieErro
 }
 
 void sortie_solved_free(SortieSolved *solved) {
+    sortie_text_free(&solved->full_spec);
     sortie_text_free(&solved->json);
     sortie_text_free(&solved->text);
 }
@@ -106,7 +98,14 @@ void sortie_solved_json(SortieWriter *out, const SortieSolving *solving,
     sortie_write_string(out, "scenario", solving->world->name);
     sortie_write_string(out, solved->method ? "method" : "planner",
                         solved->method ? solved->method : solving->planner);
+    if (!solved->method) {
+        sortie_write_string(out, "spec", sortie_text_string(&solved->full_spec));
+    }
     sortie_write_number(out, "value", solved->value);
+    if (!isnan(solved->replicated.low)) {
+        sortie_write_number(out, "stderr", solved->replicated.standard_error);
+        sortie_write_interval(out, "ci95", solved->replicated.low, solved->replicated.high);
+    }
     if (!isnan(solved->bound)) {
         sortie_write_number(out, "bound", solved->bound);
     }
@@ -128,10 +127,21 @@ void sortie_solved_text(SortieText *out, const SortieSolving *solving, const Sor
     sortie_table_cell(&table, "%s", solved->method ? "method" : "planner");
     sortie_table_cell(&table, "%s", solved->method ? solved->method : solving->planner);
     sortie_table_end_row(&table);
+    if (!solved->method) {
+        sortie_table_cell(&table, "spec");
+        sortie_table_cell(&table, "%s", sortie_text_string(&solved->full_spec));
+        sortie_table_end_row(&table);
+    }
     sortie_table_cell(&table, "value");
     sortie_table_cell(&table, "%.11g%s", solved->value,
                       solved->sees_all ? " (an upper bound: it sees what has `known: false`)" : "");
     sortie_table_end_row(&table);
+    if (!isnan(solved->replicated.low)) {
+        sortie_table_cell(&table, "interval");
+        sortie_table_cell(&table, "%.6g to %.6g (95%%, over the planner's draws)",
+                          solved->replicated.low, solved->replicated.high);
+        sortie_table_end_row(&table);
+    }
     if (!isnan(solved->bound) && !solved->sees_all) {
         sortie_table_cell(&table, "bound");
         sortie_table_cell(&table, "%.11g%s", solved->bound, proved(solved) ? " (proved best)" : "");

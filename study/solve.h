@@ -2,6 +2,7 @@
 #ifndef SORTIE_STUDY_SOLVE_H
 #define SORTIE_STUDY_SOLVE_H
 
+#include "engine/interval.h"
 #include "engine/method.h"
 
 enum { SORTIE_SOLUTION_FORMAT = 1 };
@@ -18,10 +19,12 @@ typedef struct SortieSolving {
 } SortieSolving;
 
 typedef struct SortieSolved {
-    const char *method; // NULL for a planner's value
-    double value;       // NAN if there is none
-    double bound;       // NAN, or the most that the optimum can be
-    bool sees_all;      // the value takes knowledge that no planner has, so it is an upper bound
+    const char *method;   // NULL for a planner's value
+    double value;         // NAN if there is none
+    double bound;         // NAN, or the most that the optimum can be
+    bool sees_all;        // the value takes knowledge that no planner has, so it is an upper bound
+    SortieText full_spec; // a planner's
+    SortieInterval replicated; // its value, with an interval if its replicates differ
     int64_t states;
     double seconds;
     SortieText json, text; // the decision

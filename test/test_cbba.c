@@ -194,8 +194,8 @@ START_TEST(it_copes_with_overridden_orders_and_lost_memory) {
             }
             ck_assert_msg(sortie_episode_decide(&episode), "%s", sortie_error_text(&error));
             SortiePlan plan;
-            ck_assert(sortie_plan_make(&plan, &episode.pilot, decision->state, decision->memory, 0,
-                                       &error));
+            ck_assert(sortie_plan_make(&plan, &episode.pilot, decision->state, decision->memory,
+                                       (SortieChance){0}, &error));
             ck_assert(isfinite(plan.score));
             sortie_plan_free(&plan);
             int32_t uav = sortie_random_below(&random, scenario.world->agents);

@@ -140,7 +140,8 @@ START_TEST(plans_the_package_and_says_why) {
     SortieText why[2] = {0};
     ck_assert(sortie_episode_open(&episode, scenario.world, planner, &error));
     sortie_episode_begin(&episode, 1, 0);
-    ck_assert(sortie_plan_make(&plan, &episode.pilot, episode.state, NULL, 0, &error));
+    ck_assert(
+        sortie_plan_make(&plan, &episode.pilot, episode.state, NULL, (SortieChance){0}, &error));
     ck_assert_double_eq_tol(plan.score, 90, 1e-9);
     ck_assert_int_eq(plan.routes[0].targets[0].start, 2);
     ck_assert_int_eq(plan.routes[0].order_count, 3);

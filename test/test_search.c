@@ -81,19 +81,20 @@ START_TEST(its_plan_is_never_below_cbbas) {
     for (uint64_t seed = 0; seed < 150; seed++) {
         MissionShape shape = {.scale = 1 + (int)(seed % 3), .crowd = 1 + (int)(seed % 4)};
         SortieScenario scenario = random_mission(seed, shape, NULL);
-        double found = planned_score(&scenario, "search:legs=any,budget=2e5,audition=0");
+        double found = planned_score(&scenario, "search:legs=any,budget=2e5");
         double start = planned_score(&scenario, "cbba");
         ck_assert_msg(found >= start - 1e-6, "seed %d: %g < %g", (int)seed, found, start);
-        free(run_planner(&scenario, "search:budget=5000,audition=0", 3));
+        free(run_planner(&scenario, "search:budget=5000", 3));
         sortie_scenario_free(&scenario);
     }
 }
 END_TEST
 
-START_TEST(it_earns_no_less_than_cbba_on_the_reference_files) {
+START_TEST(with_an_audition_it_earns_no_less_than_cbba_on_the_reference_files) {
     Reference reference = reference_at(_i);
     SortieScenario scenario = load_file(reference.path, NULL);
-    ck_assert_double_ge(exact_value(&scenario, "search"), exact_value(&scenario, "cbba") - 1e-9);
+    ck_assert_double_ge(exact_value(&scenario, "search:audition=4096,replicates=1"),
+                        exact_value(&scenario, "cbba") - 1e-9);
     sortie_scenario_free(&scenario);
 }
 END_TEST
@@ -122,7 +123,7 @@ START_TEST(a_second_uav_stays_at_base_while_it_can_follow_up_a_miss) {
         "{'horizon': 20, 'fuel_cost': 1," ONE_NODE
         "'uavs': [{'id': 'u', 'base': 'b', 'count': 2, 'shots': 1}], 'targets': [{'id': 't',"
         "'at': 'n', 'reward': 100, 'success': 0.5, 'duration': 1, 'retry': true}]}");
-    ck_assert_double_eq_tol(planned_score(&scenario, "search:audition=0"), 50 - 5, 1e-9);
+    ck_assert_double_eq_tol(planned_score(&scenario, "search"), 50 - 5, 1e-9);
     sortie_scenario_free(&scenario);
 }
 END_TEST
@@ -139,13 +140,14 @@ START_TEST(it_replans_for_a_pop_up) {
 }
 END_TEST
 
+// So many UAVs that room for every target in every route would be over a million visits.
 START_TEST(one_uav_of_many_may_take_every_target) {
-    enum { COUNT = 100 };
+    enum { COUNT = 180 };
     SortieText json = {0};
     sortie_text_printf(&json,
                        "{'horizon': 200, 'nodes': [{'id': 'b', 'x': 0, 'y': 0, 'base': true},"
                        "{'id': 'n', 'x': 1, 'y': 0}], 'uavs': [{'id': 'u', 'base': 'b'},"
-                       "{'id': 'dry', 'base': 'b', 'count': 99, 'fuel': 0}], 'targets': [");
+                       "{'id': 'dry', 'base': 'b', 'count': 9999, 'fuel': 0}], 'targets': [");
     for (int i = 0; i < COUNT; i++) {
         sortie_text_printf(&json, "%s{'id': 't%d', 'at': 'n', 'reward': 1, 'duration': 1}",
                            i ? ", " : "", i);
@@ -163,8 +165,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, its_plan_is_never_below_cbbas);
     tcase_add_test(tests, uavs_share_an_uncertain_target_while_that_pays);
     tcase_add_test(tests, one_uav_of_many_may_take_every_target);
-    tcase_add_loop_test(tests, it_earns_no_less_than_cbba_on_the_reference_files, 0,
-                        REFERENCE_COUNT);
+    tcase_add_loop_test(tests, with_an_audition_it_earns_no_less_than_cbba_on_the_reference_files,
+                        0, REFERENCE_COUNT);
     tcase_add_test(tests, a_second_uav_stays_at_base_while_it_can_follow_up_a_miss);
     tcase_add_test(tests, it_replans_for_a_pop_up);
 }

@@ -68,7 +68,7 @@ START_TEST(neighbouring_draws_are_independent) {
         int cells[2];
         for (int side = 0; side < 2; side++) {
             SortieChance chance = {sortie_stream(1, (SortieOwner)key[5], 2 * (uint64_t)key[0]),
-                                   key[4], NULL};
+                                   key[4], 0, NULL};
             cells[side] = sortie_chance_below(&chance, key[1], key[2], key[3], SIDE);
             key[_i] += _i == 0 ? DRAWS : _i < 4 ? 4 : 1;
         }

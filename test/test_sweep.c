@@ -75,7 +75,9 @@ START_TEST(any_split_gives_the_same_bits) {
         sortie_histogram_quantiles(&one->histogram, &share, 1, &quantiles[0]);
         sortie_histogram_quantiles(&other->histogram, &share, 1, &quantiles[1]);
         ck_assert(quantiles[0] == quantiles[1]);
-        ck_assert(sortie_sum_value(&whole->batches[i]) == sortie_sum_value(&merged->batches[i]));
+        ck_assert(sortie_sum_value(&one->batches.sums[i]) ==
+                  sortie_sum_value(&other->batches.sums[i]));
+        ck_assert(one->batches.counts[i] == other->batches.counts[i]);
     }
     sortie_text_free(&stored);
     free(samples);

@@ -100,7 +100,10 @@ static bool create(SortieLearner *learner, SortieError *error) {
     if (!sortie_learner_weights(learner, (int32_t)weights, error) || !plan(learner, 0, error)) {
         return false;
     }
+    ((Settings *)learner->settings)->planner =
+        sortie_arena_string(&learner->arena, adaptive->planner->full_spec);
     learner->memory_size = adaptive->planner->memory_size;
+    learner->replicates = adaptive->planner->replicates;
     if (adaptive->planner->not_enumerable) {
         learner->not_enumerable =
             sortie_arena_string(&learner->arena, adaptive->planner->not_enumerable);

@@ -111,7 +111,7 @@ static size_t aligned(size_t bytes) {
 }
 
 static bool create(SortieLearner *learner, SortieError *error) {
-    const Settings *settings = learner->settings;
+    Settings *settings = learner->settings;
     const SortieModel *model = learner->setup.model;
     SortieIcca *icca = learner->workspace = sortie_arena_alloc(&learner->arena, 1, sizeof *icca);
     int32_t *planned = sortie_arena_alloc(&learner->arena, (size_t)model->agents, sizeof *planned);
@@ -139,6 +139,11 @@ static bool create(SortieLearner *learner, SortieError *error) {
     // A weight that is wrong misleads in every state at once, so features need more evidence.
     double usual_confidence = settings->features == SORTIE_LINEAR ? 2.5 : 0.4;
     icca->advice.confidence = isnan(settings->confidence) ? usual_confidence : settings->confidence;
+    settings->planner = icca->planner->full_spec;
+    settings->learner = icca->inner->full_spec;
+    settings->head_start = icca->advice.head_start;
+    settings->confidence = icca->advice.confidence;
+    learner->replicates = icca->planner->replicates;
     // The learner's memory comes first, so that a decision can be handed to it as it is.
     learner->memory_size = aligned(icca->inner->memory_size) + icca->planner->memory_size;
     learner->not_enumerable =

@@ -1,11 +1,11 @@
-// The caches of decisions. Rollout's draws are keyed by the seed and the state, so a decision is a
-// pure function of the state and the base's choice, and a cache never changes it.
+// The caches of decisions. An exact decision is a pure function of the state and the base's choice,
+// and a sampled one of the seed and the replicate as well, so a cache never changes either.
 #include "planners/rollout/rollout.h"
 
 #include <string.h>
 #include <xxhash.h>
 
-static bool work_out_answer(Search *search, SortieDecision *decision, uint64_t hash) {
+static bool work_out_answer(Search *search, SortieDecision *decision, bool exactly) {
     const Rollout *rollout = search->rollout;
     const SortieModel *model = rollout->setup->model;
     SortieClock *clock = search->state;
@@ -13,8 +13,6 @@ static bool work_out_answer(Search *search, SortieDecision *decision, uint64_t h
     clock->tick = model->endless ? 0 : clock->tick;
     search->choices = decision->choices;
     search->error = decision->error;
-    search->stream =
-        sortie_stream_branch(sortie_stream(rollout->setup->seed, SORTIE_STREAM_PLANNER, 0), hash);
     search->futures = 0;
     search->count = 1;
     Candidate *own = search->candidates;
@@ -24,8 +22,13 @@ static bool work_out_answer(Search *search, SortieDecision *decision, uint64_t h
     own->variant = -1;
     own->valued = false;
     int32_t chosen = 0;
-    if (!sortie_rollout_choose(search, &chosen)) {
+    if (!(exactly ? sortie_rollout_choose_exactly : sortie_rollout_choose_by_sampling)(search,
+                                                                                       &chosen)) {
         return false;
+    }
+    if (chosen < 0) {
+        *search->answer = (Answer){0};
+        return true;
     }
     if (decision->why) {
         sortie_rollout_explain(search, chosen, decision->why);
@@ -61,12 +64,12 @@ static void keep(SortieStates *answers, XXH128_hash_t hash, const Answer *answer
     }
 }
 
-const Answer *sortie_rollout_answer(Search *search, SortieDecision *decision) {
+static const Answer *look_up(Search *search, SortieDecision *decision, XXH128_hash_t hash,
+                             bool exactly) {
     Rollout *rollout = search->rollout;
     size_t size = sortie_rollout_answer_size(rollout);
-    XXH128_hash_t hash = hash_question(search, decision);
     if (decision->why || !isnan(rollout->settings.seconds)) {
-        return work_out_answer(search, decision, hash.low64) ? search->answer : NULL;
+        return work_out_answer(search, decision, exactly) ? search->answer : NULL;
     }
     const Answer *known = sortie_states_find(&search->answers, &hash);
     if (known) {
@@ -77,7 +80,7 @@ const Answer *sortie_rollout_answer(Search *search, SortieDecision *decision) {
     known = known ? memcpy(search->answer, known, size) : NULL;
     pthread_mutex_unlock(&rollout->lock);
     if (!known) {
-        if (!work_out_answer(search, decision, hash.low64)) {
+        if (!work_out_answer(search, decision, exactly)) {
             return NULL;
         }
         pthread_mutex_lock(&rollout->lock);
@@ -86,4 +89,23 @@ const Answer *sortie_rollout_answer(Search *search, SortieDecision *decision) {
     }
     keep(&search->answers, hash, search->answer, size);
     return search->answer;
+}
+
+const Answer *sortie_rollout_answer(Search *search, SortieDecision *decision) {
+    const Rollout *rollout = search->rollout;
+    XXH128_hash_t hash = hash_question(search, decision);
+    search->replicate = sortie_replicate(rollout->planner, decision);
+    if (search->enumerator) {
+        // Replicates share what is exact, unless their bases differ.
+        XXH128_hash_t key = {
+            hash.low64, hash.high64 + (uint64_t)(search->replicate % rollout->base->replicates)};
+        search->stream = hash.low64;
+        const Answer *answer = look_up(search, decision, key, true);
+        if (!answer || answer->wait > 0) {
+            return answer;
+        }
+    }
+    search->stream = sortie_stream_branch(
+        sortie_replicate_stream(rollout->planner, search->replicate), hash.low64);
+    return look_up(search, decision, (XXH128_hash_t){search->stream, hash.high64}, false);
 }

@@ -123,7 +123,7 @@ static bool add_base_variant(Search *search, int32_t variant, bool *exists) {
         .state = search->state,
         .choices = search->choices,
         .memory = candidate->memory,
-        .chance = {search->stream, sortie_clock(search->state)->tick, NULL},
+        .chance = {search->stream, sortie_clock(search->state)->tick, search->replicate, NULL},
         .orders = candidate->orders,
         .error = search->error,
     };

@@ -20,8 +20,16 @@ static int32_t best_enumerated(const Search *search) {
 }
 
 // Looks one decision further each time, for as long as that fits.
-static bool try_enumerating(Search *search, int32_t *chosen, bool *enumerated) {
+bool sortie_rollout_choose_exactly(Search *search, int32_t *chosen) {
     const Rollout *rollout = search->rollout;
+    Probe probe;
+    *chosen = -1;
+    if (!sortie_rollout_probe(search, &probe)) {
+        return false;
+    }
+    if (probe.bits > MOST_ENUMERATED_BITS) {
+        return true;
+    }
     bool all = sortie_rollout_tries_all(search, rollout->capacity);
     bool fits = true;
     if (!sortie_rollout_propose(search, all || rollout->capacity < ENUMERATED_CANDIDATES
@@ -34,23 +42,17 @@ static bool try_enumerating(Search *search, int32_t *chosen, bool *enumerated) {
         if (!sortie_rollout_enumerate(search, lookahead, &fits)) {
             return false;
         }
-        *enumerated |= fits;
+        *chosen = fits ? best_enumerated(search) : *chosen;
     }
-    *chosen = *enumerated ? best_enumerated(search) : 0;
     return true;
 }
 
-bool sortie_rollout_choose(Search *search, int32_t *chosen) {
+bool sortie_rollout_choose_by_sampling(Search *search, int32_t *chosen) {
     const Rollout *rollout = search->rollout;
     Probe probe;
-    bool enumerated = false;
-    if (!sortie_rollout_probe(search, &probe) ||
-        (search->enumerator && probe.bits <= MOST_ENUMERATED_BITS &&
-         !try_enumerating(search, chosen, &enumerated))) {
+    *chosen = 0;
+    if (!sortie_rollout_probe(search, &probe)) {
         return false;
-    }
-    if (enumerated) {
-        return true;
     }
     int32_t most = sortie_rollout_affordable(search, &probe);
     // With no budget to stop it, a large team would try far too many changes.

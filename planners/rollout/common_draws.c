@@ -34,7 +34,8 @@ static double answer(SortieChanceSource *source, const SortieChance *chance,
     CommonDraws *draws = (CommonDraws *)source;
     uint64_t sequence = sequence_of(draws, draw);
     uint32_t *drawn = &draws->drawn[(sequence >> 32) % DRAW_SEQUENCES];
-    SortieChance keyed = {draws->stream + sequence, (int32_t)((*drawn)++ & INT32_MAX), NULL};
+    SortieChance keyed = {.stream = draws->stream + sequence,
+                          .tick = (int32_t)((*drawn)++ & INT32_MAX)};
     SortieDraw plain = {0, 0, 0, draw->outcomes, draw->cumulative};
     double outcome = sortie_chance_sample(&keyed, &plain);
     if (draws->mission && draw->purpose == SORTIE_DRAW_KILL && draw->cumulative) {

@@ -124,7 +124,7 @@ static double value_base(Enumerator *enumerator, Visit *visit, const void *memor
         .state = frame->state,
         .choices = frame->choices,
         .memory = frame->decided,
-        .chance = {.source = &outcomes.source},
+        .chance = {.replicate = search->replicate, .source = &outcomes.source},
         .orders = frame->orders,
         .error = search->error,
     };
@@ -173,11 +173,12 @@ static XXH128_hash_t hash_of(Enumerator *enumerator, const void *state, const vo
     bool cut_short =
         enumerator->last_tick < rollout->setup->model->horizon || rollout->setup->model->endless;
     uint64_t ticks_left = cut_short ? (uint64_t)(enumerator->last_tick - tick) : 0;
+    uint64_t replicate = (uint64_t)(enumerator->search->replicate % rollout->base->replicates);
     sortie_keyer_write(&rollout->keyer, state, enumerator->key);
     memcpy(enumerator->key + rollout->keyer.size, memory, rollout->memory_size);
-    return XXH3_128bits_withSeed(
-        enumerator->key, rollout->keyer.size + rollout->memory_size,
-        sortie_mix(ticks_left << 32 | (uint64_t)lookahead << 16 | (uint64_t)enumerator->model));
+    return XXH3_128bits_withSeed(enumerator->key, rollout->keyer.size + rollout->memory_size,
+                                 sortie_mix(ticks_left << 32 | (uint64_t)lookahead << 16 |
+                                            replicate << 8 | (uint64_t)enumerator->model));
 }
 
 // The value of the state in the frame at `depth`, with `lookahead` more choices of the best orders.

@@ -30,7 +30,7 @@ static void add_name(Search *search, const Candidate *candidate, int32_t agent, 
         .state = search->state,
         .choices = search->choices,
         .memory = memcpy(spare->memory, search->candidates->memory, search->rollout->memory_size),
-        .chance = {search->stream, sortie_clock(search->state)->tick, NULL},
+        .chance = {search->stream, sortie_clock(search->state)->tick, search->replicate, NULL},
         .orders = spare->orders,
         .error = search->error,
     };

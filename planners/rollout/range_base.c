@@ -37,6 +37,8 @@ static bool create(SortiePlanner *planner, SortieError *error) {
         size_t size = sizeof(BeliefPoint) + bases[point]->memory_size;
         planner->memory_size = size > planner->memory_size ? size : planner->memory_size;
         planner->not_enumerable = bases[point]->not_enumerable;
+        planner->replicates = bases[point]->replicates;
+        planner->draws = bases[point]->draws;
     }
     return true;
 }
@@ -103,4 +105,8 @@ static const SortiePlannerType range_base = {
 
 SortiePlanner *sortie_rollout_range_base(Rollout *rollout, SortieError *error) {
     return sortie_planner_create_from(rollout->setup, &range_base, rollout, error);
+}
+
+const char *sortie_rollout_range_spec(const SortiePlanner *base) {
+    return (*(SortiePlanner *const *)base->shared)->full_spec;
 }

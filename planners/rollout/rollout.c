@@ -13,6 +13,7 @@ enum {
     SAMPLED_AGENT_STEPS = 48000,
     ENUMERATED_AGENT_STEPS = 800000,
     MOST_SAMPLES = 256,
+    LARGE_TEAM_GROWTH = 4,
     AVERAGED_TICKS = 64,
     ENDLESS_TICKS = 1000,
 };
@@ -26,9 +27,11 @@ static const SortieOption options[] = {
          "are few, or else what the budget allows, up to 256",
      .min = 1, .max = 1e9},
     {"budget", SORTIE_INTEGER, offsetof(Settings, budget),
-     .help = "sampled steps for each decision; by default 48000 / agents, and for a large team up "
-             "to 4 times that as the targets go",
-     .min = 1, .max = 1e15},
+     .help = "sampled steps for each decision; by default 48000 / agents", .min = 1, .max = 1e15},
+    {"growth", SORTIE_NUMBER, offsetof(Settings, growth),
+     .help = "how many times the budget may grow as a mission's targets go; 4 for the default "
+             "budget of over 8 UAVs, or else 1",
+     .min = 1, .max = 1e6},
     {"seconds", SORTIE_NUMBER, offsetof(Settings, seconds),
      .help = "sample for this long at each decision; results then vary from run to run",
      .min = 1e-6, .max = 1e6},
@@ -45,6 +48,7 @@ static const SortieOption options[] = {
      .help = "ticks that a future lasts; by default to the end", .min = 1, .max = 1e9},
     {"aim", SORTIE_CHOICE, offsetof(Settings, aim), "average",
      "what to make the most of, over a --believe range", .choices = "average|worst"},
+    SORTIE_REPLICATES_OPTION(offsetof(Settings, replicates)),
     {0},
 };
 
@@ -71,6 +75,10 @@ static Settings fill_in(Settings given, const SortieModel *model) {
     if (given.budget < 0) {
         settings.budget = given.samples > 0 || timed ? INT64_MAX : SAMPLED_AGENT_STEPS / agents;
     }
+    if (isnan(given.growth) || !sortie_mission_of(model)) {
+        bool grows = sortie_mission_of(model) && agents > SMALL_TEAM && given.budget < 0;
+        settings.growth = grows ? LARGE_TEAM_GROWTH : 1;
+    }
     if (given.samples < 0) {
         settings.samples = timed || given.budget > 0 ? INT32_MAX : MOST_SAMPLES;
     }
@@ -88,6 +96,7 @@ static bool create(SortiePlanner *planner, SortieError *error) {
     }
     *rollout = (Rollout){
         .settings = fill_in(*(const Settings *)planner->settings, setup->model),
+        .planner = planner,
         .setup = setup,
         .large_team = setup->model->agents > SMALL_TEAM,
         .mission = sortie_mission_of(setup->model),
@@ -96,8 +105,6 @@ static bool create(SortiePlanner *planner, SortieError *error) {
         .model_count = setup->alternative_count > 0 ? setup->alternative_count : 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    rollout->budget_grows = rollout->mission && rollout->large_team &&
-                            ((const Settings *)planner->settings)->budget < 0;
     const SortiePlanner *base = rollout->base =
         rollout->model_count > 1 ? sortie_rollout_range_base(rollout, error)
                                  : sortie_planner_create(setup, rollout->settings.base, error);
@@ -122,6 +129,12 @@ static bool create(SortiePlanner *planner, SortieError *error) {
     planner->not_enumerable = isnan(rollout->settings.seconds)
                                   ? base->not_enumerable
                                   : "with `seconds` its orders depend on the clock";
+    planner->draws = base->draws;
+    planner->replicates =
+        rollout->base_is_optimal ? 1 : sortie_replicates_chosen(rollout->settings.replicates);
+    rollout->settings.base =
+        rollout->model_count > 1 ? sortie_rollout_range_spec(base) : base->full_spec;
+    *(Settings *)planner->settings = rollout->settings;
     return sortie_keyer_prepare(&rollout->keyer, setup->model, true, &planner->arena) ||
            sortie_out_of_memory(error);
 }

@@ -1,7 +1,7 @@
 // What the parts of rollout share. A decision runs through these files:
 //
 //     answers.c      looks for it among those already made
-//     choose.c       picks exact or sampled evaluation, and then the best candidate
+//     choose.c       picks the best candidate, by exact values or else by sampled ones
 //     candidates.c   lists the orders to try beside the base planner's
 //     enumeration.c  values each exactly, over every future that the base would fly after it
 //     sampling.c     or else by Monte Carlo
@@ -22,18 +22,18 @@ typedef enum Aim { AIM_AVERAGE, AIM_WORST } Aim;
 typedef struct Settings {
     const char *base;
     int64_t samples, budget, listing, lookahead, depth;
-    double seconds, evidence;
-    int32_t aim;
+    double growth, seconds, evidence;
+    int32_t aim, replicates;
 } Settings;
 
 // The planner's shared part. Its settings have every default filled in.
 typedef struct Rollout {
     Settings settings;
+    const SortiePlanner *planner;
     const SortieSetup *setup;
     const SortieMission *mission; // NULL for another kind
     SortiePlanner *base;
     bool large_team;               // too many agents to try their joint orders
-    bool budget_grows;             // as a mission's targets go, and its steps get cheaper
     bool base_is_optimal;          // so there is nothing to improve
     SortiePlannerType with_routes; // its own type, with a `plan` hook
     SortieKeyer keyer;
@@ -62,7 +62,7 @@ typedef struct Candidate {
 // A decision as it is cached. The orders and the memory follow.
 typedef struct Answer {
     int64_t futures;
-    int32_t wait; // ticks to `until`
+    int32_t wait; // ticks to `until`; 0 if there is no exact answer
     int32_t overrides;
 } Answer;
 
@@ -74,7 +74,8 @@ typedef struct Search {
     SortieError *error;
     void *state; // the one that is being decided
     const int32_t *choices;
-    uint64_t stream; // a function of the seed and the state, never of the episode
+    int32_t replicate;
+    uint64_t stream; // a function of the state, and if it samples of the seed and the replicate
     Candidate *candidates;
     int32_t count;
     int64_t futures; // flown for this decision
@@ -94,8 +95,10 @@ typedef struct Probe {
 // answers.c. `decision` holds the base's orders. NULL on an error.
 const Answer *sortie_rollout_answer(Search *search, SortieDecision *decision);
 
-// choose.c. Given the base's choice as the only candidate, adds others and names the one to take.
-bool sortie_rollout_choose(Search *search, int32_t *chosen);
+// choose.c. Given the base's choice as the only candidate, these add others and name the one to
+// take. The first names -1 if the futures are too many.
+bool sortie_rollout_choose_exactly(Search *search, int32_t *chosen);
+bool sortie_rollout_choose_by_sampling(Search *search, int32_t *chosen);
 
 // candidates.c
 
@@ -126,6 +129,9 @@ int32_t sortie_rollout_until(const SortieModel *model, int32_t tick, int32_t unt
 typedef int64_t BeliefPoint;
 enum { OTHER_BELIEF_POINTS = 2 };
 SortiePlanner *sortie_rollout_range_base(Rollout *rollout, SortieError *error);
+
+// The full spec of the planner that it flies.
+const char *sortie_rollout_range_spec(const SortiePlanner *base);
 
 // enumeration.c
 

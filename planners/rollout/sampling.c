@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_SAMPLES = 4, SAMPLES_A_CANDIDATE = 16, MOST_GROWTH = 4, STEPS_BETWEEN_CHECKS = 64 };
+enum { FEWEST_SAMPLES = 4, SAMPLES_A_CANDIDATE = 16, STEPS_BETWEEN_CHECKS = 64 };
 
 // Sums of a candidate's return less the base's, future by future, in one model or over all.
 typedef struct Differences {
@@ -57,12 +57,12 @@ static double budget_now(const Search *search) {
     const Rollout *rollout = search->rollout;
     int32_t known = 0;
     int32_t live = 0;
-    for (int32_t i = 0; rollout->budget_grows && i < rollout->mission->target_count; i++) {
+    for (int32_t i = 0; rollout->settings.growth > 1 && i < rollout->mission->target_count; i++) {
         known += rollout->mission->targets[i].hiding.known;
         live += sortie_target_live(sortie_state_targets(rollout->mission, search->state)[i]);
     }
     double growth = live > 0 ? (double)known / live : 1;
-    return (double)rollout->settings.budget * fmin(fmax(growth, 1), MOST_GROWTH);
+    return (double)rollout->settings.budget * fmin(fmax(growth, 1), rollout->settings.growth);
 }
 
 // The fewest futures that can tell one candidate from the base's choice. A large team's returns are
@@ -96,7 +96,8 @@ static bool fly(Search *search, const Candidate *candidate, int64_t sample, int3
         .state = sampler->state,
         .choices = sampler->choices,
         .memory = memcpy(sampler->memory, candidate->memory, rollout->memory_size),
-        .chance = {.stream = sortie_stream_branch(stream, SORTIE_STREAM_PLANNER)},
+        .chance = {.stream = sortie_stream_branch(stream, SORTIE_STREAM_PLANNER),
+                   .replicate = search->replicate},
         .orders = memcpy(sampler->orders, candidate->orders, rollout->orders_size),
         .until = candidate->until,
         .error = search->error,

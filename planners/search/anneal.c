@@ -202,5 +202,5 @@ bool sortie_search_improve(Search *search, SortieRoute *routes, SortieVisit *poo
                                          : (sortie_seconds() - began) / budget.seconds;
     }
     hand_over_best(search, routes, pool);
-    return !search->ledger.failed || sortie_out_of_memory(error);
+    return !(search->ledger.failed || search->tours.arena->failed) || sortie_out_of_memory(error);
 }

@@ -1,5 +1,5 @@
-// A plan's score leaves out what replanning gains, so better routes can earn less in flight. On a
-// small mission there is time to find out, by flying both planners through the same imagined luck.
+// A plan's score leaves out what replanning gains, so better routes can earn less in flight. The
+// `audition` option finds out, by flying both planners through the same simulated episodes.
 #ifndef SORTIE_PLANNERS_SEARCH_AUDITION_H
 #define SORTIE_PLANNERS_SEARCH_AUDITION_H
 

@@ -236,7 +236,9 @@ static double score_with(Search *search, int32_t target, Place place) {
     Tours *tours = &search->tours;
     Account *own = &search->ledger.accounts[place.uav];
     double score = -INFINITY;
-    sortie_tours_insert(tours, place.uav, place.after, target);
+    if (!sortie_tours_insert(tours, place.uav, place.after, target)) {
+        return score;
+    }
     if (sortie_ledger_price(&search->ledger, place.uav, &search->trial) == 0) {
         sortie_accounts_swap(own, &search->trial);
         score = sortie_ledger_total(&search->ledger);

@@ -4,19 +4,17 @@
 #include "planners/search/anneal.h"
 #include "planners/search/audition.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum { LEGS_ANY, LEGS_DIRECT };
-enum { REPLANS };
-
-// Up to this many UAVs times targets, the search has to earn its place against its base.
-enum { AUDITIONED_SIZE = 100 };
+enum { REPLANS, BASE_FLOWN };
 
 typedef struct Settings {
     const char *base;
     int64_t budget, replan, audition;
     double seconds, risk;
-    int32_t legs;
+    int32_t legs, replicates;
 } Settings;
 
 static const SortieOption options[] = {
@@ -25,8 +23,8 @@ static const SortieOption options[] = {
      .help = "places to test for the first plan; by default 3e8, or fewer below 100 targets"},
     {"replan", SORTIE_INTEGER, offsetof(Settings, replan), "3e5", .min = 1, .max = 1e15,
      .help = "the same for each later plan"},
-    {"audition", SORTIE_INTEGER, offsetof(Settings, audition), "4096", .max = 1e6,
-     .help = "most imagined episodes in which the base may prove better on a small mission"},
+    {"audition", SORTIE_INTEGER, offsetof(Settings, audition), "0", .max = 1e6,
+     .help = "fly the base instead if it earns more in up to this many simulated episodes"},
     {"seconds", SORTIE_NUMBER, offsetof(Settings, seconds), .min = 0.001, .max = 1e7,
      .help = "search this long for the first plan instead, which is not repeatable"},
     {"risk", SORTIE_NUMBER, offsetof(Settings, risk), "0.01",
@@ -34,6 +32,7 @@ static const SortieOption options[] = {
     {"legs", SORTIE_CHOICE, offsetof(Settings, legs), .choices = "any|direct",
      .help = "whether to fly an edge although a detour is quicker; by default direct if every "
              "pair of nodes has a listed edge and there are no sites"},
+    SORTIE_REPLICATES_OPTION(offsetof(Settings, replicates)),
     {0},
 };
 
@@ -44,24 +43,34 @@ typedef struct Header {
     int32_t planned, visits;
 } Header;
 
+// A replicate's plan from tick 0, which whoever first needs it makes for all.
+typedef struct FirstPlan {
+    pthread_mutex_t lock;
+    _Atomic bool made;
+    bool defers; // the base won the audition, and flies in its place
+    void *memory;
+} FirstPlan;
+
 typedef struct Shared {
     const SortieMission *mission;
     SortiePlanner *base;
     SortieTravelRules rules;
-    size_t spare_at, visits_at;
-    void *first_state, *first_memory; // the plan from tick 0, which every episode starts with
-    bool defers;                      // the base won the audition, and flies in its place
+    size_t spare_at, visits_at, memory_size;
+    void *first_state;
+    FirstPlan *first_plans; // one for each replicate
+    FirstPlan base_routes;  // from tick 0, if the base draws nothing
 } Shared;
 
 typedef struct Workspace {
-    const Shared *shared;
+    Shared *shared;
     SortiePilot base;
     SortieRouter *router;
     Search search;
     SortieRoute *routes; // they point into the memory
     uint8_t *spare;
     SortieMemo *memo;
-    int64_t effort; // of all its searches
+    int64_t effort;   // of all its searches
+    bool auditioning; // for a first plan that is searched but not yet `made`
 } Workspace;
 
 static SortieVisit *visits_in(const Shared *shared, void *memory) {
@@ -111,14 +120,15 @@ static bool store_routes(Workspace *work, Header *memory) {
     return news;
 }
 
-static bool take_base_routes(Workspace *work, Header *memory, uint64_t stream, SortieError *error) {
+// Leaves the base's routes in an empty memory.
+static bool ask_base(Workspace *work, Header *memory, SortieChance chance, SortieError *error) {
     SortiePlan plan = {0};
-    bool made = sortie_plan_make(&plan, &work->base, work->router->state, NULL, stream, error);
+    bool made = sortie_plan_make(&plan, &work->base, work->router->state, NULL, chance, error);
     SortieVisit *visits = visits_in(work->shared, memory);
     int32_t room = work->search.tours.most_visits;
     for (int32_t uav = 0; made && uav < work->shared->mission->uav_count; uav++) {
         int32_t count = sortie_least(plan.routes[uav].target_count, room);
-        work->routes[uav] = (SortieRoute){uav, count, visits};
+        ((int32_t *)(memory + 1))[uav] = count;
         for (int32_t k = 0; k < count; k++) {
             (visits++)->target = plan.routes[uav].targets[k].target;
         }
@@ -128,15 +138,40 @@ static bool take_base_routes(Workspace *work, Header *memory, uint64_t stream, S
     return made;
 }
 
-// Its draws are keyed by the state and not by the episode, so that the result can be cached.
-static bool search_routes(SortiePilot *pilot, Header *memory, Budget budget, SortieError *error) {
+static bool at_first_state(const Shared *shared, const void *state) {
+    return memcmp(state, shared->first_state, shared->mission->model.state_size) == 0;
+}
+
+static bool take_base_routes(Workspace *work, Header *memory, SortieChance chance,
+                             SortieError *error) {
+    Shared *shared = work->shared;
+    FirstPlan *common = &shared->base_routes;
+    bool taken = false;
+    if (common->memory && at_first_state(shared, work->router->state)) {
+        // The same for whoever comes first, in case a plug-in draws without saying so.
+        chance = (SortieChance){.stream = sortie_replicate_stream(shared->base, 0)};
+        pthread_mutex_lock(&common->lock);
+        taken = common->made = common->made || ask_base(work, common->memory, chance, error);
+        memcpy(memory, common->memory, shared->memory_size);
+        pthread_mutex_unlock(&common->lock);
+    } else {
+        taken = ask_base(work, memory, chance, error);
+    }
+    load_routes(work, memory);
+    return taken;
+}
+
+// Its draws are keyed by the replicate and the state, so that the result can be cached.
+static bool search_routes(SortiePilot *pilot, Header *memory, int32_t replicate, Budget budget,
+                          SortieError *error) {
     Workspace *work = pilot->workspace;
     const SortieSetup *setup = &pilot->planner->setup;
-    uint64_t stream =
-        sortie_stream_branch(sortie_stream(setup->seed, SORTIE_STREAM_PLANNER, 0),
-                             sortie_states_hash(work->router->state, setup->model->state_size));
-    work->search.random = (SortieRandom){stream};
-    if ((!memory->planned && !take_base_routes(work, memory, stream, error)) ||
+    SortieChance chance = {.stream = sortie_stream_branch(
+                               sortie_replicate_stream(pilot->planner, replicate),
+                               sortie_states_hash(work->router->state, setup->model->state_size)),
+                           .replicate = replicate};
+    work->search.random = (SortieRandom){chance.stream};
+    if ((!memory->planned && !take_base_routes(work, memory, chance, error)) ||
         !sortie_search_improve(&work->search, work->routes, visits_in(work->shared, memory), budget,
                                &setup->control, error)) {
         return false;
@@ -156,7 +191,62 @@ static bool replan(SortiePilot *pilot, SortieDecision *decision) {
     const Settings *settings = pilot->planner->settings;
     int64_t effort = settings->replan < settings->budget ? settings->replan : settings->budget;
     pilot->counters[REPLANS] += ((const Header *)decision->memory)->planned;
-    return search_routes(pilot, decision->memory, (Budget){effort, NAN}, decision->error);
+    return search_routes(pilot, decision->memory, sortie_replicate(pilot->planner, decision),
+                         (Budget){effort, NAN}, decision->error);
+}
+
+static bool hold_audition(const SortiePlanner *planner, int32_t replicate, SortieError *error) {
+    const Shared *shared = planner->shared;
+    const SortieModel *model = planner->setup.model;
+    Audition audition = {.episodes = ((const Settings *)planner->settings)->audition,
+                         .state = shared->first_state};
+    bool held = sortie_episode_open(&audition.own, model, planner, error) &&
+                sortie_episode_open(&audition.base, model, shared->base, error);
+    if (held) {
+        Workspace *work = audition.own.pilot.workspace;
+        work->auditioning = true;
+        audition.effort = &work->effort;
+        audition.own.decision.chance.replicate = replicate;
+        audition.base.decision.chance.replicate = replicate;
+        held = sortie_audition_hold(&audition, sortie_replicate_stream(planner, replicate));
+    }
+    shared->first_plans[replicate].defers = audition.base_won;
+    sortie_episode_close(&audition.own);
+    sortie_episode_close(&audition.base);
+    return held;
+}
+
+// NULL on an error. It may leave the router at the first state.
+static const FirstPlan *first_plan(SortiePilot *pilot, const SortieDecision *decision) {
+    const Settings *settings = pilot->planner->settings;
+    Workspace *work = pilot->workspace;
+    int32_t replicate = sortie_replicate(pilot->planner, decision);
+    FirstPlan *plan = &work->shared->first_plans[replicate];
+    if (plan->made || work->auditioning) {
+        return plan;
+    }
+    pthread_mutex_lock(&plan->lock);
+    if (!plan->made) {
+        memset(plan->memory, 0, work->shared->memory_size);
+        sortie_router_observe(work->router, work->shared->first_state);
+        plan->made =
+            search_routes(pilot, plan->memory, replicate,
+                          (Budget){settings->budget, settings->seconds}, decision->error) &&
+            (settings->audition == 0 || work->search.certain ||
+             hold_audition(pilot->planner, replicate, decision->error));
+    }
+    bool made = plan->made;
+    pthread_mutex_unlock(&plan->lock);
+    return made ? plan : NULL;
+}
+
+static bool ask_if_deferring(SortiePilot *pilot, const SortieDecision *decision, bool *defers) {
+    if (((const Settings *)pilot->planner->settings)->audition == 0) {
+        return true;
+    }
+    const FirstPlan *plan = first_plan(pilot, decision);
+    *defers = plan && plan->defers;
+    return plan != NULL;
 }
 
 // Leaves routes in the workspace that fit this state.
@@ -164,11 +254,14 @@ static bool update(SortiePilot *pilot, SortieDecision *decision) {
     Workspace *work = pilot->workspace;
     const Shared *shared = work->shared;
     Header *memory = decision->memory;
-    sortie_router_observe(work->router, decision->state);
-    if (!memory->planned &&
-        memcmp(decision->state, shared->first_state, shared->mission->model.state_size) == 0) {
-        memcpy(memory, shared->first_memory, pilot->planner->memory_size);
+    if (!memory->planned && at_first_state(shared, decision->state)) {
+        const FirstPlan *plan = first_plan(pilot, decision);
+        if (!plan) {
+            return false;
+        }
+        memcpy(memory, plan->memory, shared->memory_size);
     }
+    sortie_router_observe(work->router, decision->state);
     load_routes(work, memory);
     bool holds = memory->planned && memory->threats == sortie_travel_threats(work->router->travel);
     for (int32_t uav = 0; uav < shared->mission->uav_count; uav++) {
@@ -192,6 +285,7 @@ static bool defer(SortiePilot *pilot, SortiePilot *base, SortieDecision *decisio
     const char *const *names = base->planner->type->counters;
     memset(base->counters, 0, sizeof base->counters);
     bool decided = base->decide(base, decision);
+    pilot->counters[BASE_FLOWN] += sortie_clock(decision->state)->tick == 0;
     for (int32_t k = 0; k < SORTIE_MAX_COUNTERS && names[k]; k++) {
         pilot->counters[REPLANS] += strcmp(names[k], "replans") == 0 ? base->counters[k] : 0;
     }
@@ -201,7 +295,11 @@ static bool defer(SortiePilot *pilot, SortiePilot *base, SortieDecision *decisio
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     Workspace *work = pilot->workspace;
     const SortieMission *mission = work->shared->mission;
-    if (work->shared->defers) {
+    bool defers = false;
+    if (!ask_if_deferring(pilot, decision, &defers)) {
+        return false;
+    }
+    if (defers) {
         return defer(pilot, &work->base, decision);
     }
     if (sortie_memo_recall(work->memo, pilot, decision)) {
@@ -226,10 +324,14 @@ static bool decide(SortiePilot *pilot, SortieDecision *decision) {
 
 static bool make_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *plan) {
     Workspace *work = pilot->workspace;
-    if (work->shared->defers) {
+    bool defers = false;
+    if (!ask_if_deferring(pilot, decision, &defers)) {
+        return false;
+    }
+    if (defers) {
         sortie_plan_free(plan);
         return sortie_plan_make(plan, &work->base, decision->state, decision->memory,
-                                decision->chance.stream, decision->error);
+                                decision->chance, decision->error);
     }
     if (!update(pilot, decision)) {
         return false;
@@ -240,7 +342,7 @@ static bool make_plan(SortiePilot *pilot, SortieDecision *decision, SortiePlan *
 }
 
 static bool open_pilot(SortiePilot *pilot, SortieError *error) {
-    const Shared *shared = pilot->planner->shared;
+    Shared *shared = pilot->planner->shared;
     SortieArena *arena = &pilot->arena;
     Workspace *work = pilot->workspace = sortie_arena_alloc(arena, 1, sizeof *work);
     if (!work) {
@@ -266,35 +368,6 @@ static void close_pilot(SortiePilot *pilot) {
     }
 }
 
-// Makes the first plan, and holds the audition where one is called for.
-static bool prepare(SortiePlanner *planner, Audition *audition, SortieError *error) {
-    const Settings *settings = planner->settings;
-    Shared *shared = planner->shared;
-    const SortieModel *model = planner->setup.model;
-    sortie_model_start(model, shared->first_state);
-    model->kind->conceal(model, shared->first_state);
-    if (!sortie_episode_open(&audition->own, model, planner, error)) {
-        return false;
-    }
-    Workspace *work = audition->own.pilot.workspace;
-    sortie_router_observe(work->router, shared->first_state);
-    if (!search_routes(&audition->own.pilot, shared->first_memory,
-                       (Budget){settings->budget, settings->seconds}, error)) {
-        return false;
-    }
-    if (work->search.certain ||
-        (int64_t)shared->mission->uav_count * shared->mission->target_count > AUDITIONED_SIZE) {
-        return true;
-    }
-    work->effort = 0;
-    audition->episodes = settings->audition;
-    audition->state = shared->first_state;
-    audition->effort = &work->effort;
-    return sortie_episode_open(&audition->base, model, shared->base, error) &&
-           sortie_audition_hold(audition,
-                                sortie_stream(planner->setup.seed, SORTIE_STREAM_PLANNER, 0));
-}
-
 static void settle_defaults(Settings *settings, const SortieMission *mission) {
     if (settings->budget < 0) {
         double size = fmin(mission->target_count / 100.0, 1);
@@ -305,6 +378,29 @@ static void settle_defaults(Settings *settings, const SortieMission *mission) {
         settings->legs =
             mission->edge_count == pairs && mission->sam_count == 0 ? LEGS_DIRECT : LEGS_ANY;
     }
+}
+
+static bool make_room(SortiePlanner *planner) {
+    Shared *shared = planner->shared;
+    const SortieModel *model = planner->setup.model;
+    SortieArena *arena = &planner->arena;
+    shared->first_state = sortie_arena_alloc(arena, 1, model->state_size);
+    shared->first_plans = sortie_arena_alloc(arena, (size_t)planner->replicates, sizeof(FirstPlan));
+    for (int32_t i = 0; i < planner->replicates && !arena->failed; i++) {
+        pthread_mutex_init(&shared->first_plans[i].lock, NULL);
+        shared->first_plans[i].memory = sortie_arena_alloc(arena, 1, shared->memory_size);
+    }
+    const SortiePlanner *base = shared->base;
+    if (!base->draws && !base->not_enumerable && base->replicates == 1) {
+        pthread_mutex_init(&shared->base_routes.lock, NULL);
+        shared->base_routes.memory = sortie_arena_alloc(arena, 1, shared->memory_size);
+    }
+    if (arena->failed) {
+        return false;
+    }
+    sortie_model_start(model, shared->first_state);
+    model->kind->conceal(model, shared->first_state);
+    return true;
 }
 
 static bool create(SortiePlanner *planner, SortieError *error) {
@@ -320,24 +416,23 @@ static bool create(SortiePlanner *planner, SortieError *error) {
         (SortieTravelRules){.direct = settings->legs == LEGS_DIRECT, .risk = settings->risk};
     shared->spare_at = sizeof(Header) + ((size_t)mission->uav_count + 1) / 2 * 8;
     shared->visits_at = shared->spare_at + ((size_t)mission->target_count + 63) / 64 * 8;
-    planner->memory_size =
+    shared->memory_size =
         shared->visits_at + (size_t)sortie_tours_most_visits(mission) * sizeof(SortieVisit);
-    shared->first_state = sortie_arena_alloc(&planner->arena, 1, mission->model.state_size);
-    shared->first_memory = sortie_arena_alloc(&planner->arena, 1, planner->memory_size);
-    if (planner->arena.failed) {
-        return sortie_out_of_memory(error);
+    const SortiePlanner *base = shared->base =
+        sortie_planner_create(&planner->setup, settings->base, error);
+    if (!base) {
+        return false;
     }
-    shared->base = sortie_planner_create(&planner->setup, settings->base, error);
-    Audition audition = {0};
-    bool prepared = shared->base && prepare(planner, &audition, error);
-    sortie_episode_close(&audition.own);
-    sortie_episode_close(&audition.base);
-    if (prepared && audition.base_won) {
-        shared->defers = true;
-        planner->memory_size = shared->base->memory_size;
-        planner->not_enumerable = shared->base->not_enumerable;
+    settings->base = base->full_spec;
+    planner->replicates = sortie_replicates_chosen(settings->replicates);
+    planner->memory_size = shared->memory_size;
+    if (settings->audition > 0) {
+        planner->memory_size =
+            base->memory_size > shared->memory_size ? base->memory_size : shared->memory_size;
+        planner->not_enumerable = base->not_enumerable;
+        planner->draws = base->draws;
     }
-    return prepared;
+    return make_room(planner) || sortie_out_of_memory(error);
 }
 
 static void destroy(SortiePlanner *planner) {
@@ -348,7 +443,7 @@ static void destroy(SortiePlanner *planner) {
 const SortiePlannerType sortie_planner_search = {
     .part = {"search", "improves whole routes by ruin and recreate, starting from CBBA's",
              "mission", options, sizeof(Settings)},
-    .counters = {[REPLANS] = "replans"},
+    .counters = {[REPLANS] = "replans", [BASE_FLOWN] = "base_flown"},
     .create = create,
     .destroy = destroy,
     .open = open_pilot,

@@ -2,17 +2,10 @@
 
 #include <string.h>
 
-enum { LEG_CACHE_BYTES = 48 << 20, AFFORDABLE_STOPS = 1 << 20 };
-
-// One UAV may have to do all the work. Only a very large mission holds it to a few fair shares.
-static int32_t room_in_a_tour(const SortieMission *mission) {
-    int32_t fair_share = mission->target_count / mission->uav_count;
-    return sortie_least(mission->target_count,
-                        sortie_most(AFFORDABLE_STOPS / mission->uav_count, 6 * fair_share + 64));
-}
+enum { LEG_CACHE_BYTES = 48 << 20, FIRST_STOPS = 16 };
 
 int32_t sortie_tours_most_visits(const SortieMission *mission) {
-    return sortie_least(mission->uav_count * room_in_a_tour(mission),
+    return sortie_least(mission->uav_count * mission->target_count,
                         2 * mission->target_count + 4 * mission->uav_count);
 }
 
@@ -36,15 +29,18 @@ bool sortie_tours_create(Tours *tours, SortieRouter *router, SortieArena *arena)
         .router = router,
         .of = sortie_arena_alloc(arena, uavs, sizeof(Tour)),
         .claims = sortie_arena_alloc(arena, (size_t)mission->target_count, sizeof(int32_t)),
-        .room = room_in_a_tour(mission),
+        .arena = arena,
+        .capacities = sortie_arena_alloc(arena, uavs, sizeof(int32_t)),
+        .room = mission->target_count,
         .most_visits = sortie_tours_most_visits(mission),
     };
-    Stop *stops = sortie_arena_alloc(arena, uavs * ((size_t)tours->room + 2), sizeof(Stop));
+    Stop *stops = sortie_arena_alloc(arena, uavs * FIRST_STOPS, sizeof(Stop));
     if (arena->failed) {
         return false;
     }
     for (size_t uav = 0; uav < uavs; uav++) {
-        tours->of[uav].stops = stops + uav * ((size_t)tours->room + 2);
+        tours->of[uav].stops = stops + uav * FIRST_STOPS;
+        tours->capacities[uav] = FIRST_STOPS;
     }
     size_t row = (size_t)mission->node_count + 1;
     int64_t wanted = (int64_t)number_speeds(tours) * mission->node_count;
@@ -219,8 +215,21 @@ static void settle(Tours *tours, int32_t uav) {
     }
 }
 
-void sortie_tours_insert(Tours *tours, int32_t uav, int32_t after, int32_t target) {
+static bool grow(Tours *tours, int32_t uav) {
+    size_t capacity = (size_t)tours->capacities[uav];
+    Stop *stops = sortie_arena_alloc(tours->arena, 2 * capacity, sizeof *stops);
+    if (stops) {
+        tours->of[uav].stops = memcpy(stops, tours->of[uav].stops, capacity * sizeof *stops);
+        tours->capacities[uav] *= 2;
+    }
+    return stops != NULL;
+}
+
+bool sortie_tours_insert(Tours *tours, int32_t uav, int32_t after, int32_t target) {
     Tour *tour = &tours->of[uav];
+    if (tour->count + 2 == tours->capacities[uav] && !grow(tours, uav)) {
+        return false;
+    }
     Stop *stop = &tour->stops[after + 1];
     memmove(stop + 1, stop, (size_t)(tour->count + 1 - after) * sizeof(Stop));
     *stop = (Stop){.target = target, .node = tours->router->mission->targets[target].node};
@@ -230,6 +239,7 @@ void sortie_tours_insert(Tours *tours, int32_t uav, int32_t after, int32_t targe
     join(tours, uav, after + 1);
     join(tours, uav, after + 2);
     settle(tours, uav);
+    return true;
 }
 
 void sortie_tours_remove(Tours *tours, int32_t uav, int32_t first, int32_t count) {

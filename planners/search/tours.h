@@ -43,9 +43,11 @@ typedef struct Legs {
 
 typedef struct Tours {
     SortieRouter *router;
-    Tour *of;        // each UAV's
-    int32_t *claims; // per target: the tours that it is in
-    int32_t room;    // for visits in one tour
+    SortieArena *arena;  // which tours grow into; it says if that failed
+    Tour *of;            // each UAV's
+    int32_t *capacities; // of each one's stops
+    int32_t *claims;     // per target: the tours that it is in
+    int32_t room;        // for visits in one tour
     int32_t visits, most_visits;
     int64_t effort; // places tested so far, and other work at that rate
     Legs *legs;     // a cache
@@ -67,7 +69,8 @@ const Legs *sortie_tours_legs(Tours *tours, int32_t uav, int32_t node);
 // Replaces `best` if this tour has a cheaper place for the target with this index.
 void sortie_tours_find(Tours *tours, int32_t uav, int32_t index, Taste taste, Place *best);
 
-void sortie_tours_insert(Tours *tours, int32_t uav, int32_t after, int32_t target);
+// False, with the tour as it was, if out of memory.
+bool sortie_tours_insert(Tours *tours, int32_t uav, int32_t after, int32_t target);
 
 // Later visits that then no longer fit go too: a detour can be quicker than the direct leg.
 void sortie_tours_remove(Tours *tours, int32_t uav, int32_t first, int32_t count);

@@ -109,6 +109,15 @@ static void order_name(const SortieModel *model, const void *state, int32_t agen
                        ((const SortieAllocation *)model)->names[task]);
 }
 
+static void find_stakes(const SortieModel *model, bool random_orders, SortieStakes *stakes) {
+    const SortieAllocation *problem = (const SortieAllocation *)model;
+    for (int32_t i = 0; i < 2 * problem->count; i++) {
+        double miss = problem->tasks[i / 2].miss[i % 2];
+        sortie_stakes_add(stakes, problem->tasks[i / 2].value,
+                          random_orders || (miss > 0 && miss < 1));
+    }
+}
+
 const SortieKind sortie_kind_allocation = {
     .name = "allocation",
     .summary = "unreliable resources, given to tasks in two stages",
@@ -119,5 +128,6 @@ const SortieKind sortie_kind_allocation = {
     .step = step,
     .agent_name = sortie_problem_agent_name,
     .order_name = order_name,
+    .stakes = find_stakes,
     .purposes = SORTIE_KEYS("success"),
 };

@@ -182,6 +182,18 @@ static void write_features(const void *prepared, const void *state, int32_t agen
     features[agent * problem->targets + (order > 0 ? order : 0)] = 1;
 }
 
+static void find_stakes(const SortieModel *model, bool random_orders, SortieStakes *stakes) {
+    const SortieAssignment *problem = (const SortieAssignment *)model;
+    stakes->most = problem->total;
+    for (int32_t type = 0; type < problem->types; type++) {
+        for (int32_t target = 0; target < problem->targets; target++) {
+            double success = sortie_assignment_success(problem, type, target);
+            sortie_stakes_add(stakes, problem->values[target],
+                              random_orders || (success > 0 && success < 1));
+        }
+    }
+}
+
 const SortieKind sortie_kind_assignment = {
     .name = "assignment",
     .summary = "static weapon-target assignment",
@@ -192,6 +204,7 @@ const SortieKind sortie_kind_assignment = {
     .step = step,
     .agent_name = agent_name,
     .order_name = order_name,
+    .stakes = find_stakes,
     .purposes = SORTIE_KEYS("success"),
     .features = &(const SortieFeatures){prepare_features, write_features},
 };

@@ -150,6 +150,15 @@ static void write_features(const void *prepared, const void *state, int32_t agen
     }
 }
 
+static void find_stakes(const SortieModel *model, bool random_orders, SortieStakes *stakes) {
+    const SortieMdp *mdp = (const SortieMdp *)model;
+    const double *rewards = mdp->payoff ? mdp->payoff : mdp->table.reward;
+    double weight = model->averages ? 1.0 / model->horizon : 1;
+    for (int32_t i = 0; i < (mdp->payoff ? mdp->table.entries : mdp->table.rows); i++) {
+        sortie_stakes_add(stakes, weight * rewards[i], random_orders || mdp->table.widest > 1);
+    }
+}
+
 const SortieKind sortie_kind_mdp = {
     .name = "mdp",
     .summary = "a Markov decision process, as an explicit table",
@@ -160,6 +169,7 @@ const SortieKind sortie_kind_mdp = {
     .step = step,
     .agent_name = sortie_problem_agent_name,
     .order_name = order_name,
+    .stakes = find_stakes,
     .review = review,
     .evaluate = sortie_mdp_evaluate,
     .purposes = SORTIE_KEYS("next", "noise"),

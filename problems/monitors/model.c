@@ -132,6 +132,24 @@ static void order_name(const SortieModel *model, const void *bytes, int32_t agen
     }
 }
 
+static void find_stakes(const SortieModel *model, bool random_orders, SortieStakes *stakes) {
+    const SortieMonitors *problem = (const SortieMonitors *)model;
+    bool uncertain = random_orders;
+    for (int32_t i = 0; i < problem->count; i++) {
+        const double *cumulative = problem->monitors[i].cumulative;
+        for (int32_t k = 0; k < problem->levels * problem->levels; k++) {
+            uncertain |= cumulative[k] > 0 && cumulative[k] < 1;
+        }
+    }
+    double lowest = INFINITY;
+    for (int32_t level = 0; level < problem->levels; level++) {
+        lowest = fmin(lowest, problem->rewards[level]);
+    }
+    for (int32_t level = 0; level < problem->levels; level++) {
+        sortie_stakes_add(stakes, problem->rewards[level] - lowest, uncertain);
+    }
+}
+
 const SortieKind sortie_kind_monitors = {
     .name = "monitors",
     .summary = "which sensors to consult, in what order, and when to stop",
@@ -142,5 +160,6 @@ const SortieKind sortie_kind_monitors = {
     .step = step,
     .agent_name = sortie_problem_agent_name,
     .order_name = order_name,
+    .stakes = find_stakes,
     .purposes = SORTIE_KEYS("level"),
 };

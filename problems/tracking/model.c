@@ -132,6 +132,13 @@ static void write_features(const void *prepared, const void *state, int32_t agen
     features[3] = 1 - (double)sortie_clock(state)->tick / tracking->model.horizon;
 }
 
+static void find_stakes(const SortieModel *model, bool random_orders, SortieStakes *stakes) {
+    const SortieTracking *tracking = (const SortieTracking *)model;
+    for (int32_t i = 0; i < tracking->targets; i++) {
+        sortie_stakes_add(stakes, tracking->values[i], random_orders || tracking->walk[0] < 1);
+    }
+}
+
 const SortieKind sortie_kind_tracking = {
     .name = "tracking",
     .summary = "UAVs follow targets that walk at random on a grid",
@@ -142,6 +149,7 @@ const SortieKind sortie_kind_tracking = {
     .step = step,
     .agent_name = agent_name,
     .order_name = order_name,
+    .stakes = find_stakes,
     .purposes = SORTIE_KEYS("walk"),
     .features = &(const SortieFeatures){prepare_features, write_features},
 };

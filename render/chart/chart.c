@@ -17,6 +17,11 @@ void sortie_chart_draw(const SortieChart *chart, cairo_t *cr, SortieBox box) {
         sortie_label_flow(cr, font, &box, "%s", chart->title);
         sortie_box_cut(&box, SORTIE_TOP, 4);
     }
+    if (chart->note) {
+        SortieFont font = {.size = 11, .colour = SORTIE_MUTED};
+        SortieBox foot = sortie_box_cut(&box, SORTIE_BOTTOM, sortie_line_height(font));
+        sortie_label_flow(cr, font, &foot, "%s", chart->note);
+    }
     sortie_chart_legend(cr, chart, &box);
     if (has_rows(chart)) {
         sortie_chart_rows(cr, chart, box);
@@ -37,7 +42,7 @@ SortiePicture sortie_chart_picture(const SortieChart *chart) {
     SortiePicture picture = {600, 400, .scale = 2, .draw = draw_page, .subject = chart};
     if (has_rows(chart)) {
         picture.width = 720;
-        picture.height = fmin(130 + (double)chart->row_count * SORTIE_CHART_ROW,
+        picture.height = fmin(145 + (double)chart->row_count * SORTIE_CHART_ROW,
                               SORTIE_MAX_PICTURE_SIDE / picture.scale);
     }
     return picture;

@@ -115,7 +115,7 @@ static bool add_plan(SortieRecorder *recorder, SortieStride *stride) {
     const void *memory =
         episode->pilot.planner->type->plan ? episode->decision.memory : recorder->remembered;
     bool made = sortie_plan_make(&stride->plan, &episode->pilot, recorder->seen, memory,
-                                 episode->decision.chance.stream, recorder->error);
+                                 episode->decision.chance, recorder->error);
     stride->bytes += plan_bytes(&stride->plan);
     return made;
 }

@@ -49,6 +49,16 @@ static void add_chart(SortiePage *page, const SortieChart *chart) {
     sortie_text_free(&words);
 }
 
+static void add_chart_over(SortiePage *page, SortieChart chart, unsigned over) {
+    SortieText note = {0};
+    sortie_text_printf(&note, "95%% intervals over ");
+    sortie_over_write(over, &note);
+    chart.note = sortie_text_string(&note);
+    add_chart(page, &chart);
+    page->html->failed |= note.failed;
+    sortie_text_free(&note);
+}
+
 // A scenario that loads only with its settings, or in another version, just has no map.
 void sortie_page_maps(SortiePage *page) {
     for (const SortieReportMap *map = page->report->maps;
@@ -72,27 +82,24 @@ void sortie_page_maps(SortiePage *page) {
 void sortie_page_ranking(SortiePage *page, const SortieRanking *ranking) {
     SortieChartRow rows[MOST_RANKED];
     SortieChart chart = {SORTIE_CHART_RANKING, .rows = rows,
-                         .x_label = "gap to the best mean return (paired 95% interval)"};
+                         .x_label = "paired gap to the best mean return"};
     for (; chart.row_count < ranking->count && chart.row_count < MOST_RANKED; chart.row_count++) {
         int32_t contender = ranking->order[chart.row_count];
         SortieInterval gap = sortie_average_difference(&ranking->averages[contender],
                                                        &ranking->averages[ranking->order[0]]);
         rows[chart.row_count] =
-            (SortieChartRow){page->report->contenders[contender].name, gap.value,
-                             gap.value - gap.margin, gap.value + gap.margin};
+            (SortieChartRow){page->report->contenders[contender].name, gap.mean, gap.low, gap.high};
     }
-    add_chart(page, &chart);
+    add_chart_over(page, chart, ranking->over);
 }
 
-static SortieChartPoint make_point(double x, SortieInterval y) {
-    return (SortieChartPoint){x, y.value, y.value - y.margin, y.value + y.margin};
+static SortieChartPoint make_point(double x, SortieInterval y, double scale) {
+    return (SortieChartPoint){x, scale * y.mean, scale * y.low, scale * y.high};
 }
 
 static SortieChartPoint measure(double x, const SortieAverage *average, bool losses) {
-    double percent = average->loss_cells > 0 ? 100 / (double)average->loss_cells : NAN;
-    return losses ? (SortieChartPoint){x, average->loss * percent, average->loss_low * percent,
-                                       average->loss_high * percent}
-                  : make_point(x, sortie_average_mean(average));
+    return losses ? make_point(x, sortie_average_loss(average), 100)
+                  : make_point(x, sortie_average_mean(average), 1);
 }
 
 // The best of the contenders that have no line of their own: in no series of `panel`, or with no
@@ -118,16 +125,16 @@ static void add_lines(SortiePage *page, const SortiePanel *panel, bool losses) {
     SortieChartPoint points[SORTIE_MAX_SERIES][SORTIE_MAX_FACTOR_LEVELS];
     SortieSeries series[SORTIE_MAX_SERIES];
     SortieReference references[MOST_REFERENCES];
-    bool any = false;
+    unsigned over = 0;
     for (int32_t i = 0; i < panel->series_count; i++) {
         bool filled = false;
         for (int32_t level = 0; level < x->count; level++) {
-            points[i][level] = measure(x->numeric ? x->values[level] : level,
-                                       sortie_panel_average(panel, i, 0, level), losses);
+            const SortieAverage *average = sortie_panel_average(panel, i, 0, level);
+            points[i][level] = measure(x->numeric ? x->values[level] : level, average, losses);
+            over |= isfinite(points[i][level].y) ? average->over : 0;
             filled |= isfinite(points[i][level].y);
         }
         series[i] = (SortieSeries){filled ? panel->series[i] : NULL, points[i], x->count};
-        any |= filled;
     }
     SortieChart chart = {.x_label = x->name,
                          .y_label = losses ? "episodes with a loss (%)" : "mean return",
@@ -140,8 +147,8 @@ static void add_lines(SortiePage *page, const SortiePanel *panel, bool losses) {
                              find_references(page->report, panel, losses, references),
                          .x_names = x->numeric ? NULL : x->names,
                          .x_count = x->count};
-    if (any) {
-        add_chart(page, &chart);
+    if (over) {
+        add_chart_over(page, chart, over);
     }
 }
 
@@ -180,7 +187,7 @@ static void add_heat_map(SortiePage *page, const SortiePanel *panel, int32_t ser
     int32_t filled = 0;
     for (int32_t i = 0; i < width * height; i++) {
         cells[i] =
-            sortie_average_mean(sortie_panel_average(panel, series, i / width, i % width)).value;
+            sortie_average_mean(sortie_panel_average(panel, series, i / width, i % width)).mean;
         filled += isfinite(cells[i]);
     }
     if (filled > (width > height ? width : height)) {
@@ -212,12 +219,14 @@ static void add_curves(SortiePage *page, bool losses) {
                          .references = references,
                          .reference_count =
                              losses ? 0 : find_references(report, NULL, false, references)};
+    unsigned over = 0;
     for (const SortieReportContender *contender = report->contenders;
          contender < report->contenders + report->contender_count; contender++) {
         for (int32_t i = 0; i < contender->point_count; i++) {
             const SortieReportPoint *at = &contender->curve[i];
             points[chart.series_count][i] = make_point(
-                (double)at->step, sortie_average_mean(losses ? &at->losses : &at->returns));
+                (double)at->step, sortie_average_mean(losses ? &at->losses : &at->returns), 1);
+            over |= at->returns.over;
         }
         if (contender->point_count > 0) {
             series[chart.series_count] =
@@ -226,7 +235,7 @@ static void add_curves(SortiePage *page, bool losses) {
         }
     }
     if (chart.series_count > 0) {
-        add_chart(page, &chart);
+        add_chart_over(page, chart, over);
     }
 }
 

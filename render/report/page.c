@@ -96,17 +96,14 @@ static void write_rankings(SortiePage *page, int32_t first, int32_t end) {
 
 static void write_findings(SortiePage *page) {
     write_section(page, "Map", "As in the file, before any setting is changed.", sortie_page_maps);
-    write_section(page, "Return along each axis",
-                  "Each point is a mean over the other axes, with its 95% interval.",
+    write_section(page, "Return along each axis", "Each point is a mean over the other axes.",
                   sortie_page_returns);
     write_rankings(page, 0, 1);
     write_section(page, "Heat maps", "Each square is a mean over the other axes.",
                   sortie_page_heat_maps);
     write_section(page, "Loss rates", "The share of episodes in which any UAV is lost.",
                   sortie_page_losses);
-    write_section(page, "Learning curves",
-                  "Means over runs and situations, with 95% intervals over runs.",
-                  sortie_page_learning);
+    write_section(page, "Learning curves", "Means over runs and situations.", sortie_page_learning);
     write_rankings(page, 1, page->report->ranking_count);
 }
 

@@ -144,9 +144,10 @@ static void train(Simulation *simulation, int32_t index) {
         simulation->status.point_count = 0;
         give_up(simulation);
     } else if (simulation->trained == goal) {
-        double margin = SORTIE_NORMAL_POINT * point.standard_error;
+        SortieInterval at =
+            sortie_learned_interval(sortie_training_result(simulation->training), &point);
         simulation->status.curve[simulation->status.point_count++] =
-            (SortieChartPoint){(double)goal, point.mean, point.mean - margin, point.mean + margin};
+            (SortieChartPoint){(double)goal, at.mean, at.low, at.high};
     }
 }
 

@@ -99,6 +99,7 @@ void view_draw_curve(SortieViewer *viewer, cairo_t *cr, SortieBox *box) {
     SortieSeries series = {NULL, status->curve, status->point_count};
     SortieChart chart = {.x_label = "training steps",
                          .y_label = "mean return",
+                         .note = "95% intervals over episodes",
                          .series = &series,
                          .series_count = 1,
                          .log_x = true,

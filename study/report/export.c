@@ -41,7 +41,8 @@ static void write_fields(Export *export, sqlite3_stmt *row, const SortieScore *s
             export->text.failed = true;
             return;
         }
-        if (string && (strcmp(name, "command") == 0 || strcmp(name, "view") == 0)) {
+        if (string && (strcmp(name, "command") == 0 || strcmp(name, "view") == 0 ||
+                       strcmp(name, "spec") == 0)) {
             sortie_text_clear(&export->command);
             sortie_report_command(export->report, string, &export->command);
             export->text.failed |= export->command.failed;
@@ -50,9 +51,9 @@ static void write_fields(Export *export, sqlite3_stmt *row, const SortieScore *s
         write_field(export, name, string, text ? NAN : sortie_store_number(row, column));
         if (strcmp(name, "ci95_high") == 0) {
             write_field(export, "rank", NULL, score->rank > 0 ? (double)score->rank : NAN);
-            write_field(export, "gap", NULL, score->gap.value);
-            write_field(export, "gap_low", NULL, score->gap.value - score->gap.margin);
-            write_field(export, "gap_high", NULL, score->gap.value + score->gap.margin);
+            write_field(export, "gap", NULL, score->gap.mean);
+            write_field(export, "gap_low", NULL, score->gap.low);
+            write_field(export, "gap_high", NULL, score->gap.high);
         }
     }
 }
@@ -90,14 +91,14 @@ bool sortie_report_csv(SortieReport *report, SortieOutput *output) {
 
 static void write_estimate(SortieWriter *json, const char *name, const char *ends,
                            SortieInterval interval) {
-    sortie_write_number(json, name, interval.value);
-    sortie_write_interval(json, ends, interval.value - interval.margin,
-                          interval.value + interval.margin);
+    sortie_write_number(json, name, interval.mean);
+    sortie_write_interval(json, ends, interval.low, interval.high);
 }
 
-static void write_ranking(const SortieReport *report, SortieWriter *json) {
+static void write_ranking(SortieReport *report, SortieWriter *json) {
     const SortieRanking *ranking = &report->rankings[0];
     sortie_write_integer(json, "situations_ranked", ranking->situations);
+    sortie_write_string(json, "ranking_interval_over", sortie_report_over(report, ranking->over));
     sortie_write_list(json, "ranking", SORTIE_BLOCK);
     for (int32_t i = 0; i < ranking->count; i++) {
         const SortieAverage *average = &ranking->averages[ranking->order[i]];

@@ -44,7 +44,8 @@ static void read_axis(SortieReport *report, SortieFactor *factor, const char *ki
     }
     factor->of_contender = strcmp(kind, "option") == 0;
     factor->is_seed = strcmp(kind, "seed") == 0;
-    bool changes = strcmp(kind, "set") == 0 || strcmp(kind, "believe") == 0;
+    factor->believed = strcmp(kind, "believe") == 0;
+    bool changes = strcmp(kind, "set") == 0 || factor->believed;
     bool gaps = changes && sqlite3_column_int64(row, 0) < report->listed;
     int64_t distinct = sqlite3_column_int64(row, 1);
     bool many = distinct + gaps > SORTIE_MAX_FACTOR_LEVELS;

@@ -3,21 +3,31 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // With more contenders than this, there is no ranking for each scenario.
 enum { MOST_RANKED_BY_SCENARIO = 100 };
+
+static void add_cell(SortieReport *report, SortieAverage *average, const SortieAverage *cell,
+                     const SortieDrawn *drawn) {
+    sortie_average_add(average, cell, drawn, drawn ? report->random_count : 0, &report->arena);
+    if (report->arena.failed) {
+        sortie_store_out_of_memory(&report->store);
+    }
+}
 
 static void add_to_ranking(SortieReport *report, SortieRanking *ranking,
                            const SortieScore *scores) {
     ranking->situations++;
     for (int32_t i = 0; i < report->contender_count; i++) {
         if (scores[i].average.cells > 0) {
-            sortie_average_add(&ranking->averages[i], &scores[i].average);
+            add_cell(report, &ranking->averages[i], &scores[i].average, scores[i].drawn);
+            ranking->over |= ranking->averages[i].over;
         }
     }
 }
 
-static void add_to_panel(const SortieReport *report, SortiePanel *panel, int32_t contender,
+static void add_to_panel(SortieReport *report, SortiePanel *panel, int32_t contender,
                          const SortieScore *score) {
     int32_t series = panel->series_of[contender];
     if (series >= 0 && panel->split) {
@@ -25,32 +35,52 @@ static void add_to_panel(const SortieReport *report, SortiePanel *panel, int32_t
     }
     int32_t x = score->levels[panel->x - report->factors];
     int32_t y = panel->y ? score->levels[panel->y - report->factors] : 0;
-    if (series >= 0 && x >= 0 && y >= 0) {
-        sortie_average_add(sortie_panel_average(panel, series, y, x), &score->average);
+    if (series < 0 || x < 0 || y < 0 || score->average.cells == 0) {
+        return;
     }
+    SortieDrawn drawn[SORTIE_MAX_AXES];
+    memcpy(drawn, score->drawn, (size_t)report->random_count * sizeof *drawn);
+    const SortieFactor *shown[] = {panel->x, panel->split};
+    for (int32_t i = 0; i < SORTIE_COUNT(shown); i++) {
+        // A point that stands for one value is exact in it.
+        int32_t random = shown[i] && !shown[i]->binned ? shown[i]->random : -1;
+        if (random >= 0 && !report->random_factors[random].shared) {
+            drawn[random].cluster = -1;
+        }
+    }
+    // A heat map shows no intervals.
+    add_cell(report, sortie_panel_average(panel, series, y, x), &score->average,
+             panel->y ? NULL : drawn);
 }
 
 // One figure at one step, over a cell's runs.
 typedef struct Runs {
     SortieMoments moments;
-    double sums[SORTIE_BATCHES];
+    SortieCellSample cell;
 } Runs;
 
 static void add_run(Runs *runs, double value) {
-    runs->sums[runs->moments.count % SORTIE_BATCHES] += value;
+    runs->cell.sums[runs->moments.count % SORTIE_BATCHES] += value;
     sortie_moments_add(&runs->moments, isfinite(value) ? value : 0);
 }
 
-static void average_runs(SortieAverage *total, Runs *runs) {
+// A lone run's point has no interval.
+static void average_runs(SortieReport *report, SortieAverage *total, Runs *runs,
+                         const SortieScore *score, SortieStakes stakes) {
+    SortieCellSample *cell = &runs->cell;
+    cell->count = runs->moments.count;
+    cell->episodes = score->average.episodes;
+    cell->of_runs = true;
+    cell->stakes = stakes;
+    cell->interval = sortie_interval(sortie_spread_of_runs(&runs->moments, cell->episodes, stakes));
     SortieAverage average;
-    SortieInterval mean = {sortie_moments_mean(&runs->moments),
-                           sortie_moments_margin(&runs->moments)};
-    sortie_average_start(&average, mean, runs->moments.count, runs->sums);
-    sortie_average_add(total, &average);
+    sortie_average_start(&average, cell);
+    add_cell(report, total, &average, score->drawn);
     *runs = (Runs){0};
 }
 
-static void add_to_curve(SortieReport *report, SortieReportContender *contender, int64_t id) {
+static void add_to_curve(SortieReport *report, SortieReportContender *contender,
+                         const SortieScore *score) {
     SortieStore *store = &report->store;
     Runs returns = {0};
     Runs losses = {0};
@@ -58,15 +88,15 @@ static void add_to_curve(SortieReport *report, SortieReportContender *contender,
         store,
         "SELECT step, curves.mean, uavs_lost, run = done - 1 FROM curves JOIN cells "
         "ON cell = id WHERE cell = ? AND run < done ORDER BY step, run",
-        "i", id);
+        "i", score->id);
     for (int32_t point = 0; point < SORTIE_MAX_CURVE_POINTS && sortie_store_next(store, row);) {
         add_run(&returns, sqlite3_column_double(row, 1));
         add_run(&losses, sqlite3_column_double(row, 2));
         if (sqlite3_column_int(row, 3)) {
             SortieReportPoint *at = &contender->curve[point++];
             at->step = sqlite3_column_int64(row, 0);
-            average_runs(&at->returns, &returns);
-            average_runs(&at->losses, &losses);
+            average_runs(report, &at->returns, &returns, score, score->average.stakes);
+            average_runs(report, &at->losses, &losses, score, (SortieStakes){0});
             contender->point_count = point;
         }
     }
@@ -90,7 +120,7 @@ static bool add_situation(void *context, const SortieScore *scores) {
             add_to_panel(report, &report->panels[panel], i, &scores[i]);
         }
         if (contender->curve) {
-            add_to_curve(report, contender, scores[i].id);
+            add_to_curve(report, contender, &scores[i]);
         }
     }
     return true;

@@ -11,6 +11,7 @@ typedef struct SortieScore {
     int32_t rank;                        // from 1; 0 if there are no results
     SortieInterval gap;                  // to the best, on the same episodes
     int16_t levels[SORTIE_MAX_AXES + 1]; // of each factor, or -1
+    SortieDrawn drawn[SORTIE_MAX_AXES];  // in each random factor
 } SortieScore;
 
 // Gets a score for each contender, one situation after another, until it returns false.
@@ -35,8 +36,15 @@ const char *sortie_report_printf(SortieReport *report, const char *format, ...) 
 int32_t sortie_factor_level(SortieReport *report, const SortieFactor *factor, sqlite3_stmt *row,
                             int column);
 
+// The cluster of one of the factor's values.
+int32_t sortie_random_cluster(SortieRandomFactor *random, double value);
+
+// sortie_over_write, in the report's arena.
+const char *sortie_report_over(SortieReport *report, unsigned over);
+
 // The steps, in order.
 void sortie_report_find_factors(SortieReport *report);
+void sortie_report_find_random_factors(SortieReport *report);
 void sortie_report_plan_panels(SortieReport *report);
 void sortie_report_gather(SortieReport *report);
 void sortie_report_write_tables(SortieReport *report, int64_t most_rows);

@@ -26,6 +26,17 @@ const char *sortie_report_printf(SortieReport *report, const char *format, ...) 
     return copy ? copy : "";
 }
 
+const char *sortie_report_over(SortieReport *report, unsigned over) {
+    SortieText text = {0};
+    sortie_over_write(over, &text);
+    const char *copy = sortie_report_printf(report, "%s", sortie_text_string(&text));
+    if (text.failed) {
+        sortie_store_out_of_memory(&report->store);
+    }
+    sortie_text_free(&text);
+    return copy;
+}
+
 static const char *copy_column(SortieReport *report, sqlite3_stmt *row, int column) {
     return sortie_report_printf(report, "%s", sortie_store_text(&report->store, row, column));
 }
@@ -33,7 +44,7 @@ static const char *copy_column(SortieReport *report, sqlite3_stmt *row, int colu
 void sortie_report_command(const SortieReport *report, const char *command, SortieText *out) {
     size_t length = strlen(report->here);
     for (const char *at = command; *at; at++) {
-        bool starts_word = at > command && strchr(" '=[", at[-1]);
+        bool starts_word = at == command || strchr(" '=[", at[-1]);
         if (starts_word && length > 1 && strncmp(at, report->here, length) == 0 &&
             at[length] == '/') {
             sortie_text_append(out, ".", 1);
@@ -147,6 +158,7 @@ bool sortie_report_open(SortieReport *report, const char *path, int64_t table_ro
                                                     read_maps,
                                                     read_contenders,
                                                     sortie_report_find_factors,
+                                                    sortie_report_find_random_factors,
                                                     sortie_report_plan_panels,
                                                     sortie_report_gather};
     for (int32_t i = 0; i < SORTIE_COUNT(steps) && !report->store.failed; i++) {

@@ -20,7 +20,8 @@ enum {
 typedef struct SortieFactor {
     const char *name;
     int64_t axis; // -1 for the scenario
-    bool of_contender, is_seed;
+    bool of_contender, is_seed, believed;
+    int32_t random; // its place among the random factors, or -1
     bool numeric, binned;
     bool varies;
     int32_t count;
@@ -28,6 +29,15 @@ typedef struct SortieFactor {
     const char *names[SORTIE_MAX_FACTOR_LEVELS];
     double values[SORTIE_MAX_FACTOR_LEVELS]; // a bin's middle
 } SortieFactor;
+
+// A factor whose values stand for a population.
+typedef struct SortieRandomFactor {
+    const SortieFactor *factor;
+    SortieOver over;
+    bool shared; // other axes were drawn together with it
+    int32_t count;
+    double values[SORTIE_BATCHES]; // the first that were met
+} SortieRandomFactor;
 
 // A planner or a learner, in every situation.
 typedef struct SortieReportContender {
@@ -50,6 +60,7 @@ typedef struct SortieRanking {
     SortieAverage *averages; // one for each contender
     int32_t *order;          // the best first
     int32_t count;
+    unsigned over; // what its intervals are over
 } SortieRanking;
 
 // The data of a chart along `x`, or of heat maps if it has a `y`.
@@ -87,7 +98,8 @@ typedef struct SortieReport {
 
     SortieFactor factors[SORTIE_MAX_AXES + 1]; // the scenario, then each axis
     SortieReportContender *contenders;
-    int32_t factor_count, contender_count;
+    SortieRandomFactor *random_factors;
+    int32_t factor_count, contender_count, random_count;
 
     // These cover the situations in which every contender that has any results has some, so that
     // none gains from a missing cell.
@@ -109,6 +121,9 @@ void sortie_report_close(SortieReport *report);
 // A row for each cell, with every figure. These two need the report's store to be open still.
 bool sortie_report_csv(SortieReport *report, SortieOutput *output);
 bool sortie_report_json(SortieReport *report, SortieOutput *output);
+
+// Appends the words for SortieOver bits, such as "episodes and generated scenarios".
+void sortie_over_write(unsigned over, SortieText *out);
 
 // A sentence on how far the sweep has come.
 void sortie_report_status(const SortieReport *report, SortieText *out);

@@ -21,15 +21,19 @@ static void add_heading(SortieReport *report, SortieReportTable *table, const ch
 
 // The margin gets two digits, and the value as many decimals.
 static const char *format_interval(SortieReport *report, SortieInterval interval) {
-    if (isnan(interval.value)) {
+    double margin = fmax(interval.high - interval.mean, interval.mean - interval.low);
+    if (isnan(interval.mean)) {
         return "";
     }
-    if (!(interval.margin > 1e-9 * fabs(interval.value))) {
-        return sortie_report_printf(report, "%.6g", interval.value);
+    if (!(margin > 1e-9 * fabs(interval.mean))) {
+        return sortie_report_printf(report, "%.6g", interval.mean);
     }
-    int decimals = (int)fmin(fmax(1 - floor(log10(interval.margin)), 0), 15);
-    return sortie_report_printf(report, "%.*f ± %.*f", decimals, interval.value, decimals,
-                                interval.margin);
+    int decimals = (int)fmin(fmax(1 - floor(log10(margin)), 0), 15);
+    if (interval.high - interval.low < 1.9 * margin) {
+        return sortie_report_printf(report, "%.*f (%.*f to %.*f)", decimals, interval.mean,
+                                    decimals, interval.low, decimals, interval.high);
+    }
+    return sortie_report_printf(report, "%.*f ± %.*f", decimals, interval.mean, decimals, margin);
 }
 
 static const char *format_loss(SortieReport *report, const SortieAverage *average) {
@@ -46,8 +50,10 @@ static void write_ranking(SortieReport *report, const SortieRanking *ranking,
                        ? sortie_report_printf(report, "Ranking on %s", ranking->scenario)
                        : "Ranking";
     table->note = sortie_report_printf(
-        report, "Means over %" PRId64 " situation%s, with 95%% intervals. Gaps are paired.%s",
+        report,
+        "Means over %" PRId64 " situation%s, with 95%% intervals over %s. Gaps are paired.%s",
         ranking->situations, ranking->situations == 1 ? "" : "s",
+        sortie_report_over(report, ranking->over),
         ranking->count > MOST_RANKED ? " Only the best are listed." : "");
     static const char *const headings[] = {"rank",        "planner",  "mean return", "gap to best",
                                            "gap to next", "any loss", "best in"};
@@ -118,6 +124,7 @@ static const char *format_amount(SortieReport *report, sqlite3_stmt *row) {
 typedef struct Listing {
     SortieReport *report;
     int64_t room;
+    unsigned over;
 } Listing;
 
 static bool list_cell(void *context, sqlite3_stmt *row, const SortieScore *score) {
@@ -142,17 +149,13 @@ static bool list_cell(void *context, sqlite3_stmt *row, const SortieScore *score
     }
     add_field(report, table, format_loss(report, &score->average));
     add_field(report, table, format_command(report, field(report, row, "view")));
+    listing->over |= score->average.cells > 0 ? score->average.over : 0;
     return --listing->room > 0;
 }
 
 static void write_cells(SortieReport *report, int64_t most_rows) {
     SortieReportTable *table = &report->cells;
     table->title = "Cells";
-    if (report->cell_count > most_rows) {
-        table->note = sortie_report_printf(
-            report, "The first %" PRId64 " of %" PRId64 "; --csv has them all.", most_rows,
-            report->cell_count);
-    }
     for (int32_t i = 0; i < report->factor_count; i++) {
         if (has_column(&report->factors[i])) {
             add_heading(report, table, report->factors[i].name,
@@ -167,7 +170,16 @@ static void write_cells(SortieReport *report, int64_t most_rows) {
     }
     add_heading(report, table, "any loss", 'r');
     add_heading(report, table, "to watch its worst episode", 'c');
-    sortie_report_rows(report, list_cell, &(Listing){report, most_rows});
+    Listing listing = {report, most_rows, 0};
+    sortie_report_rows(report, list_cell, &listing);
+    table->note = sortie_report_printf(
+        report, "95%% intervals over %s.",
+        sortie_report_over(report, listing.over ? listing.over : SORTIE_OVER_EPISODES));
+    if (report->cell_count > most_rows) {
+        table->note = sortie_report_printf(
+            report, "The first %" PRId64 " of %" PRId64 "; --csv has them all. %s", most_rows,
+            report->cell_count, table->note);
+    }
 }
 
 static void write_failures(SortieReport *report) {

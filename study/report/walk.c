@@ -1,27 +1,62 @@
 // Goes through the cells in order, a situation at a time.
 #include "study/report/parts.h"
+#include "study/sweep/sample.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+// The columns of the query that walks the cells.
+enum {
+    ID,
+    DONE,
+    MEAN,
+    STDERR,
+    LOW,
+    HIGH,
+    SAMPLE,
+    LOSSES,
+    SCENARIO,
+    HAS_SIBLINGS,
+    LEARNS,
+    REPLICATES,
+    LOSS_STAKE,
+    GAIN_STAKE,
+    TYPICAL_STAKE,
+    MOST
+};
 
 static void read_score(SortieStore *store, sqlite3_stmt *row, SortieScore *score) {
-    score->id = sqlite3_column_int64(row, 0);
+    score->id = sqlite3_column_int64(row, ID);
     score->average.cells = 0;
-    int64_t done = sqlite3_column_int64(row, 1);
+    int64_t done = sqlite3_column_int64(row, DONE);
     if (done == 0) {
         return;
     }
-    double sums[SORTIE_BATCHES];
-    SortieBytes bytes = {.at = sqlite3_column_blob(row, 4)};
-    bytes.left = (size_t)sqlite3_column_bytes(row, 4);
-    SortieInterval mean = {sortie_store_number(row, 2), sortie_store_number(row, 3)};
-    if (sortie_sample_batches(&bytes, sums) != done || bytes.damaged || !isfinite(mean.value)) {
+    bool learns = sqlite3_column_int(row, LEARNS);
+    double most = sortie_store_number(row, MOST);
+    SortieCellSample cell = {
+        .interval = {sortie_store_number(row, MEAN), sortie_store_number(row, STDERR),
+                     sortie_store_number(row, LOW), sortie_store_number(row, HIGH)},
+        .count = done,
+        .replicates = sqlite3_column_int(row, REPLICATES),
+        .of_runs = learns,
+        .stakes = {sqlite3_column_double(row, LOSS_STAKE), sqlite3_column_double(row, GAIN_STAKE),
+                   sqlite3_column_double(row, TYPICAL_STAKE),
+                   .most = isnan(most) ? INFINITY : most},
+    };
+    SortieBytes bytes = {.at = sqlite3_column_blob(row, SAMPLE)};
+    bytes.left = (size_t)sqlite3_column_bytes(row, SAMPLE);
+    if (sortie_sample_batches(&bytes, cell.sums) != done || bytes.damaged ||
+        !isfinite(cell.interval.mean) || (learns && done > SORTIE_MAX_LEVELS)) {
         sortie_store_damaged(store);
         return;
     }
-    sortie_average_start(&score->average, mean, done, sums);
-    if (sqlite3_column_type(row, 5) != SQLITE_NULL) {
-        sortie_average_losses(&score->average, sqlite3_column_double(row, 5), (double)done);
+    cell.episodes = learns ? done * SORTIE_JUDGED_EPISODES : done;
+    sortie_average_start(&score->average, &cell);
+    if (sqlite3_column_type(row, LOSSES) != SQLITE_NULL) {
+        sortie_average_losses(&score->average, sqlite3_column_double(row, LOSSES), (double)done);
     }
 }
 
@@ -29,14 +64,26 @@ static void read_levels(SortieReport *report, sqlite3_stmt *cell, SortieScore *s
     for (int32_t i = 1; i < report->factor_count; i++) {
         score->levels[i] = (int16_t)report->factors[i].absent;
     }
-    score->levels[0] = (int16_t)sortie_factor_level(report, &report->factors[0], cell, 6);
+    // Each scenario file or family is a stratum of its own.
+    const char *name = sortie_store_text(&report->store, cell, SCENARIO);
+    int64_t stratum = (int64_t)XXH3_64bits(name, strlen(name));
+    for (int32_t i = 0; i < report->random_count; i++) {
+        score->drawn[i] = (SortieDrawn){-1, stratum, report->random_factors[i].over};
+    }
+    score->levels[0] = (int16_t)sortie_factor_level(report, &report->factors[0], cell, SCENARIO);
     sqlite3_stmt *row = sortie_store_ask(
         &report->store, "SELECT axis + 1, value FROM settings WHERE cell = ?", "i", score->id);
     while (sortie_store_next(&report->store, row)) {
-        int64_t factor = sqlite3_column_int64(row, 0);
-        if (factor > 0 && factor < report->factor_count) {
-            score->levels[factor] =
-                (int16_t)sortie_factor_level(report, &report->factors[factor], row, 1);
+        int64_t index = sqlite3_column_int64(row, 0);
+        if (index <= 0 || index >= report->factor_count) {
+            continue;
+        }
+        const SortieFactor *factor = &report->factors[index];
+        score->levels[index] = (int16_t)sortie_factor_level(report, factor, row, 1);
+        // A family with one seed stands for that scenario alone.
+        if (factor->random >= 0 && (!factor->is_seed || sqlite3_column_int(cell, HAS_SIBLINGS))) {
+            score->drawn[factor->random].cluster = sortie_random_cluster(
+                &report->random_factors[factor->random], sqlite3_column_double(row, 1));
         }
     }
 }
@@ -53,7 +100,7 @@ static void rank(SortieScore *scores, int32_t count, SortieScore **order) {
     int32_t ranked = 0;
     for (SortieScore *score = scores; score < scores + count; score++) {
         score->rank = 0;
-        score->gap = (SortieInterval){NAN, NAN};
+        score->gap = (SortieInterval){NAN, NAN, NAN, NAN};
         if (score->average.cells > 0) {
             order[ranked++] = score;
         }
@@ -75,9 +122,13 @@ bool sortie_report_situations(SortieReport *report, bool with_levels, SortieSitu
     bool going = (scores && order) || sortie_store_out_of_memory(store);
     sqlite3_stmt *row = sortie_store_ask(
         store,
-        "SELECT c.id, iif(failure IS NULL, done, 0), mean, margin, sample, (SELECT total FROM "
+        "SELECT c.id, iif(failure IS NULL, done, 0), mean, stderr, low, high, sample, (SELECT "
+        "total FROM "
         "totals WHERE cell = c.id AND figure = (SELECT id FROM figure_names WHERE name = "
-        "'any_loss')), s.name FROM cells AS c CROSS JOIN scenarios AS s ON s.id = scenario WHERE "
+        "'any_loss')), s.name, EXISTS (SELECT 1 FROM scenarios WHERE name = s.name AND id != "
+        "s.id), steps NOT NULL, replicates, loss_stake, gain_stake, typical_stake, most FROM cells "
+        "AS "
+        "c CROSS JOIN scenarios AS s ON s.id = scenario WHERE "
         "position NOT NULL ORDER BY position",
         "");
     for (int64_t cell = 0; scores && order && going && sortie_store_next(store, row); cell++) {

@@ -221,7 +221,7 @@ static void read_top(SortieGrid *grid, const SortieValue *top) {
     grid->seed = (uint64_t)sortie_read_whole(top, "seed", 0, (int64_t)1 << 53, 1);
     grid->episodes = sortie_read_whole(top, "episodes", 1, MOST_UNITS, 1000);
     grid->steps = sortie_read_whole(top, "steps", 1, MOST_UNITS, 100000);
-    grid->runs = sortie_read_whole(top, "runs", 1, SORTIE_MAX_LEVELS, 1);
+    grid->runs = sortie_read_whole(top, "runs", 1, SORTIE_MAX_LEVELS, 10);
     grid->rows = sortie_read_bool(top, "rows", false);
     read_cells(grid, top);
 }

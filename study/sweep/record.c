@@ -53,8 +53,19 @@ static void load_sample(SortieSweepWriter *writer, const SortieCellProgress *pro
     sqlite3_reset(row);
 }
 
+// What a cell's interval depends on, beside its sample.
+static void save_design(SortieStore *store, int64_t id, const char *full_spec, int64_t replicates,
+                        SortieStakes stakes) {
+    sortie_store_do(store,
+                    "UPDATE cells SET spec = ?, replicates = ?, loss_stake = ?, gain_stake = ?, "
+                    "typical_stake = ?, most = ? WHERE id = ?",
+                    "siddddi", full_spec, replicates, stakes.loss, stakes.gain, stakes.typical,
+                    stakes.most, id);
+}
+
 static void save_sample(SortieSweepWriter *writer, SortieCellProgress *progress,
-                        const char *planner, int64_t episodes, double seconds) {
+                        SortieInterval interval, const char *planner, int64_t episodes,
+                        double seconds) {
     Scratch *scratch = writer->scratch;
     const SortieSummary *summary = &scratch->sample.summary;
     double shares[SORTIE_QUANTILES];
@@ -67,35 +78,37 @@ static void save_sample(SortieSweepWriter *writer, SortieCellProgress *progress,
     sortie_store_do(
         writer->store,
         "UPDATE cells SET planner = coalesce(?, planner), done = ?, episodes = episodes + ?, "
-        "mean = ?, stderr = ?, margin = ?, min = ?, p01 = ?, p05 = ?, p25 = ?, p50 = ?, p75 = ?, "
+        "mean = ?, stderr = ?, low = ?, high = ?, min = ?, p01 = ?, p05 = ?, p25 = ?, p50 = ?, p75 "
+        "= ?, "
         "p95 = ?, p99 = ?, max = ?, worst_episode = ?, ticks = ?, decisions = ?, fingerprint = ?, "
         "seconds = seconds + ?, sample = ? WHERE id = ?",
-        "siiddddddddddddiiiidbi", planner, progress->summed, episodes,
-        sortie_moments_mean(&summary->returns), sortie_moments_stderr(&summary->returns),
-        sortie_moments_margin(&summary->returns), summary->worst, shares[0], shares[1], shares[2],
-        shares[3], shares[4], shares[5], shares[6], summary->best, summary->worst_episode,
-        summary->ticks, summary->decisions, (int64_t)summary->fingerprint, seconds, &scratch->bytes,
-        progress->id);
+        "siidddddddddddddiiiidbi", planner, progress->summed, episodes, interval.mean,
+        interval.standard_error, interval.low, interval.high, summary->worst, shares[0], shares[1],
+        shares[2], shares[3], shares[4], shares[5], shares[6], summary->best,
+        summary->worst_episode, summary->ticks, summary->decisions, (int64_t)summary->fingerprint,
+        seconds, &scratch->bytes, progress->id);
 }
 
-static void save_run(SortieStore *store, int64_t id, const SortieTaskResult *result) {
+static void save_run(SortieStore *store, int64_t id, const SortieTaskResult *result,
+                     const SortieLearned *learned) {
     int64_t run = result->task.first;
-    SortieLearned learned;
-    memcpy(&learned, result->body, sizeof learned);
-    const SortieCurvePoint *last = &learned.curve[learned.point_count - 1];
-    for (const SortieCurvePoint *point = learned.curve; point <= last; point++) {
+    const SortieCurvePoint *last = &learned->curve[learned->point_count - 1];
+    for (const SortieCurvePoint *point = learned->curve; point <= last; point++) {
         sortie_store_do(store, "INSERT INTO curves VALUES (?, ?, ?, ?, ?, ?)", "iiiddi", id,
                         point->step, run, point->mean, point->standard_error, point->uavs_lost);
     }
     sortie_store_do(store, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "iiddiiii", id, run,
-                    last->mean, last->standard_error, learned.episodes, learned.uavs_lost,
-                    learned.overrides, learned.states);
+                    last->mean, last->standard_error, learned->episodes, learned->uavs_lost,
+                    learned->overrides, learned->states);
+    save_design(store, id, learned->full_spec, 1, learned->stakes);
     sortie_store_do(store, "UPDATE cells SET seconds = seconds + ? WHERE id = ?", "di",
                     result->setup_seconds + result->seconds, id);
 }
 
-// Adds the cell's next run to its figures. False if that run has not been saved yet.
-static bool sum_run(SortieSweepWriter *writer, SortieCellProgress *progress) {
+// Adds the cell's next run to its figures. False if that run has not been saved yet. `alike` is any
+// run of the cell.
+static bool sum_run(SortieSweepWriter *writer, SortieCellProgress *progress,
+                    const SortieLearned *alike) {
     SortieStore *store = writer->store;
     int64_t id = progress->id;
     sqlite3_stmt *row = sortie_store_ask(
@@ -115,19 +128,23 @@ static bool sum_run(SortieSweepWriter *writer, SortieCellProgress *progress) {
     add_total(store, id, "overrides", "total", overrides);
     load_sample(writer, progress);
     sortie_sample_add_run(&writer->scratch->sample, mean);
-    save_sample(writer, progress, NULL, episodes, 0);
-    if (progress->summed == 1) {
-        // As in `learn`, a lone run keeps its error over episodes.
-        sortie_store_do(store, "UPDATE cells SET stderr = ?, margin = ? WHERE id = ?", "ddi", error,
-                        SORTIE_NORMAL_POINT * error, id);
-    }
+    const SortieMoments *means = &writer->scratch->sample.summary.returns;
+    SortieInterval interval =
+        means->count == 1
+            ? sortie_learned_interval(alike,
+                                      &(SortieCurvePoint){.mean = mean, .standard_error = error})
+            : sortie_interval(
+                  sortie_spread_of_runs(means, means->count * alike->judged_on, alike->stakes));
+    save_sample(writer, progress, interval, NULL, episodes, 0);
     return true;
 }
 
 static void record_run(SortieSweepWriter *writer, const SortieTaskResult *result) {
     SortieCellProgress *progress = &writer->progress[result->task.cell];
-    save_run(writer->store, progress->id, result);
-    while (sum_run(writer, progress)) {
+    SortieLearned learned;
+    memcpy(&learned, result->body, sizeof learned);
+    save_run(writer->store, progress->id, result, &learned);
+    while (sum_run(writer, progress, &learned)) {
         progress->next = progress->summed;
     }
 }
@@ -190,8 +207,12 @@ static void record_rows(SortieSweepWriter *writer, const SortieTaskResult *resul
 static void record_episodes(SortieSweepWriter *writer, const SortieTaskResult *result) {
     SortieCellProgress *progress = &writer->progress[result->task.cell];
     bool only_rows = result->task.first < progress->summed;
-    SortieBytes bytes = {result->body, result->length, false};
+    SortieStakes stakes;
+    memcpy(&stakes, result->body, sizeof stakes);
+    SortieBytes bytes = {result->body + sizeof stakes, result->length - sizeof stakes, false};
     const char *planner = sortie_unpack_string(&bytes);
+    const char *full_spec = sortie_unpack_string(&bytes);
+    int32_t replicates = (int32_t)sortie_unpack_count(&bytes, SORTIE_BATCHES);
     int64_t figures = sortie_unpack_count(&bytes, INT32_MAX);
     int64_t ungrouped = sortie_unpack_count(&bytes, MOST_ROW_FIGURES);
     const char *names[MOST_ROW_FIGURES] = {0};
@@ -209,7 +230,13 @@ static void record_episodes(SortieSweepWriter *writer, const SortieTaskResult *r
     sortie_sample_unpack(&writer->scratch->sample, &bytes, &writer->scratch->summary);
     if (!only_rows) {
         bool named = sortie_grid_contender(writer->grid, result->task.cell)->name != NULL;
-        save_sample(writer, progress, named ? NULL : planner, result->done,
+        const SortieSummary *summary = &writer->scratch->sample.summary;
+        SortieSpread spread =
+            sortie_spread(&summary->returns, &summary->batches, replicates, stakes);
+        if (progress->summed == 0) {
+            save_design(writer->store, progress->id, full_spec, replicates, stakes);
+        }
+        save_sample(writer, progress, sortie_interval(spread), named ? NULL : planner, result->done,
                     result->setup_seconds + result->seconds);
     }
     if (writer->grid->rows) {

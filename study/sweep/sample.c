@@ -14,13 +14,11 @@ static void empty(SortieSummary *summary) {
 void sortie_sample_start(SortieSample *sample, int64_t first) {
     sample->first = first;
     empty(&sample->summary);
-    memset(sample->batches, 0, sizeof sample->batches);
 }
 
 void sortie_sample_add(SortieSample *sample, const SortieEpisode *episode) {
     int64_t index = sample->first + sample->summary.returns.count;
     sortie_summary_add(&sample->summary, episode, index);
-    sortie_sum_add(&sample->batches[index % SORTIE_BATCHES], episode->total);
 }
 
 void sortie_sample_add_run(SortieSample *sample, double mean) {
@@ -32,7 +30,7 @@ void sortie_sample_pack(const SortieSample *sample, SortieText *bytes) {
     const SortieSummary *summary = &sample->summary;
     sortie_pack_integer(bytes, summary->returns.count);
     for (int64_t i = 0; i < summary->returns.count && i < SORTIE_BATCHES; i++) {
-        sortie_pack_sum(bytes, &sample->batches[(sample->first + i) % SORTIE_BATCHES]);
+        sortie_pack_sum(bytes, &summary->batches.sums[(sample->first + i) % SORTIE_BATCHES]);
     }
     sortie_pack_sum(bytes, &summary->returns.sum);
     sortie_pack_sum(bytes, &summary->returns.squares);
@@ -73,7 +71,9 @@ void sortie_sample_unpack(SortieSample *sample, SortieBytes *bytes, SortieSummar
     empty(scratch);
     scratch->returns.count = sortie_unpack_count(bytes, LARGEST_COUNT);
     for (int64_t i = 0; i < scratch->returns.count && i < SORTIE_BATCHES; i++) {
-        sortie_unpack_sum(bytes, &sample->batches[(first + i) % SORTIE_BATCHES]);
+        int64_t batch = (first + i) % SORTIE_BATCHES;
+        scratch->batches.counts[batch] = (scratch->returns.count - i - 1) / SORTIE_BATCHES + 1;
+        sortie_unpack_sum(bytes, &scratch->batches.sums[batch]);
     }
     sortie_unpack_sum(bytes, &scratch->returns.sum);
     sortie_unpack_sum(bytes, &scratch->returns.squares);

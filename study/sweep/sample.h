@@ -1,21 +1,18 @@
 // All that is kept of a stretch of a cell's returns. It is exact, so stretches merge to the same
 // bits however they were cut.
 //
-// Episode k also adds to batch k % SORTIE_BATCHES. Cells meet the same luck in the same episode, so
-// their batches give paired intervals with no row for each episode.
+// Cells meet the same luck in the same episode, so their batches give paired intervals with no row
+// for each episode.
 #ifndef SORTIE_STUDY_SWEEP_SAMPLE_H
 #define SORTIE_STUDY_SWEEP_SAMPLE_H
 
 #include "engine/runner.h"
 #include "study/sweep/packing.h"
 
-enum { SORTIE_BATCHES = 100 };
-
 // It is large: allocate it. Its summary has no tallies or counters.
 typedef struct SortieSample {
     int64_t first;
     SortieSummary summary;
-    SortieSum batches[SORTIE_BATCHES];
 } SortieSample;
 
 void sortie_sample_start(SortieSample *sample, int64_t first);
@@ -26,7 +23,7 @@ void sortie_sample_add(SortieSample *sample, const SortieEpisode *episode);
 // Adds the next run of a learner.
 void sortie_sample_add_run(SortieSample *sample, double mean);
 
-// This is `cells.sample` in a file of format 1. In order: the count n; the sums of the first
+// This is `cells.sample` in a stored file. In order: the count n; the sums of the first
 // min(n, 100) batches; the sums of the returns and of their squares; the worst return and its
 // episode; the best and its episode; ticks; decisions; the fingerprint; the low bits that the
 // histogram ignores; its number of bins; and each bin's lowest return and count.

@@ -16,10 +16,11 @@ static const char tables[] =
     "CREATE TABLE cells (id INTEGER PRIMARY KEY, position INTEGER, key INTEGER,\n"
     "  scenario INTEGER, planner TEXT, steps INTEGER, arguments TEXT,\n"
     "  done INTEGER DEFAULT 0, rows INTEGER DEFAULT 0, failed_at INTEGER, failure TEXT,\n"
-    "  episodes INTEGER DEFAULT 0, mean REAL, stderr REAL, margin REAL,\n"
+    "  episodes INTEGER DEFAULT 0, mean REAL, stderr REAL, low REAL, high REAL,\n"
     "  min REAL, p01 REAL, p05 REAL, p25 REAL, p50 REAL, p75 REAL, p95 REAL, p99 REAL,\n"
     "  max REAL, worst_episode INTEGER, ticks INTEGER, decisions INTEGER,\n"
-    "  fingerprint INTEGER, seconds REAL DEFAULT 0, sample BLOB);\n"
+    "  fingerprint INTEGER, seconds REAL DEFAULT 0, sample BLOB, spec TEXT,\n"
+    "  replicates INTEGER, loss_stake REAL, gain_stake REAL, typical_stake REAL, most REAL);\n"
     "CREATE INDEX cells_in_order ON cells (position);\n"
     "CREATE TABLE axes (id INTEGER PRIMARY KEY, name TEXT, kind TEXT);\n"
     "CREATE TABLE settings (cell INTEGER, axis INTEGER, value,\n"
@@ -45,6 +46,38 @@ void sortie_store_create(SortieStore *store) {
                        SORTIE_STORE_APPLICATION, SORTIE_STORE_FORMAT, tables);
     sortie_store_script(store, &sql);
     store->empty = false;
+}
+
+// The columns of `cells` that format 1 lacks, and what they are there.
+static const struct {
+    const char *name, *type, *value;
+} added[] = {
+    {"low", "REAL", "mean - margin"},  {"high", "REAL", "mean + margin"},
+    {"spec", "TEXT", "NULL"},          {"replicates", "INTEGER", "NULL"},
+    {"loss_stake", "REAL", "NULL"},    {"gain_stake", "REAL", "NULL"},
+    {"typical_stake", "REAL", "NULL"}, {"most", "REAL", "NULL"},
+};
+
+void sortie_store_migrate(SortieStore *store) {
+    if (sortie_store_do(store, "PRAGMA user_version", "") == SORTIE_STORE_FORMAT) {
+        return;
+    }
+    SortieText sql = {0};
+    if (store->writes) {
+        for (int32_t i = 0; i < SORTIE_COUNT(added); i++) {
+            sortie_text_printf(&sql,
+                               "ALTER TABLE cells ADD COLUMN %s %s; UPDATE cells SET %s = %s;\n",
+                               added[i].name, added[i].type, added[i].name, added[i].value);
+        }
+        sortie_text_printf(&sql, "PRAGMA user_version = %d", SORTIE_STORE_FORMAT);
+    } else {
+        sortie_text_printf(&sql, "CREATE TEMP VIEW cells AS SELECT *");
+        for (int32_t i = 0; i < SORTIE_COUNT(added); i++) {
+            sortie_text_printf(&sql, ", %s AS %s", added[i].value, added[i].name);
+        }
+        sortie_text_printf(&sql, " FROM main.cells");
+    }
+    sortie_store_script(store, &sql);
 }
 
 typedef struct Column {
@@ -75,10 +108,11 @@ static const Column columns[] = {
     {"episodes", "iif(c.failure IS NULL, c.episodes, 0)", false},
     {"runs", "iif(c.steps IS NULL, NULL, c.done)", true},
     {"steps", "c.steps", false},
+    {"replicates", OF_PLANNER("c.replicates"), true},
     {"mean", "c.mean", true},
     {"stderr", "c.stderr", true},
-    {"ci95_low", "c.mean - c.margin", true},
-    {"ci95_high", "c.mean + c.margin", true},
+    {"ci95_low", "c.low", true},
+    {"ci95_high", "c.high", true},
     {"figures", "", false},
     {"min", "c.min", true},
     {"p01", "c.p01", true},
@@ -93,6 +127,11 @@ static const Column columns[] = {
     {"ticks", OF_PLANNER("c.ticks"), true},
     {"decisions", OF_PLANNER("c.decisions"), true},
     {"fingerprint", OF_PLANNER("printf('%016x', c.fingerprint)"), true},
+    {"interval_over",
+     "CASE WHEN c.steps NOT NULL THEN iif(c.done > 1, 'training runs', 'episodes of one trained "
+     "policy') WHEN c.replicates > 1 THEN 'episodes and the planner''s draws' ELSE 'episodes' END",
+     true},
+    {"spec", "c.spec", true},
     {"failure", "c.failure", false},
     {"command", COMMAND(RUN_OR_LEARN) UNITS_TO_REPEAT, false},
     {"view", COMMAND("'view'") " || iif(c.steps IS NULL, ' --first ' || c.worst_episode, '')",

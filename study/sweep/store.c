@@ -112,10 +112,13 @@ static bool check_format(SortieStore *store) {
         return sortie_fail(store->error, SORTIE_BAD_INPUT,
                            "%s is another program's database; it was left as it is", store->path);
     }
-    return format <= SORTIE_STORE_FORMAT ||
-           sortie_fail(store->error, SORTIE_BAD_INPUT,
-                       "%s has format %lld, and this Sortie reads up to %d; use a newer one",
-                       store->path, (long long)format, SORTIE_STORE_FORMAT);
+    if (format > SORTIE_STORE_FORMAT) {
+        return sortie_fail(store->error, SORTIE_BAD_INPUT,
+                           "%s has format %lld, and this Sortie reads up to %d; use a newer one",
+                           store->path, (long long)format, SORTIE_STORE_FORMAT);
+    }
+    sortie_store_migrate(store);
+    return !store->failed;
 }
 
 // A write-ahead log is indexed in shared memory, which readers on other machines would not see.
@@ -169,7 +172,11 @@ bool sortie_store_begin_writing(SortieStore *store) {
         store->logs = has_log(store);
     }
     sortie_store_do(store, "BEGIN IMMEDIATE", "");
-    return !store->failed && exclude_readers(store);
+    bool alone = !store->failed && exclude_readers(store);
+    if (alone && !store->empty) {
+        sortie_store_migrate(store);
+    }
+    return alone && !store->failed;
 }
 
 // Makes it one plain file again, which can be copied, and read where nothing may be written. If

@@ -10,7 +10,7 @@
 
 #include <sqlite3.h>
 
-enum { SORTIE_STORE_APPLICATION = 0x536f7274, SORTIE_STORE_FORMAT = 1 }; // "Sort"
+enum { SORTIE_STORE_APPLICATION = 0x536f7274, SORTIE_STORE_FORMAT = 2 }; // "Sort"
 
 typedef struct SortieStore {
     sqlite3 *db;
@@ -69,6 +69,10 @@ bool sortie_store_out_of_memory(SortieStore *store);
 
 // schema.c: makes the tables in an empty store.
 void sortie_store_create(SortieStore *store);
+
+// Gives a store of format 1 today's tables. Until it is written, that is by a view, which
+// lasts for the transaction.
+void sortie_store_migrate(SortieStore *store);
 
 // Appends the query behind the `results` view: a row for each cell, in order. With `complete` it
 // has every figure of those cells, and without it the ungrouped ones of any cell.

@@ -57,7 +57,11 @@ static void pack_figures(SortieText *body, const SortieOpenCell *cell) {
     const int64_t *tallies = cell->episode.stepper.tallies;
     int32_t ungrouped = sortie_model_figures(world);
     int32_t counters = sortie_results_counters(planner);
+    SortieStakes stakes = sortie_stakes(world, planner);
+    sortie_text_append(body, (const char *)&stakes, sizeof stakes);
     sortie_pack_string(body, planner->spec);
+    sortie_pack_string(body, planner->full_spec);
+    sortie_pack_integer(body, planner->replicates);
     sortie_pack_integer(body, world->tally_count + counters);
     sortie_pack_integer(body, ungrouped + counters);
     for (int32_t i = 0; i < ungrouped; i++) {

@@ -32,18 +32,19 @@ class Page(HTMLParser):
 
 @pytest.mark.parametrize(("episodes", "t", "tolerance"), [(60, 2.000995, 1e-5), (5030, 1.96, 0.25)])
 def test_gaps_are_paired(study, episodes, t, tolerance):
-    """Up to 100 episodes the interval is Student's; past that, batches give it to some 7%."""
-    keys = {"scenarios": ["seven-targets.json"], "planners": ["cbba:bundle={2,3}"]}
-    study.write(**keys, set={"slip": [0.01, 0.02]}, episodes=episodes, rows=True).sweep()
+    """Up to 100 episodes the interval is Student's; past that, batches give it to some 7%. These
+    planners differ so often that no outcome counts as rare."""
+    keys = {"scenarios": ["seven-targets.json"], "planners": ["cbba", "random"]}
+    study.write(**keys, set={"fuel_cost": [1, 2]}, episodes=episodes, rows=True).sweep()
     table = pandas.read_sql(
-        "SELECT slip, planner, episode, return FROM results JOIN episodes USING (cell)",
+        "SELECT fuel_cost, planner, episode, return FROM results JOIN episodes USING (cell)",
         sqlite3.connect(study.out),
-    ).pivot(index=["slip", "episode"], columns="planner", values="return")
+    ).pivot(index=["fuel_cost", "episode"], columns="planner", values="return")
     gaps = table.iloc[:, 0] - table.iloc[:, 1]
     report = study.sortie.json("report", study.out)
 
     second = next(row for row in report["rows"] if row["rank"] == 2)
-    own = gaps[second["slip"]]
+    own = gaps[second["fuel_cost"]]
     assert second["gap"] == pytest.approx(-abs(own.mean()))
     assert second["gap_high"] - second["gap"] == pytest.approx(t * own.sem(), rel=tolerance)
 
@@ -110,7 +111,7 @@ def test_the_page_has_every_part(study):
             "cbba: horizon against slip",
             "episodes with a loss (%) against slip",
             "mean return against training steps",
-            "gap to the best mean return (paired 95% interval)",
+            "paired gap to the best mean return",
         }
 
 

@@ -135,7 +135,7 @@ def test_compare_pairs_the_episodes_of_run(sortie, tmp_path):
 def test_compare_keeps_pairing_past_one_block_of_episodes(sortie):
     twice = ["--planner", "random"] * 2
     rows = sortie.json("compare", TWO, *twice, "--episodes", 270000)["rows"]
-    assert rows[1]["difference"] == {"mean": 0, "stderr": 0, "ci95": [0, 0]}
+    assert (rows[1]["difference"]["mean"], rows[1]["difference"]["stderr"]) == (0, 0)
 
 
 @pytest.mark.parametrize("runs", [1, 3])

@@ -19,20 +19,21 @@ def assert_equals_run(row, alone):
     for name, value in figures.items():
         if isinstance(value, (int, float)) and name not in ("first", "seconds"):
             assert float(row[name]) == value, name
-    assert (row["planner"], row["fingerprint"]) == (alone["planner"], alone["fingerprint"])
+    for name in ("planner", "spec", "fingerprint", "interval_over"):
+        assert row[name] == alone[name]
 
 
 def test_a_cell_equals_the_same_run_alone(study, sortie):
     study.write(
         scenarios=["seven-targets.json"],
-        planners=["random", "cbba:bundle={1,2}"],
+        planners=["random", "cbba:bundle={1,2}", "search:budget=3000,replan=300"],
         set={"slip": [0, 0.1], "targets.*.decay": 0.37, "targets.*.reward*": [1.5]},
         believe={"targets.*.success": [None, 1]},
         episodes=2501,
         seed=7,
     ).sweep()
     rows = study.rows()
-    assert len(rows) == 12
+    assert len(rows) == 16
     for row in rows:
         words = ["--planner", row["planner"], "--set", f"slip={row['slip']}", "--seed", 7]
         words += ["--set", "targets.*.decay=0.37", "--set", "targets.*.reward*=1.5"]
@@ -49,6 +50,8 @@ def test_a_cell_equals_the_same_learning_alone(study, sortie, runs):
     alone = sortie.json("learn", study.folder / "two-targets.json", *words)
     assert float(row["mean"]) == alone["final"]["mean"]
     assert float(row["stderr"]) == alone["final"]["stderr"]
+    assert [float(row["ci95_low"]), float(row["ci95_high"])] == alone["final"]["ci95"]
+    assert (row["spec"], row["interval_over"]) == (alone["spec"], alone["interval_over"])
     assert int(row["episodes"]) == alone["episodes"]
     assert int(row["training_uavs_lost"]) == alone["uavs_lost"]
     curve = study.ask("SELECT step, avg(mean) FROM curves GROUP BY step")

@@ -1,0 +1,78 @@
+// Finds the factors that stand for a population: the seeds of generated scenarios, and axes whose
+// values were drawn. Intervals treat their values as clusters.
+#include "study/report/parts.h"
+
+#include "engine/json.h"
+
+#include <string.h>
+
+static void add_random(SortieReport *report, SortieFactor *factor, SortieOver over) {
+    SortieRandomFactor *random = &report->random_factors[report->random_count];
+    *random = (SortieRandomFactor){.factor = factor, .over = over};
+    factor->random = report->random_count++;
+}
+
+// How the sweep file defines the axis, if that is by drawing.
+static const cJSON *drawing_of(const cJSON *sweep, const SortieFactor *factor) {
+    const char *path = factor->believed ? strchr(factor->name, ':') : NULL;
+    const cJSON *axes =
+        cJSON_GetObjectItemCaseSensitive(sweep, factor->believed ? "believe" : "set");
+    const cJSON *axis = cJSON_GetObjectItemCaseSensitive(axes, path ? path + 1 : factor->name);
+    return cJSON_GetObjectItemCaseSensitive(axis, "uniform") ? axis : NULL;
+}
+
+void sortie_report_find_random_factors(SortieReport *report) {
+    SortieStore *store = &report->store;
+    sqlite3_stmt *row = sortie_store_ask(store, "SELECT text FROM study", "");
+    const char *text = sortie_store_next(store, row) ? sortie_store_text(store, row, 0) : "";
+    cJSON *sweep =
+        store->failed ? NULL : sortie_json_parse(text, strlen(text), store->path, store->error);
+    sqlite3_reset(row);
+    store->failed |= !sweep;
+    report->random_factors =
+        sortie_report_alloc(report, report->factor_count, sizeof(SortieRandomFactor));
+    int32_t joint = -1; // the factor of the axes that are drawn together
+    for (int32_t i = 0; i < report->factor_count && !store->failed; i++) {
+        SortieFactor *factor = &report->factors[i];
+        const cJSON *drawing = i > 0 && factor->varies ? drawing_of(sweep, factor) : NULL;
+        bool together = drawing && !cJSON_GetObjectItemCaseSensitive(drawing, "samples");
+        factor->random = -1;
+        if (factor->is_seed && factor->varies) {
+            add_random(report, factor, SORTIE_OVER_SCENARIOS);
+        } else if (together && joint >= 0) {
+            report->random_factors[joint].shared = true;
+        } else if (drawing) {
+            add_random(report, factor, SORTIE_OVER_SAMPLES);
+            joint = together ? factor->random : joint;
+        }
+    }
+    cJSON_Delete(sweep);
+}
+
+// The first values met get a cluster each, and later ones share those.
+int32_t sortie_random_cluster(SortieRandomFactor *random, double value) {
+    for (int32_t i = 0; i < random->count; i++) {
+        if (random->values[i] == value) {
+            return i;
+        }
+    }
+    if (random->count < SORTIE_BATCHES) {
+        random->values[random->count] = value;
+        return random->count++;
+    }
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return sortie_bits_below(sortie_mix(bits), SORTIE_BATCHES);
+}
+
+void sortie_over_write(unsigned over, SortieText *out) {
+    static const char *const names[] = {"episodes", "planners' draws", "training runs",
+                                        "generated scenarios", "sampled values"};
+    bool first = true;
+    for (int32_t i = 0; i < SORTIE_COUNT(names); i++) {
+        if (over >> i & 1) {
+            sortie_text_printf(out, "%s%s", first ? "" : over >> i > 1 ? ", " : " and ", names[i]);
+            first = false;
+        }
+    }
+}
