@@ -7,6 +7,9 @@
 // When the room is full, everything is forgotten. Only the pages that are used cost anything.
 enum { ROOM = 32 << 20, SLOTS = 1 << 17, LARGEST_RECORD = ROOM / 256 };
 
+// The slots in use double with the records, so that a short job touches few pages.
+enum { FIRST_SLOTS = 1 << 10 };
+
 // Memory is compared in blocks of this many bytes.
 enum { BLOCK = 256 };
 
@@ -16,6 +19,7 @@ typedef struct Record {
     uint64_t digest; // of the memory before the decision, and of the replicate
     uint32_t older;  // the record that had this slot before
     uint32_t sequel; // the record that was last needed after this one
+    uint32_t hash;
     int32_t until, patch_count;
 } Record;
 
@@ -30,11 +34,12 @@ struct SortieMemo {
     int32_t counter_count;
     bool sealed;
     uint32_t *slots;
+    uint32_t slot_count, record_count;
     char *room;
     size_t used;
     Record *latest; // the one that was last recalled or kept
     // Of the latest recall that missed.
-    uint32_t *slot;
+    uint32_t hash;
     uint64_t digest;
     char *memory;
     size_t memory_used;
@@ -49,12 +54,36 @@ static Record *record_at(const SortieMemo *memo, size_t at) {
     return (Record *)(void *)(memo->room + at);
 }
 
+static uint32_t *slot_of(const SortieMemo *memo, uint32_t hash) {
+    return &memo->slots[hash & (memo->slot_count - 1)];
+}
+
+static void add_to_slot(const SortieMemo *memo, uint32_t at) {
+    Record *record = record_at(memo, at);
+    uint32_t *slot = slot_of(memo, record->hash);
+    record->older = *slot;
+    *slot = at;
+}
+
+static void double_slots(SortieMemo *memo) {
+    memo->slot_count *= 2;
+    for (uint32_t i = 0; i < memo->slot_count / 2; i++) {
+        uint32_t at = memo->slots[i];
+        for (memo->slots[i] = 0; at != 0;) {
+            uint32_t older = record_at(memo, at)->older;
+            add_to_slot(memo, at);
+            at = older;
+        }
+    }
+}
+
 SortieMemo *sortie_memo_create(const SortiePlanner *planner, bool sealed, SortieArena *arena) {
     SortieMemo memo = {
         .state_size = planner->setup.model->state_size,
         .orders_size = (size_t)planner->setup.model->agents * sizeof(int32_t),
         .memory_size = planner->memory_size,
         .sealed = sealed,
+        .slot_count = FIRST_SLOTS,
         .used = sizeof(Record),
     };
     while (memo.counter_count < SORTIE_MAX_COUNTERS &&
@@ -134,9 +163,9 @@ bool sortie_memo_recall(SortieMemo *memo, SortiePilot *pilot, SortieDecision *de
     // Episodes mostly go as the last one did, and then the state need not be hashed.
     uint32_t at = memo->latest->sequel;
     if (!matches(memo, at, digest, decision->state)) {
-        memo->slot =
-            &memo->slots[(XXH3_64bits(decision->state, memo->state_size) + 3 * digest) % SLOTS];
-        for (at = *memo->slot; at != 0 && !matches(memo, at, digest, decision->state);) {
+        memo->hash = (uint32_t)(XXH3_64bits(decision->state, memo->state_size) + 3 * digest);
+        for (at = *slot_of(memo, memo->hash);
+             at != 0 && !matches(memo, at, digest, decision->state);) {
             at = record_at(memo, at)->older;
         }
         if (at == 0) {
@@ -181,20 +210,25 @@ void sortie_memo_keep(SortieMemo *memo, const SortiePilot *pilot, const SortieDe
         return;
     }
     if (memo->used + memo->largest > ROOM) {
-        memset(memo->slots, 0, SLOTS * sizeof *memo->slots);
+        memset(memo->slots, 0, memo->slot_count * sizeof *memo->slots);
+        memo->record_count = 0;
         memo->used = sizeof(Record);
         memo->latest = record_at(memo, 0);
     }
     char *bytes = memo->room + memo->used;
     Record *record = record_at(memo, memo->used);
-    *record = (Record){.digest = memo->digest, .older = *memo->slot, .until = decision->until};
+    *record = (Record){.digest = memo->digest, .hash = memo->hash, .until = decision->until};
     memcpy(record + 1, decision->state, memo->state_size);
     memcpy(bytes + memo->orders_at, decision->orders, memo->orders_size);
     int64_t *counts = (void *)(bytes + memo->counts_at);
     for (int32_t k = 0; k < memo->counter_count; k++) {
         counts[k] = pilot->counters[k] - memo->counters[k];
     }
-    *memo->slot = memo->latest->sequel = (uint32_t)memo->used;
+    add_to_slot(memo, (uint32_t)memo->used);
+    if (++memo->record_count > memo->slot_count / 2 && memo->slot_count < SLOTS) {
+        double_slots(memo);
+    }
+    memo->latest->sequel = (uint32_t)memo->used;
     memo->latest = record;
     memo->used += write_patches(memo, record, decision->memory);
 }
