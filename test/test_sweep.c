@@ -222,10 +222,92 @@ START_TEST(an_endless_sweep_is_fair_within_seconds) {
 }
 END_TEST
 
+// Like `search`: each opening of a cell pays for a first plan the first time that an episode needs
+// it.
+enum { REPLICATES = 20, LAZY_CELLS = 8, LAZY_EPISODES = 4000 };
+#define PLAN_SECONDS 0.7
+#define EPISODE_SECONDS 0.01
+
+typedef struct Opening {
+    SortieWarmth warmth;
+    bool planned[REPLICATES];
+} Opening;
+
+static void fly_lazily(Opening *opening, SortieTaskResult *result) {
+    const SortieSweepTask *task = &result->task;
+    for (; result->done < task->count && !(task->seconds > 0 && result->seconds > task->seconds);
+         result->done++) {
+        bool *planned = &opening->planned[(task->first + result->done) % REPLICATES];
+        result->seconds += EPISODE_SECONDS + (*planned ? 0 : PLAN_SECONDS);
+        *planned = true;
+    }
+    sortie_warmth_add(&opening->warmth, result->done, result->seconds);
+    result->opening_seconds = opening->warmth.seconds;
+    result->warming = sortie_warmth_is_unknown(&opening->warmth);
+}
+
+START_TEST(cells_that_warm_up_are_seldom_opened_again) {
+    int workers = 1 + _i / 2;
+    bool closes = _i % 2;
+    SortieContender contender = {0};
+    SortieGrid grid = {.episodes = LAZY_EPISODES,
+                       .contenders = &contender,
+                       .contender_count = 1,
+                       .situation_count = LAZY_CELLS,
+                       .cell_count = LAZY_CELLS};
+    SortieCellProgress progress[LAZY_CELLS] = {0};
+    SortieError error = {0};
+    SortieSchedule *schedule = sortie_schedule_create(&grid, progress, workers, &error);
+    Opening openings[MOST_WORKERS][LAZY_CELLS] = {0};
+    SortieTaskResult *results[MOST_WORKERS];
+    double due[MOST_WORKERS];
+    double now = 0;
+    for (int worker = 0; worker < workers; worker++) {
+        results[worker] = calloc(1, sizeof(SortieTaskResult));
+        due[worker] = INFINITY;
+    }
+    for (;;) {
+        int next = 0;
+        for (int worker = 0; worker < workers; worker++) {
+            SortieSweepTask task;
+            if (isinf(due[worker]) &&
+                sortie_schedule_next(schedule, worker, &task) == SORTIE_TURN_WORK) {
+                if (closes && task.cell != results[worker]->task.cell) {
+                    openings[worker][task.cell] = (Opening){0};
+                }
+                *results[worker] = (SortieTaskResult){task, .closes = closes};
+                fly_lazily(&openings[worker][task.cell], results[worker]);
+                progress[task.cell].next += results[worker]->done;
+                due[worker] = now + results[worker]->seconds;
+            }
+            next = due[worker] < due[next] ? worker : next;
+        }
+        if (isinf(due[next])) {
+            break;
+        }
+        now = due[next];
+        due[next] = INFINITY;
+        sortie_schedule_note(schedule, results[next]);
+    }
+    for (int cell = 0; cell < LAZY_CELLS; cell++) {
+        ck_assert_int_eq(progress[cell].next, LAZY_EPISODES);
+    }
+    double needed = LAZY_CELLS * (REPLICATES * PLAN_SECONDS + LAZY_EPISODES * EPISODE_SECONDS);
+    // Workers that do not divide the cells can be even only if they open some a second time.
+    double sharing = LAZY_CELLS % workers ? 2 * REPLICATES * PLAN_SECONDS : 0;
+    ck_assert_double_le(now, 1.05 * needed / workers + sharing);
+    for (int worker = 0; worker < workers; worker++) {
+        free(results[worker]);
+    }
+    free(schedule);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, numbers_are_packed_as_documented);
     tcase_add_loop_test(tests, any_split_gives_the_same_bits, 0, 4);
     tcase_add_test(tests, no_two_seeds_or_axes_draw_alike);
     tcase_add_loop_test(tests, cells_advance_together_and_workers_stay_busy, 0, 3);
+    tcase_add_loop_test(tests, cells_that_warm_up_are_seldom_opened_again, 0, 16);
     tcase_add_test(tests, an_endless_sweep_is_fair_within_seconds);
 }

@@ -14,9 +14,10 @@
 enum { WORK_PER_VISIT = 60 };
 
 enum {
-    WORK_PER_OPENING = 25,       // a cell with less than this left is finished at once
-    MOST_ROWS = 20000,           // in one task
-    GROWTH = 16,                 // of a task over the last, whose speed may have been luck
+    WORK_PER_OPENING = 25, // a cell with less than this left is finished at once
+    WORK_PER_HELPER = 4,   // times its cost of opening, that a cell must be behind to get help
+    MOST_ROWS = 20000,     // in one task
+    GROWTH = 16,           // of a task over the last, whose speed may have been luck
     TASKS_PER_WORKER_ROUND = 32, // so that workers finish together
 };
 
@@ -175,21 +176,25 @@ static int64_t find_closed_cell(SortieSchedule *schedule) {
     return NONE;
 }
 
-// Of the cells that others work on or have next, the one that would keep its worker longest, if
-// that is worth opening it again. With nothing else to do, any time is worth spending on warming
-// up.
+// The work that must be due for another worker to open the cell too. One with nothing else to do
+// asks less.
+static double price_of_help(const Pace *pace, bool idle) {
+    if (idle) {
+        return pace->warm ? pace->opening_seconds : pace->setup_seconds;
+    }
+    return WORK_PER_HELPER * (double)(pace->warm ? pace->opening_seconds : pace->spent);
+}
+
+// Of the cells that others work on or have next, the one that most needs help.
 static int64_t find_cell_to_help(SortieSchedule *schedule, int32_t worker, bool idle) {
     int64_t longest = NONE;
     double most = 0;
     for (int32_t i = 0; i < 2 * schedule->workers; i++) {
         int64_t cell = i % 2 ? find_kept_cell(schedule, i / 2) : schedule->hands[i / 2].cell;
-        const Pace *pace = &schedule->paces[cell == NONE ? 0 : cell];
-        if (cell != NONE && !pace->large) {
-            double cost = pace->keeper == worker ? 0
-                          : idle                 ? pace->setup_seconds
-                          : pace->warm           ? pace->opening_seconds
-                                                 : pace->spent;
-            double gain = (double)due(schedule, cell) * pace->unit_seconds - cost;
+        if (cell != NONE && !schedule->paces[cell].large) {
+            const Pace *pace = &schedule->paces[cell];
+            double gain = (double)due(schedule, cell) * pace->unit_seconds -
+                          (pace->keeper == worker ? 0 : price_of_help(pace, idle));
             longest = gain > most ? cell : longest;
             most = fmax(most, gain);
         }
