@@ -3,6 +3,7 @@
 #define SORTIE_CLI_CLI_H
 
 #include "engine/file.h"
+#include "engine/writer.h"
 #include "study/scenario.h"
 
 // The shared options that a command takes.
@@ -60,6 +61,14 @@ void cli_protect_spec(Cli *cli, const char *spec);
 // Call it before the work starts. It refuses a path that is an input or another output, or that
 // cannot be written. A NULL path is accepted.
 bool cli_claim_output(Cli *cli, const char *path);
+
+// Call it before writing results that were cut short. A file that they would replace is renamed,
+// and the user is told. A NULL path is accepted.
+bool cli_spare_output(Cli *cli, const char *path);
+
+// After a failure, says that the rows which follow are not all: in an open object, or with no
+// `json` in the text.
+void cli_mark_cut_short(Cli *cli, SortieWriter *json);
 
 // Writes a message to stderr, clearing the progress bar first.
 void cli_note(const char *format, ...) SORTIE_PRINTF(1);

@@ -33,11 +33,13 @@ static const SortieOption options[] = {
 static void print(Cli *cli, const SortieComparing *comparing, const SortieComparison *comparison,
                   double seconds) {
     if (!cli->json) {
+        cli_mark_cut_short(cli, NULL);
         sortie_comparison_text(&cli->out, comparing, comparison);
         return;
     }
     SortieWriter out = {.text = &cli->out};
     sortie_write_object(&out, NULL, SORTIE_BLOCK);
+    cli_mark_cut_short(cli, &out);
     sortie_comparison_json(&out, comparing, comparison);
     sortie_write_number(&out, "seconds", seconds);
     sortie_write_end(&out);
@@ -132,13 +134,13 @@ static bool compare_command(Cli *cli, const void *given) {
                                  .optimum = (SortieOptimumWanted)settings->optimum,
                                  .curves = settings->plot != NULL};
     double began = sortie_seconds();
-    SortieComparison comparison;
-    if (!sortie_compare(&comparing, &comparison, &cli->arena, &cli->error)) {
-        return false;
+    SortieComparison comparison = {0};
+    bool done = sortie_compare(&comparing, &comparison, &cli->arena, &cli->error);
+    if (comparison.row_count > 0) {
+        print(cli, &comparing, &comparison, sortie_seconds() - began);
     }
-    print(cli, &comparing, &comparison, sortie_seconds() - began);
-    if (!settings->plot) {
-        return true;
+    if (!done || !settings->plot) {
+        return done;
     }
     return settings->learners.count > 0 ? plot_curves(cli, &comparison, settings->plot)
                                         : plot_ranking(cli, &comparison, settings->plot);

@@ -89,6 +89,24 @@ bool cli_claim_output(Cli *cli, const char *path) {
     return writable;
 }
 
+bool cli_spare_output(Cli *cli, const char *path) {
+    SortieText name = {0};
+    bool spared = !path || sortie_file_set_aside(path, &name, &cli->error);
+    if (spared && name.length > 0) {
+        cli_note("sortie: the earlier %s is kept as %s", path, name.data);
+    }
+    sortie_text_free(&name);
+    return spared;
+}
+
+void cli_mark_cut_short(Cli *cli, SortieWriter *json) {
+    if (cli->error.count > 0 && json) {
+        sortie_write_bool(json, "cut_short", true);
+    } else if (cli->error.count > 0) {
+        sortie_text_printf(&cli->out, "cut short: these are only the rows that were finished\n\n");
+    }
+}
+
 bool cli_flush(Cli *cli) {
     cli_clear_progress();
     if (cli->out.failed) {

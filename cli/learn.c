@@ -3,6 +3,7 @@
 #include "learners/policy.h"
 #include "learners/unheeded.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct Settings {
@@ -36,30 +37,93 @@ typedef struct Kept {
     const Settings *settings;
     SortieWriter *json; // inside `each_run`; NULL without --json
     SortieText estimates, policy;
+    int64_t policy_steps;
+    SortieError unsaved; // why there is no policy, which is no reason to lose the curve
 } Kept;
 
 static bool keep_run(void *context, int64_t run, SortieTraining *training, SortieError *error) {
+    (void)error;
     Kept *kept = context;
+    const Settings *settings = kept->settings;
     if (kept->json) {
         sortie_training_json(kept->json, training);
     } else if (run == 0) {
         sortie_training_text(&kept->estimates, training);
     }
-    return run > 0 || !kept->settings->out ||
-           sortie_policy_write(sortie_training_learner(training), &kept->policy, error);
+    if (run == 0 && settings->out) {
+        char mark[96];
+        kept->policy_steps = sortie_training_result(training)->steps;
+        snprintf(mark, sizeof mark, "cut short at step %" PRId64 " of %" PRId64, kept->policy_steps,
+                 settings->steps);
+        sortie_policy_write_described(sortie_training_learner(training),
+                                      kept->policy_steps < settings->steps ? mark : NULL,
+                                      &kept->policy, &kept->unsaved);
+    }
+    return true;
 }
 
-static bool write_files(Cli *cli, const Kept *kept, const SortieLearning *learning) {
+static bool may_write(Cli *cli, const char *path, const SortieLearning *learning) {
+    return path && (!learning->cut_short || cli_spare_output(cli, path));
+}
+
+// One that fails does not keep the others from being written.
+static void write_files(Cli *cli, Kept *kept, const SortieLearning *learning) {
     const Settings *settings = kept->settings;
-    SortieText curve = {0};
-    sortie_learning_csv(&curve, learning);
-    bool written =
-        (!settings->out || sortie_file_write(settings->out, &kept->policy, &cli->error)) &&
-        (!settings->csv || sortie_file_write(settings->csv, &curve, &cli->error));
-    sortie_text_free(&curve);
-    return written;
+    if (kept->unsaved.count > 0) {
+        sortie_error_move(&cli->error, &kept->unsaved);
+    } else if (may_write(cli, settings->out, learning)) {
+        sortie_file_write(settings->out, &kept->policy, &cli->error);
+    }
+    if (may_write(cli, settings->csv, learning)) {
+        SortieText curve = {0};
+        sortie_learning_csv(&curve, learning);
+        sortie_file_write(settings->csv, &curve, &cli->error);
+        sortie_text_free(&curve);
+    }
 }
 
+static void write_cut(SortieText *out, const Kept *kept, const SortieLearning *learning,
+                      int64_t steps) {
+    const Settings *settings = kept->settings;
+    sortie_text_printf(out,
+                       "cut short: the curve has %" PRId64 " of %" PRId64
+                       " runs, up to step %" PRId64 " of %" PRId64,
+                       learning->runs, settings->runs, steps, settings->steps);
+    if (settings->out && kept->policy_steps != steps) {
+        sortie_text_printf(out, "; the policy is that of step %" PRId64, kept->policy_steps);
+    }
+}
+
+static void print(Cli *cli, const Kept *kept, SortieLesson lesson, const SortieLearning *learning,
+                  double seconds, SortieText *printed) {
+    SortieText cut = {0};
+    if (learning->cut_short) {
+        lesson.steps = learning->total.curve[learning->total.point_count - 1].step;
+        write_cut(&cut, kept, learning, lesson.steps);
+    }
+    if (kept->json) {
+        sortie_write_end(kept->json);
+        cli_mark_cut_short(cli, kept->json);
+        if (learning->cut_short) {
+            sortie_fail(&cli->error, SORTIE_FAILED, "%s", sortie_text_string(&cut));
+        }
+        sortie_learning_json(kept->json, &lesson, learning);
+        sortie_write_number(kept->json, "seconds", seconds);
+        sortie_write_end(kept->json);
+    } else {
+        sortie_text_printf(printed, "%s%s", sortie_text_string(&cut), cut.length ? "\n\n" : "");
+        sortie_learning_text(printed, &lesson, learning, seconds);
+        sortie_text_printf(printed, "%s", sortie_text_string(&kept->estimates));
+    }
+    if (printed->failed || kept->estimates.failed || cut.failed) {
+        sortie_out_of_memory(&cli->error);
+    } else {
+        sortie_text_append(&cli->out, printed->data, printed->length);
+    }
+    sortie_text_free(&cut);
+}
+
+// False if there is nothing to show. There may be an error either way.
 static bool learn(Cli *cli, const Settings *settings, const SortieLesson *lesson,
                   SortieLearning *learning) {
     SortieText printed = {0};
@@ -70,27 +134,17 @@ static bool learn(Cli *cli, const Settings *settings, const SortieLesson *lesson
         sortie_write_list(&json, "each_run", SORTIE_BLOCK);
     }
     double began = sortie_seconds();
-    bool done = sortie_learn(lesson, settings->runs, learning, keep_run, &kept, &cli->error);
+    sortie_learn(lesson, settings->runs, learning, keep_run, &kept, &cli->error);
     double seconds = sortie_seconds() - began;
-    done = done && write_files(cli, &kept, learning);
-    if (done && cli->json) {
-        sortie_write_end(&json);
-        sortie_learning_json(&json, lesson, learning);
-        sortie_write_number(&json, "seconds", seconds);
-        sortie_write_end(&json);
-    } else if (done) {
-        sortie_learning_text(&printed, lesson, learning, seconds);
-        sortie_text_printf(&printed, "%s", sortie_text_string(&kept.estimates));
-    }
-    done =
-        done && (!(printed.failed || kept.estimates.failed) || sortie_out_of_memory(&cli->error));
-    if (done) {
-        sortie_text_append(&cli->out, printed.data, printed.length);
+    if (learning->runs > 0) {
+        print(cli, &kept, *lesson, learning, seconds, &printed);
+        write_files(cli, &kept, learning);
     }
     sortie_text_free(&printed);
     sortie_text_free(&kept.estimates);
     sortie_text_free(&kept.policy);
-    return done;
+    sortie_error_clear(&kept.unsaved);
+    return learning->runs > 0;
 }
 
 void cli_review_learner(const SortieSetup *setup, const char *spec) {
@@ -113,15 +167,17 @@ static bool learn_command(Cli *cli, const void *given) {
     lesson.steps = settings->steps;
     lesson.episodes = settings->episodes;
     lesson.points = settings->points > 0 ? (int32_t)settings->points : 0;
+    lesson.keeps_start = true;
     SortieLearning *learning = sortie_alloc(1, sizeof *learning, &cli->error);
-    bool done = learning && learn(cli, settings, &lesson, learning);
-    if (done && settings->plot) {
+    if (learning && learn(cli, settings, &lesson, learning) &&
+        may_write(cli, settings->plot, learning)) {
         SortieSeries curve = cli_learning_series(cli, settings->learner, learning);
-        done = cli_plot(cli, cli_learning_chart(&curve, 1, learning->runs, lesson.points == 0),
-                        settings->plot);
+        SortieChart chart = cli_learning_chart(&curve, 1, learning->runs, lesson.points == 0);
+        chart.title = learning->cut_short ? "return as training goes on (cut short)" : chart.title;
+        cli_plot(cli, chart, settings->plot);
     }
     free(learning);
-    return done;
+    return cli->error.count == 0;
 }
 
 const CliCommand cli_learn = {

@@ -2,6 +2,7 @@
 #include "engine/trace.h"
 #include "study/results.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct Settings {
@@ -25,12 +26,25 @@ typedef struct Rows {
     const SortieRun *run;
     SortieOutput output;
     SortieText line;
+    int64_t count; // written; -1 if that has failed
 } Rows;
 
 static bool write_row(void *context, const SortieRow *row, SortieError *error) {
     Rows *rows = context;
     sortie_results_csv_row(&rows->line, rows->run, row);
-    return sortie_output_write(&rows->output, &rows->line, error);
+    bool written = sortie_output_write(&rows->output, &rows->line, error);
+    rows->count = written ? rows->count + 1 : -1;
+    return written;
+}
+
+static void keep_first_rows(Cli *cli, Rows *rows) {
+    SortieText name = {0};
+    if (rows->count > 0 && sortie_output_commit_partial(&rows->output, &name, &cli->error) &&
+        name.length > 0) {
+        sortie_fail(&cli->error, SORTIE_FAILED,
+                    "cut short: the first %" PRId64 " episodes are in %s", rows->count, name.data);
+    }
+    sortie_text_free(&name);
 }
 
 // The episodes are flown again, in order, so that the run itself pays nothing for tracing.
@@ -82,11 +96,13 @@ static bool fly(Cli *cli, const Settings *settings, const SortiePlanner *planner
                 (!settings->csv || sortie_output_open(&rows.output, settings->csv, &cli->error)) &&
                 sortie_run(&run, summary, &cli->error);
     double seconds = sortie_seconds() - began;
-    done = done && sortie_output_commit(&rows.output, &cli->error) &&
-           (!settings->trace || write_trace(cli, &run, settings->trace));
     if (done) {
         print(cli, &run, summary, seconds);
+    } else {
+        keep_first_rows(cli, &rows);
     }
+    done = done && sortie_output_commit(&rows.output, &cli->error) &&
+           (!settings->trace || write_trace(cli, &run, settings->trace));
     sortie_output_discard(&rows.output);
     sortie_text_free(&rows.line);
     free(summary);

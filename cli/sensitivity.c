@@ -61,11 +61,13 @@ static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *re
 static void print(Cli *cli, const SortieSensing *sensing, const SortieSensitivity *result,
                   double seconds) {
     if (!cli->json) {
+        cli_mark_cut_short(cli, NULL);
         sortie_sensitivity_text(&cli->out, sensing, result);
         return;
     }
     SortieWriter out = {.text = &cli->out};
     sortie_write_object(&out, NULL, SORTIE_BLOCK);
+    cli_mark_cut_short(cli, &out);
     sortie_sensitivity_json(&out, sensing, result);
     sortie_write_number(&out, "seconds", seconds);
     sortie_write_end(&out);
@@ -95,11 +97,11 @@ static bool sensitivity_command(Cli *cli, const void *given) {
     };
     double began = sortie_seconds();
     SortieSensitivity result;
-    if (!sortie_sensitivity(&sensing, &result, &cli->arena, &cli->error)) {
-        return false;
+    bool done = sortie_sensitivity(&sensing, &result, &cli->arena, &cli->error);
+    if (done || (result.row_count > 0 && !cli->arena.failed)) {
+        print(cli, &sensing, &result, sortie_seconds() - began);
     }
-    print(cli, &sensing, &result, sortie_seconds() - began);
-    return !settings->plot || plot(cli, settings, &result);
+    return done && (!settings->plot || plot(cli, settings, &result));
 }
 
 const CliCommand cli_sensitivity = {

@@ -194,6 +194,20 @@ bool sortie_output_commit(SortieOutput *output, SortieError *error) {
     return true;
 }
 
+bool sortie_output_commit_partial(SortieOutput *output, SortieText *name, SortieError *error) {
+    if (!output->draft) {
+        return sortie_output_commit(output, error);
+    }
+    SortieText earlier = {0};
+    sortie_text_printf(name, "%s.partial", output->path);
+    char *path = name->failed ? NULL : strdup(name->data);
+    bool ready = path ? sortie_file_set_aside(path, &earlier, error) : sortie_out_of_memory(error);
+    sortie_text_free(&earlier);
+    free(output->path);
+    output->path = path;
+    return ready && sortie_output_commit(output, error);
+}
+
 void sortie_output_discard(SortieOutput *output) {
     if (output->stream) {
         fclose(output->stream);

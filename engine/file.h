@@ -39,6 +39,9 @@ bool sortie_output_write(SortieOutput *output, SortieText *text, SortieError *er
 bool sortie_output_commit(SortieOutput *output, SortieError *error);
 void sortie_output_discard(SortieOutput *output);
 
+// Puts an unfinished file beside its place, as PATH.partial. `name` stays empty for a stream.
+bool sortie_output_commit_partial(SortieOutput *output, SortieText *name, SortieError *error);
+
 // Opens, writes and commits.
 bool sortie_file_write(const char *path, const SortieText *text, SortieError *error);
 

@@ -11,6 +11,8 @@ SortiePlanner *sortie_policy_follow(const SortieLearner *learner, SortieError *e
 
 // Appends the file that `policy:file=F` flies.
 bool sortie_policy_write(const SortieLearner *learner, SortieText *text, SortieError *error);
+bool sortie_policy_write_described(const SortieLearner *learner, const char *description,
+                                   SortieText *text, SortieError *error);
 
 typedef struct SortiePolicySource {
     const char *path;

@@ -50,6 +50,11 @@ static void write_states(SortieWriter *out, const SortieEntries *entries) {
 }
 
 bool sortie_policy_write(const SortieLearner *learner, SortieText *text, SortieError *error) {
+    return sortie_policy_write_described(learner, NULL, text, error);
+}
+
+bool sortie_policy_write_described(const SortieLearner *learner, const char *description,
+                                   SortieText *text, SortieError *error) {
     const SortieKnowledge *knowledge = learner->knowledge;
     if (knowledge->weight_count > SORTIE_JSON_MAX_ENTRIES) {
         return sortie_fail(error, SORTIE_FAILED,
@@ -62,6 +67,9 @@ bool sortie_policy_write(const SortieLearner *learner, SortieText *text, SortieE
     sortie_write_object(&out, NULL, SORTIE_BLOCK);
     sortie_write_integer(&out, "format", SORTIE_POLICY_FORMAT);
     sortie_write_string(&out, "kind", "policy");
+    if (description) {
+        sortie_write_string(&out, "description", description);
+    }
     sortie_write_string(&out, "scenario", learner->setup.model->name);
     sortie_write_string(&out, "fingerprint", fingerprint);
     sortie_write_string(&out, "learner", learner->spec);

@@ -270,7 +270,7 @@ bool sortie_compare(const SortieComparing *asked, SortieComparison *comparison, 
                            "least --runs");
     }
     *comparison = (SortieComparison){
-        NAN, sortie_arena_alloc(arena, (size_t)count, sizeof *comparison->rows), count};
+        NAN, sortie_arena_alloc(arena, (size_t)count, sizeof *comparison->rows), 0};
     if (!comparison->rows) {
         return sortie_out_of_memory(error);
     }
@@ -288,7 +288,11 @@ bool sortie_compare(const SortieComparing *asked, SortieComparison *comparison, 
     };
     bool done = (!scratch.failed || sortie_out_of_memory(error)) &&
                 run_trial(&trial, &comparison->optimum, error);
-    for (int32_t i = 0; done && i < count; i++) {
+    // After a failure, the rows that were finished remain.
+    for (int32_t i = 0;
+         !scratch.failed && i < count && trial.subjects[i].returns.count == comparing.episodes;
+         i++) {
+        comparison->row_count++;
         comparison->rows[i] = row_of(&trial.subjects[i], comparison->optimum);
         comparison->rows[i].name =
             i < planners ? comparing.planners.items[i] : comparing.learners.items[i - planners];

@@ -57,8 +57,10 @@ void sortie_learning_add(SortieLearning *learning, const SortieLearned *learned)
     total->judged_on += learned->judged_on;
     total->stakes = learned->stakes;
     memcpy(total->full_spec, learned->full_spec, sizeof total->full_spec);
-    total->point_count = learned->point_count;
-    for (int32_t i = 0; i < learned->point_count; i++) {
+    if (learning->runs == 1 || learned->point_count < total->point_count) {
+        total->point_count = learned->point_count;
+    }
+    for (int32_t i = 0; i < total->point_count; i++) {
         const SortieCurvePoint *point = &learned->curve[i];
         sortie_moments_add(&learning->means[i], point->mean);
         total->curve[i] = (SortieCurvePoint){
@@ -86,6 +88,10 @@ SortieInterval sortie_learning_interval(const SortieLearning *learning, int32_t 
                : sortie_interval(sortie_spread_of_runs(means, total->judged_on, total->stakes));
 }
 
+// A run that fails sooner than this has nothing to show but its error.
+enum { FEWEST_USEFUL_STEPS = 100 };
+#define CONCLUDING_SECONDS 1.0
+
 typedef struct Job {
     const SortieLesson *lesson;
     int64_t runs;
@@ -99,12 +105,15 @@ typedef struct Job {
     int64_t claimed, delivered;
     _Atomic int64_t steps; // of all runs
     _Atomic bool failed;
+    bool closed;     // no further run is delivered
+    bool unfinished; // run 0 was delivered so
 } Job;
 
 typedef struct Worker {
     Job *job;
     SortieTraining *training;
     int64_t steps_reported;
+    double concludes_until; // 0 until the run has stopped
     SortieError error;
 } Worker;
 
@@ -113,6 +122,9 @@ static bool report(void *context, const char *unit, double done, double total) {
     (void)unit, (void)done, (void)total;
     Worker *worker = context;
     Job *job = worker->job;
+    if (worker->concludes_until > 0) {
+        return sortie_seconds() < worker->concludes_until;
+    }
     if (worker->training) {
         int64_t steps = sortie_training_result(worker->training)->steps;
         if (steps != worker->steps_reported) {
@@ -126,22 +138,53 @@ static bool report(void *context, const char *unit, double done, double total) {
                                                     (double)job->runs * job->lesson->steps));
 }
 
+// Called with the lock held. The first failure stops the other runs.
+static void fail(Worker *worker) {
+    Job *job = worker->job;
+    if (!job->failed) {
+        job->failed = true;
+        job->closed = !job->lesson->keeps_start;
+        sortie_error_move(job->error, &worker->error);
+        pthread_cond_broadcast(&job->run_delivered);
+    }
+    sortie_error_clear(&worker->error);
+}
+
+// Called with the lock held, in the run's turn.
+static bool keep_unfinished(Worker *worker, int64_t run) {
+    Job *job = worker->job;
+    const SortieLearned *learned =
+        worker->training ? sortie_training_result(worker->training) : NULL;
+    int64_t fewest = job->error->status == SORTIE_INTERRUPTED ? 1 : FEWEST_USEFUL_STEPS;
+    if (!learned || learned->steps < fewest || (run > 0 && !job->unfinished)) {
+        return false;
+    }
+    job->unfinished = true;
+    // Several runs stop at different steps, which make no point of one curve.
+    if (job->workers == 1) {
+        worker->concludes_until = sortie_seconds() + CONCLUDING_SECONDS;
+        sortie_training_conclude(worker->training);
+    }
+    return true;
+}
+
 // Waits for the runs before this one.
 static void deliver(Worker *worker, int64_t run, bool finished) {
     Job *job = worker->job;
     pthread_mutex_lock(&job->lock);
-    while (finished && job->visit && job->delivered != run && !job->failed) {
+    if (!finished) {
+        fail(worker);
+    }
+    while ((job->visit || job->lesson->keeps_start) && job->delivered != run && !job->closed) {
         pthread_cond_wait(&job->run_delivered, &job->lock);
     }
-    if (!job->failed) {
-        if (finished &&
-            (!job->visit || job->visit(job->context, run, worker->training, &worker->error))) {
-            sortie_learning_add(job->learning, sortie_training_result(worker->training));
-            job->delivered++;
-        } else {
-            job->failed = true;
-            sortie_error_move(job->error, &worker->error);
-        }
+    if (!job->closed && (finished || keep_unfinished(worker, run)) &&
+        (!job->visit || job->visit(job->context, run, worker->training, &worker->error))) {
+        sortie_learning_add(job->learning, sortie_training_result(worker->training));
+        job->delivered++;
+    } else {
+        fail(worker);
+        job->closed = true;
     }
     pthread_cond_broadcast(&job->run_delivered);
     pthread_mutex_unlock(&job->lock);
@@ -189,5 +232,6 @@ bool sortie_learn(const SortieLesson *lesson, int64_t runs, SortieLearning *lear
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .run_delivered = PTHREAD_COND_INITIALIZER};
     sortie_parallel(job.workers, work, &job);
+    learning->cut_short = job.failed;
     return !job.failed;
 }

@@ -21,7 +21,8 @@ typedef struct SortieLesson {
     // Run r's greedy policy is judged on the episodes of `run` from r * episodes on, which are not
     // those that it trains on.
     int64_t episodes;
-    int32_t points; // evenly spaced after step 0; or 0 for steps 100, 200, 500, 1000, ...
+    int32_t points;   // evenly spaced after step 0; or 0 for steps 100, 200, 500, 1000, ...
+    bool keeps_start; // if sortie_learn is stopped or fails, what was learned still counts
 } SortieLesson;
 
 // 100,000 steps, judged on SORTIE_JUDGED_EPISODES.
@@ -64,6 +65,9 @@ bool sortie_training_judge(SortieTraining *training, SortieCurvePoint *point, So
 // Trains to the lesson's last step, and adds each point that it reaches to the run's curve.
 bool sortie_training_finish(SortieTraining *training, SortieError *error);
 
+// Ends the curve of a run that has stopped with a point at its present step, if that can be judged.
+void sortie_training_conclude(SortieTraining *training);
+
 // The totals and the curve so far.
 const SortieLearned *sortie_training_result(const SortieTraining *training);
 SortieLearner *sortie_training_learner(const SortieTraining *training);
@@ -84,6 +88,7 @@ typedef struct SortieLearning {
     int64_t runs;
     SortieLearned total; // sums, but for the means and errors of the curve, which are over runs
     SortieMoments means[SORTIE_MAX_CURVE_POINTS];
+    bool cut_short; // it has fewer runs or steps than were asked for
 } SortieLearning;
 
 // The order in which runs are added changes nothing. A lone run keeps its error over episodes.
@@ -99,6 +104,9 @@ typedef bool SortieRunVisitor(void *context, int64_t run, SortieTraining *traini
 
 // Adds runs 0 to `runs` - 1 to `learning`. The runs under way share the setup's threads and its
 // memory. `visit` may be NULL.
+//
+// With `keeps_start`, a failure leaves the first runs in `learning`: those that had finished, or if
+// run 0 had not, those under way, up to the last point that they share.
 bool sortie_learn(const SortieLesson *lesson, int64_t runs, SortieLearning *learning,
                   SortieRunVisitor *visit, void *context, SortieError *error);
 

@@ -157,7 +157,8 @@ void sortie_learning_text(SortieText *out, const SortieLesson *lesson,
 }
 
 void sortie_learning_csv(SortieText *out, const SortieLearning *learning) {
-    sortie_text_printf(out, "step,mean,stderr,ci95_low,ci95_high,uavs_lost\n");
+    sortie_text_printf(out, "step,mean,stderr,ci95_low,ci95_high,uavs_lost%s\n",
+                       learning->cut_short ? ",cut_short" : "");
     for (int32_t i = 0; i < learning->total.point_count; i++) {
         const SortieCurvePoint *point = &learning->total.curve[i];
         SortieInterval interval = sortie_learning_interval(learning, i);
@@ -169,6 +170,7 @@ void sortie_learning_csv(SortieText *out, const SortieLearning *learning) {
             }
             sortie_text_printf(out, ",");
         }
-        sortie_text_printf(out, "%" PRId64 "\n", point->uavs_lost);
+        sortie_text_printf(out, "%" PRId64 "%s\n", point->uavs_lost,
+                           learning->cut_short ? ",1" : "");
     }
 }

@@ -245,6 +245,16 @@ bool sortie_training_finish(SortieTraining *training, SortieError *error) {
     return true;
 }
 
+void sortie_training_conclude(SortieTraining *training) {
+    SortieLearned *learned = &training->learned;
+    SortieCurvePoint *next = &learned->curve[learned->point_count];
+    SortieError unjudged = {0};
+    if (learned->point_count > 0 && next[-1].step < learned->steps) {
+        learned->point_count += sortie_training_judge(training, next, &unjudged);
+    }
+    sortie_error_clear(&unjudged);
+}
+
 const SortieLearned *sortie_training_result(const SortieTraining *training) {
     return &training->learned;
 }

@@ -192,7 +192,7 @@ static bool fill_rows(Study *study, SortieSensitivity *result, SortieArena *aren
         row->value = parameter->value;
         if (!misjudge(study, parameter, -sensing->change, &row->lower, error) ||
             !misjudge(study, parameter, sensing->change, &row->higher, error)) {
-            return false;
+            break; // the rows so far remain
         }
         row->loss = fmax(row->lower.loss.mean, row->higher.loss.mean);
         result->row_count += !isnan(row->loss);
@@ -201,7 +201,7 @@ static bool fill_rows(Study *study, SortieSensitivity *result, SortieArena *aren
         return sortie_out_of_memory(error);
     }
     qsort(result->rows, (size_t)result->row_count, sizeof *result->rows, by_loss);
-    return true;
+    return error->count == 0;
 }
 
 bool sortie_sensitivity(const SortieSensing *sensing, SortieSensitivity *result, SortieArena *arena,

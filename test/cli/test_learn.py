@@ -128,7 +128,7 @@ def test_a_full_table_stops_with_advice(sortie, tmp_path):
     saved = tmp_path / "saved.json"
     done = sortie("learn", SEVEN, "--learner", "nac", "--memory", "1M", "--out", saved, status=1)
     assert "--memory" in done.stderr
-    assert not saved.exists()
+    assert "cut short" in saved.read_text()
 
 
 def test_a_large_team_is_sent_to_features(sortie):

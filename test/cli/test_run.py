@@ -140,7 +140,7 @@ def test_a_closed_pipe_and_a_full_disk_are_failures(sortie, root):
             assert (done.returncode, b"cannot write" in done.stderr) == (1, True)
 
 
-def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(sortie, root, tmp_path):
+def test_a_terminal_shows_progress_and_ctrl_c_leaves_only_a_partial_file(sortie, root, tmp_path):
     ours, theirs = pty.openpty()
     command = [sortie.path, *ENDLESS, "--threads", "1", "--csv", tmp_path / "rows.csv"]
     with subprocess.Popen(command, cwd=root, stderr=theirs) as process:
@@ -150,7 +150,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(sortie, root, tmp_p
             shown += os.read(ours, 999)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
-    assert list(tmp_path.iterdir()) == []
+    assert [path.name for path in tmp_path.iterdir()] == ["rows.csv.partial"]
 
 
 def test_describe(sortie):
