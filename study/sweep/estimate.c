@@ -9,32 +9,50 @@ enum { MOST_SITUATIONS = 12, MOST_CONTENDERS = 24 };
 #define PATIENCE_SECONDS 2.0   // for a cell's set-up or first episode
 #define STORING_SECONDS 0.0002 // for each cell
 
-// The first probe warms the caches, and the second gives the speed.
+typedef struct Probes {
+    SortieWorker *worker;
+    SortieError *error;
+    double seconds, unit_seconds; // of them all, and of an episode of the last
+} Probes;
+
+// Gives the episodes flown, or 0 if the cell has failed or run out of time.
+static int64_t probe(Probes *probes, SortieSweepTask task) {
+    SortieTaskResult *result = sortie_worker_perform(probes->worker, task);
+    if (!result) {
+        return 0;
+    }
+    probes->seconds += result->setup_seconds + result->seconds;
+    if (result->done > 0) {
+        probes->unit_seconds = result->seconds / (double)result->done;
+    }
+    if (result->status == SORTIE_FAILED) {
+        sortie_task_messages(result, probes->error);
+    } else if (result->status == SORTIE_INTERRUPTED && probes->unit_seconds == 0) {
+        sortie_fail(probes->error, SORTIE_INTERRUPTED, "too slow to time");
+    }
+    int64_t done = result->status == SORTIE_OK ? result->done : 0;
+    free(result);
+    return done;
+}
+
+// The first probe warms the caches, and the second gives the speed. The first episode of each
+// replicate may be far slower than its others, so the second probe meets none that is new.
 static double time_planner(SortieWorker *worker, SortieSweepTask whole, SortieError *error) {
-    double spent = 0;
-    double rest = 0;
-    int64_t left = whole.count;
-    for (int64_t probes = 0, done = 0, going = true; probes < 2 && done < left && going; probes++) {
-        SortieSweepTask task = {whole.cell, done, left - done, whole.seconds / 2};
-        SortieTaskResult *result = sortie_worker_perform(worker, task);
-        if (!result) {
-            break;
-        }
-        going = result->status == SORTIE_OK;
-        spent += result->setup_seconds + result->seconds;
-        if (result->done > 0) {
-            done += result->done;
-            rest = (double)(left - done) * result->seconds / (double)result->done;
-        }
-        if (done == 0 && result->status == SORTIE_INTERRUPTED) {
-            sortie_fail(error, SORTIE_INTERRUPTED, "too slow to time");
-        } else if (result->status == SORTIE_FAILED) {
-            sortie_task_messages(result, error);
-        }
-        free(result);
+    Probes probes = {worker, .error = error};
+    SortieSweepTask task = {whole.cell, 0, whole.count, whole.seconds / 2};
+    int64_t done = probe(&probes, task);
+    if (done > 0 && done < whole.count) {
+        int64_t replicates = worker->cell ? worker->cell->planner->replicates : 1;
+        int64_t cold =
+            (int64_t)fmax(fmin((double)replicates, (double)whole.count) - (double)done, 0);
+        probes.seconds += (double)cold * probes.unit_seconds;
+        task.first = done + cold;
+        task.count =
+            (int64_t)fmin((double)(whole.count - task.first), cold > 0 ? (double)done : INFINITY);
+        done = task.first + (task.count > 0 ? probe(&probes, task) : 0);
     }
     worker->keeps = false;
-    return spent + rest + STORING_SECONDS;
+    return probes.seconds + (double)(whole.count - done) * probes.unit_seconds + STORING_SECONDS;
 }
 
 // Trains for a moment and judges once.
