@@ -1,26 +1,37 @@
 """The engine"""
 
+import json
 import math
 import sys
 from collections.abc import Iterator
 
-from harness import Bench, Figure
+from harness import ROOT, Bench, Figure
 
 TEN = "scenarios/ten-targets.json"
 RANDOM = ("--planner", "random", "--json")
+ORDERS_COUNTED = 5_000_000
+
+
+def instructions(bench: Bench) -> Iterator[Figure]:
+    counts = {}
+    for path in sorted((ROOT / "scenarios").glob("*.json")):
+        if json.loads(path.read_text()).get("kind", "mission") == "mission":
+            words = ("run", path, *RANDOM, "--threads", 1, "--episodes")
+            episodes = 1 + ORDERS_COUNTED * 100 // bench.sortie(*words, 100).json["decisions"]
+            count, run = bench.instructions(*words, episodes)
+            counts[path.stem] = count / run.json["decisions"]
+    ranked = sorted(counts.items(), key=lambda pair: pair[1])
+    yield Figure(
+        "Instructions per UAV order on each shipped mission, all included: "
+        "`run --planner random`, callgrind",
+        "; ".join(f"`{name}` {each:,.0f}" for name, each in ranked),
+        "at most 200 on `ten-targets`",
+        counts["ten-targets"] <= 200,
+        "PufferLib's C environments: 380 to 572 (a stated figure, not run here)",
+    )
 
 
 def orders(bench: Bench) -> Iterator[Figure]:
-    count, run = bench.instructions("run", TEN, *RANDOM, "--episodes", 1_000_000, "--threads", 1)
-    each = count / run.json["decisions"]
-    yield Figure(
-        "Instructions per UAV order, all included: `run ten-targets --planner random`, callgrind",
-        f"{each:.0f}",
-        "at most 200",
-        each <= 200,
-        "PufferLib's C environments: 400 to 490 (a stated figure, not run here)",
-    )
-
     many = ("run", TEN, *RANDOM, "--episodes", 3_000_000)
     one, two, baseline = bench.race(
         lambda: bench.sortie(*many, "--threads", 1),
@@ -35,7 +46,7 @@ def orders(bench: Bench) -> Iterator[Figure]:
     for run, threads in ((two, "two threads"), (one, "one thread")):
         rate = ours["decisions"] / run.seconds
         yield Figure(
-            f"Orders a second on {threads}, same command",
+            f"Orders a second on {threads}: `run ten-targets --planner random`",
             f"{rate / 1e6:.0f} million",
             "100 times SimPy",
             rate >= 100 * peer_rate,
@@ -87,5 +98,6 @@ def scale(bench: Bench) -> Iterator[Figure]:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
+    yield from instructions(bench)
     yield from orders(bench)
     yield from scale(bench)

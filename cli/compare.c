@@ -65,7 +65,8 @@ static bool plot_ranking(Cli *cli, const SortieComparison *comparison, const cha
     bool replicated = false;
     for (size_t i = 0; i < count; i++) {
         SortieInterval total = comparison->rows[i].total;
-        rows[i] = (SortieChartRow){comparison->rows[i].name, total.mean, total.low, total.high};
+        rows[i] =
+            (SortieChartRow){comparison->rows[i].name, total.mean, total.low, total.high, {0}};
         replicated |= comparison->rows[i].replicates > 1;
     }
     qsort(rows, count, sizeof *rows, best_first);

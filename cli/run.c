@@ -52,7 +52,7 @@ static bool write_trace(Cli *cli, const SortieRun *run, const char *path) {
     SortieOutput output = {0};
     SortieEpisode episode = {0};
     SortieText header = {0};
-    sortie_trace_header(&header, cli->scenario.json, run->planner->spec, run->seed);
+    sortie_trace_header(&header, cli->scenario.json, run->planner, run->seed);
     bool written = sortie_output_open(&output, path, &cli->error) &&
                    sortie_output_write(&output, &header, &cli->error) &&
                    sortie_episode_open(&episode, run->world, run->planner, &cli->error);

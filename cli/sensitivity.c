@@ -37,16 +37,24 @@ static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *re
     for (int32_t i = 0; i < count; i++) {
         const SortieSensitivityRow *row = &result->rows[i];
         // A gain has no bar: it would point the way of the other error.
-        rows[i] = (SortieChartRow){row->parameter, 0, fmax(row->lower.loss.mean, 0),
-                                   fmax(row->higher.loss.mean, 0)};
+        SortieInterval lower = row->lower.loss;
+        SortieInterval higher = row->higher.loss;
+        rows[i] = (SortieChartRow){row->parameter,
+                                   0,
+                                   fmax(lower.mean, 0),
+                                   fmax(higher.mean, 0),
+                                   {sortie_interval_margin(lower), sortie_interval_margin(higher)}};
     }
     SortieText title = {0};
     sortie_text_printf(&title, "%s with a parameter off by %g%%", result->planner,
                        100 * settings->change);
+    SortieText note = {0};
+    sortie_text_printf(&note, "95%% intervals over %s", result->over);
     SortieChart chart = {
         .type = SORTIE_CHART_TORNADO,
         .title = sortie_text_string(&title),
         .x_label = "return lost by planning on the file's value",
+        .note = sortie_text_string(&note),
         .rows = rows,
         .row_count = count,
         .low_name = "truth is lower",
@@ -55,6 +63,7 @@ static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *re
     };
     bool saved = cli_plot(cli, chart, settings->plot);
     sortie_text_free(&title);
+    sortie_text_free(&note);
     return saved;
 }
 

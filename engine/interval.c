@@ -94,6 +94,10 @@ SortieInterval sortie_interval(SortieSpread spread) {
     return (SortieInterval){spread.mean, error, spread.mean - below, spread.mean + above};
 }
 
+double sortie_interval_margin(SortieInterval interval) {
+    return fmax(interval.high - interval.mean, interval.mean - interval.low);
+}
+
 const char *sortie_interval_over(int32_t replicates) {
     return replicates > 1 ? "episodes and the planner's draws" : "episodes";
 }

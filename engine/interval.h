@@ -64,6 +64,9 @@ SortieSpread sortie_spread_of_runs(const SortieMoments *means, int64_t episodes,
 // may be too rare to have shown.
 SortieInterval sortie_interval(SortieSpread spread);
 
+// The longer of its two sides.
+double sortie_interval_margin(SortieInterval interval);
+
 // What such an interval is over, in words.
 const char *sortie_interval_over(int32_t replicates);
 const char *sortie_interval_over_runs(int64_t runs);

@@ -11,14 +11,15 @@ typedef struct Recorder {
     SortieWriter step, events;
 } Recorder;
 
-void sortie_trace_header(SortieText *lines, const struct cJSON *scenario, const char *planner,
-                         uint64_t seed) {
+void sortie_trace_header(SortieText *lines, const struct cJSON *scenario,
+                         const SortiePlanner *planner, uint64_t seed) {
     SortieWriter out = {.text = lines};
     sortie_write_object(&out, NULL, SORTIE_INLINE);
     sortie_write_string(&out, "event", "TRACE");
     sortie_write_integer(&out, "format", SORTIE_TRACE_FORMAT);
     sortie_write_string(&out, "version", SORTIE_VERSION);
-    sortie_write_string(&out, "planner", planner);
+    sortie_write_string(&out, "planner", planner->spec);
+    sortie_write_string(&out, "spec", planner->full_spec);
     sortie_write_integer(&out, "seed", (int64_t)seed);
     sortie_write_tree(&out, "scenario", scenario, SORTIE_INLINE);
     sortie_write_end(&out);

@@ -8,8 +8,8 @@
 enum { SORTIE_TRACE_FORMAT = 1 };
 
 // Writes the first line. `scenario` is the world's file, with every --set applied.
-void sortie_trace_header(SortieText *lines, const struct cJSON *scenario, const char *planner,
-                         uint64_t seed);
+void sortie_trace_header(SortieText *lines, const struct cJSON *scenario,
+                         const SortiePlanner *planner, uint64_t seed);
 
 // Flies one whole episode and writes its lines.
 bool sortie_trace_episode(SortieEpisode *episode, uint64_t seed, int64_t index,

@@ -31,6 +31,7 @@ typedef struct SortieChartRow {
     const char *name;
     double value;
     double low, high;
+    double margins[2]; // of a tornado's two bars, drawn as whiskers
 } SortieChartRow;
 
 typedef enum SortieChartType {

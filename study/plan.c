@@ -76,6 +76,7 @@ void sortie_plan_json(SortieWriter *out, const SortieScoredPlan *scored) {
     const SortieMission *mission = plan->mission;
     sortie_write_string(out, "scenario", mission->model.name);
     sortie_write_string(out, "planner", scored->planner->spec);
+    sortie_write_string(out, "spec", scored->planner->full_spec);
     sortie_write_number(out, "score", scored->score.mean);
     sortie_write_number(out, "stderr", scored->score.standard_error);
     sortie_write_integer(out, "episodes", scored->score.episodes);
@@ -130,6 +131,9 @@ static void print_figures(SortieText *out, const SortieScoredPlan *scored) {
     SortieTable table = {0};
     sortie_table_cell(&table, "planner");
     sortie_table_cell(&table, "%s", scored->planner->spec);
+    sortie_table_end_row(&table);
+    sortie_table_cell(&table, "spec");
+    sortie_table_cell(&table, "%s", scored->planner->full_spec);
     sortie_table_end_row(&table);
     print_score(&table, "score", scored->score);
     if (!isnan(scored->believed.mean)) {

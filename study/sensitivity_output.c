@@ -58,7 +58,7 @@ static void add_cells(SortieTable *table, const SortieMisjudged *side, double ch
         sortie_table_cell(table, "%.6g", side->value);
     }
     sortie_table_cell(table, "%.*f", decimals, side->loss.mean);
-    sortie_table_cell(table, "+/- %.*f", decimals, side->loss.high - side->loss.mean);
+    sortie_table_cell(table, "+/- %.*f", decimals, sortie_interval_margin(side->loss));
 }
 
 void sortie_sensitivity_text(SortieText *out, const SortieSensing *sensing,

@@ -48,7 +48,7 @@ static int count_pixels(const SortieChart *chart, SortieColour colour) {
 }
 
 START_TEST(tornado_bars_are_to_scale) {
-    SortieChartRow row = {"<b>slip", 10, 7, 11};
+    SortieChartRow row = {"<b>slip", 10, 7, 11, {0}};
     SortieChart chart = {.type = SORTIE_CHART_TORNADO, .rows = &row, .row_count = 1};
     double ratio = (double)count_pixels(&chart, SORTIE_BLUE) / count_pixels(&chart, SORTIE_ORANGE);
     ck_assert_double_eq_tol(ratio, 3, 0.1);
@@ -61,7 +61,7 @@ END_TEST
 START_TEST(missing_values_draw_nothing) {
     SortieChartPoint points[] = {{0, 1, 0, 2}, {1, NAN, 0, 1}, {NAN, 1, 0, 1}, {5, 5, NAN, NAN}};
     SortieSeries series = {NULL, points, 3};
-    SortieChartRow row = {NULL, NAN, NAN, INFINITY};
+    SortieChartRow row = {NULL, NAN, NAN, INFINITY, {NAN, INFINITY}};
     double cell = NAN;
     SortieChart chart = {(SortieChartType)_i, .series = &series, .series_count = 1,
                          .log_x = true,       .rows = &row,      .row_count = 1,

@@ -41,7 +41,7 @@ START_TEST(a_replay_earns_what_the_run_did) {
         SortieEpisode episode;
         SortieText header = {0};
         SortieOutput output = {.stream = tmpfile()};
-        sortie_trace_header(&header, scenario.json, "random", seed);
+        sortie_trace_header(&header, scenario.json, planner, seed);
         ck_assert(sortie_output_write(&output, &header, &error));
         ck_assert(sortie_episode_open(&episode, scenario.world, planner, &error));
         for (int index = 0; index < EPISODES; index++) {

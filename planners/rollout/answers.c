@@ -34,7 +34,8 @@ static bool work_out_answer(Search *search, SortieDecision *decision, bool exact
         sortie_rollout_explain(search, chosen, decision->why);
     }
     const Candidate *best = &search->candidates[chosen];
-    *search->answer = (Answer){search->futures, best->until - clock->tick, chosen > 0};
+    *search->answer = (Answer){search->futures, best->until - clock->tick, chosen > 0,
+                               !exactly && search->over_budget};
     char *rest = (char *)(search->answer + 1);
     memcpy(rest, best->orders, rollout->orders_size);
     memcpy(rest + rollout->orders_size, best->memory, rollout->memory_size);

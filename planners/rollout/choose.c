@@ -55,6 +55,7 @@ bool sortie_rollout_choose_by_sampling(Search *search, int32_t *chosen) {
         return false;
     }
     int32_t most = sortie_rollout_affordable(search, &probe);
+    search->over_budget = most == 1;
     // With no budget to stop it, a large team would try far too many changes.
     if (!sortie_rollout_tries_all(search, most) && rollout->settings.budget == INT64_MAX &&
         most > SAMPLED_CANDIDATES) {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { OVERRIDES, FUTURES };
+enum { OVERRIDES, FUTURES, OVER_BUDGET };
 
 enum {
     MOST_CANDIDATES = 1024,
@@ -219,6 +219,7 @@ static bool decide(SortiePilot *pilot, SortieDecision *decision) {
     decision->until = decision->chance.tick + answer->wait;
     pilot->counters[OVERRIDES] += answer->overrides;
     pilot->counters[FUTURES] += answer->futures;
+    pilot->counters[OVER_BUDGET] += answer->over_budget;
     return true;
 }
 
@@ -234,7 +235,7 @@ static bool plan_as_base(SortiePilot *pilot, SortieDecision *decision, struct So
 const SortiePlannerType sortie_planner_rollout = {
     .part = {"rollout", "improves on any planner by simulating it after other orders", NULL,
              options, sizeof(Settings)},
-    .counters = {[OVERRIDES] = "overrides", [FUTURES] = "futures"},
+    .counters = {[OVERRIDES] = "overrides", [FUTURES] = "futures", [OVER_BUDGET] = "over_budget"},
     .create = create,
     .destroy = destroy,
     .open = open_pilot,

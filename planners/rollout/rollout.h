@@ -63,7 +63,8 @@ typedef struct Candidate {
 typedef struct Answer {
     int64_t futures;
     int32_t wait; // ticks to `until`; 0 if there is no exact answer
-    int32_t overrides;
+    bool overrides;
+    bool over_budget; // so that nothing was set against the base's choice
 } Answer;
 
 // One thread's room for deciding. The first candidate is the base planner's own choice.
@@ -79,6 +80,7 @@ typedef struct Search {
     Candidate *candidates;
     int32_t count;
     int64_t futures; // flown for this decision
+    bool over_budget;
     struct Sampler *sampler;
     struct Enumerator *enumerator;
     char *question; // the state's key, then the base's orders and memory

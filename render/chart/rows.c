@@ -6,18 +6,27 @@
 // Where a row's two ends lie, and where its bars start.
 static SortieChartRow laid_out(const SortieChart *chart, int32_t index) {
     SortieChartRow row = chart->rows[index];
-    return chart->mirrored ? (SortieChartRow){row.name, 0, -row.low, row.high} : row;
+    if (chart->mirrored) {
+        row.value = 0;
+        row.low = -row.low;
+    }
+    return row;
 }
 
-static void draw_interval(cairo_t *cr, const SortieScale *scale, SortieChartRow row, double y) {
-    if (isfinite(row.low) && isfinite(row.high)) {
-        double low = sortie_scale_place(scale, row.low);
-        double high = sortie_scale_place(scale, row.high);
+static void draw_whisker(cairo_t *cr, const SortieScale *scale, double from, double to, double y,
+                         SortieColour colour) {
+    if (isfinite(from) && isfinite(to)) {
+        double low = sortie_scale_place(scale, from);
+        double high = sortie_scale_place(scale, to);
         sortie_path_line(cr, (SortiePixel){low, y}, (SortiePixel){high, y});
         sortie_path_line(cr, (SortiePixel){low, y - 4}, (SortiePixel){low, y + 4});
         sortie_path_line(cr, (SortiePixel){high, y - 4}, (SortiePixel){high, y + 4});
-        sortie_paint_stroke(cr, sortie_series_colour(0), 1.4);
+        sortie_paint_stroke(cr, colour, 1.4);
     }
+}
+
+static void draw_interval(cairo_t *cr, const SortieScale *scale, SortieChartRow row, double y) {
+    draw_whisker(cr, scale, row.low, row.high, y, sortie_series_colour(0));
     sortie_series_mark(cr, 0, (SortiePixel){sortie_scale_place(scale, row.value), y}, 3.6);
 }
 
@@ -34,13 +43,22 @@ static void draw_bars(cairo_t *cr, const SortieScale *scale, SortieChartRow row,
                              sortie_series_colour(side));
         }
     }
+    for (int32_t side = 0; side < 2; side++) {
+        // A whisker stays on its own bar's side.
+        double end = side ? row.high : row.low;
+        double outward = copysign(row.margins[side], end - row.value);
+        double inner = fabs(end - row.value) > row.margins[side] ? end - outward : row.value;
+        if (end != row.value && row.margins[side] > 0) {
+            draw_whisker(cr, scale, inner, end + outward, sortie_box_centre(lane).y, SORTIE_INK);
+        }
+    }
     if (row.low == row.value && row.high == row.value) {
         SortieFont font = {.size = 11, .colour = SORTIE_MUTED};
-        bool at_the_right = start > lane.x + lane.width - 60;
+        bool at_the_right = start > lane.x + lane.width - 90;
         font.align = at_the_right ? SORTIE_ALIGN_RIGHT : SORTIE_ALIGN_LEFT;
         sortie_label(cr, font,
                      (SortiePixel){start + (at_the_right ? -6 : 6), sortie_box_centre(lane).y},
-                     "no effect");
+                     "no loss found");
     }
     sortie_path_line(cr, (SortiePixel){start, lane.y}, (SortiePixel){start, lane.y + lane.height});
     sortie_paint_stroke(cr, SORTIE_INK, 1);
@@ -53,6 +71,8 @@ static SortieScale make_scale(const SortieChart *chart, SortieBox plot) {
         sortie_scale_include(&scale, row.value);
         sortie_scale_include(&scale, row.low);
         sortie_scale_include(&scale, row.high);
+        sortie_scale_include(&scale, row.low - row.margins[0]);
+        sortie_scale_include(&scale, row.high + row.margins[1]);
     }
     for (int32_t i = 0; i < chart->reference_count; i++) {
         sortie_scale_include(&scale, chart->references[i].value);

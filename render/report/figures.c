@@ -87,8 +87,8 @@ void sortie_page_ranking(SortiePage *page, const SortieRanking *ranking) {
         int32_t contender = ranking->order[chart.row_count];
         SortieInterval gap = sortie_average_difference(&ranking->averages[contender],
                                                        &ranking->averages[ranking->order[0]]);
-        rows[chart.row_count] =
-            (SortieChartRow){page->report->contenders[contender].name, gap.mean, gap.low, gap.high};
+        rows[chart.row_count] = (SortieChartRow){
+            page->report->contenders[contender].name, gap.mean, gap.low, gap.high, {0}};
     }
     add_chart_over(page, chart, ranking->over);
 }

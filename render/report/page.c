@@ -135,6 +135,7 @@ bool sortie_report_page(const SortieReport *report, SortieText *html, SortieErro
 
     write_table(html, &report->failures);
     write_findings(&(SortiePage){report, html, error});
+    write_table(html, &report->specs);
     write_table(html, &report->cells);
     sortie_text_printf(html, "</html>\n");
     return error->count == earlier && (!html->failed || sortie_out_of_memory(error));

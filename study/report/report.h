@@ -108,7 +108,7 @@ typedef struct SortieReport {
     SortieReportMap maps[SORTIE_MAX_MAPS];
     int32_t ranking_count, panel_count, map_count;
 
-    SortieReportTable ranking_tables[SORTIE_MAX_RANKINGS], cells, failures;
+    SortieReportTable ranking_tables[SORTIE_MAX_RANKINGS], cells, specs, failures;
     SortieArena arena;
 } SortieReport;
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_RANKED = 50, MOST_FAILURES = 50, FIRST_AXIS_COLUMN = 2 };
+enum { MOST_RANKED = 50, MOST_SPECS = 50, MOST_FAILURES = 50, FIRST_AXIS_COLUMN = 2 };
 
 static void add_field(SortieReport *report, SortieReportTable *table, const char *string) {
     if (!sortie_strings_add(&table->cells, string, &report->arena)) {
@@ -21,7 +21,7 @@ static void add_heading(SortieReport *report, SortieReportTable *table, const ch
 
 // The margin gets two digits, and the value as many decimals.
 static const char *format_interval(SortieReport *report, SortieInterval interval) {
-    double margin = fmax(interval.high - interval.mean, interval.mean - interval.low);
+    double margin = sortie_interval_margin(interval);
     if (isnan(interval.mean)) {
         return "";
     }
@@ -182,6 +182,32 @@ static void write_cells(SortieReport *report, int64_t most_rows) {
     }
 }
 
+// A default can depend on the scenario, so one planner may have several.
+static void write_specs(SortieReport *report) {
+    SortieReportTable *table = &report->specs;
+    table->title = "Specs";
+    sqlite3_stmt *row = sortie_store_ask(&report->store,
+                                         "SELECT planner, spec FROM cells WHERE position NOT NULL "
+                                         "AND spec NOT NULL AND failure IS NULL GROUP BY "
+                                         "planner, spec ORDER BY min(position) LIMIT ?",
+                                         "i", (int64_t)MOST_SPECS + 1);
+    for (int32_t count = 0; sortie_store_next(&report->store, row); count++) {
+        if (count == 0) {
+            add_heading(report, table, "planner", 'l');
+            add_heading(report, table, "with every default filled in", 'c');
+        }
+        if (count == MOST_SPECS) {
+            table->note = "The first few; --csv has them all.";
+        } else {
+            add_field(
+                report, table,
+                sortie_report_printf(report, "%s", sortie_store_text(&report->store, row, 0)));
+            add_field(report, table,
+                      format_command(report, sortie_store_text(&report->store, row, 1)));
+        }
+    }
+}
+
 static void write_failures(SortieReport *report) {
     SortieReportTable *table = &report->failures;
     table->title = "Failures";
@@ -205,6 +231,7 @@ void sortie_report_write_tables(SortieReport *report, int64_t most_rows) {
         }
     }
     write_cells(report, most_rows);
+    write_specs(report);
     if (report->failed > 0) {
         write_failures(report);
     }

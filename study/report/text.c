@@ -46,6 +46,7 @@ void sortie_report_text(const SortieReport *report, SortieText *out) {
     sortie_report_status(report, out);
     sortie_text_printf(out, "\n");
     write_table(&report->cells, out);
+    write_table(&report->specs, out);
     for (int32_t i = report->ranking_count - 1; i >= 0; i--) {
         write_table(&report->ranking_tables[i], out);
     }

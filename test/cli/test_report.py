@@ -103,6 +103,7 @@ def test_the_page_has_every_part(study):
     page = Page(study.folder / "page.html")
     assert page.text.count("sortie view ") == 12
     assert "gap to best" in page.text
+    assert all(row["spec"] in page.text for row in study.rows())
     if "needs cairo" not in page.text:
         assert set(page.pictures) >= {
             "two-targets.json",

@@ -52,3 +52,11 @@ def test_the_worst_case_is_safer_where_the_truth_is_at_its_worst(sortie):
     worst = sortie.json(*words, "rollout:aim=worst")["value"]
     assert worst >= 0
     assert worst > sortie.json(*words, "rollout")["value"]
+
+
+def test_rollout_says_when_its_budget_left_a_decision_to_the_base(sortie):
+    words = ["run", "seven-targets", "--episodes", 50, "--planner"]
+    starved = sortie.json(*words, "rollout:budget=1,listing=0")
+    assert starved["over_budget"] > 1
+    assert starved["mean"] == sortie.json(*words, "cbba")["mean"]
+    assert sortie.json(*words, "rollout")["over_budget"] == 0
