@@ -111,6 +111,12 @@ const char *sortie_session_solve(SortieSession *session, const char *planner, co
         sortie_solved_json(&job.json, &solving, &solved);
         sortie_write_end(&job.json);
     }
+    SortieText range = {0};
+    if (solved.unfinished && sortie_solved_range(&range, &solved)) {
+        sortie_fail(&session->error, SORTIE_FAILED, "the optimum is %s",
+                    sortie_text_string(&range));
+    }
+    sortie_text_free(&range);
     sortie_solved_free(&solved);
     return sortie_session_output(session, done);
 }

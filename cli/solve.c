@@ -1,8 +1,6 @@
 #include "study/solve.h"
 #include "cli/cli.h"
 
-#include <math.h>
-
 typedef struct Settings {
     const char *planner, *method, *out;
 } Settings;
@@ -49,9 +47,9 @@ static bool solve_command(Cli *cli, const void *given) {
                              settings->out ? SORTIE_TO_SAVE : SORTIE_TO_PRINT};
     SortieSolved solved;
     bool done = sortie_solve(&solving, &solved, &cli->error);
-    if (!isnan(solved.value) && cli->json) {
+    if ((done || solved.unfinished) && cli->json) {
         write_json(&cli->out, &solving, &solved);
-    } else if (!isnan(solved.value)) {
+    } else if (done || solved.unfinished) {
         sortie_solved_text(&cli->out, &solving, &solved);
     }
     done = done && (!settings->out || save(cli, settings->out, &solving, &solved));

@@ -6,8 +6,10 @@
 #include "engine/writer.h"
 
 typedef struct SortieSolution {
-    double value;
-    double bound; // starts as NAN; set if `value` is not proved optimal
+    double value;           // starts as NAN: the return of the decision, if that is known
+    bool proved;            // `value` is the optimum
+    double at_least, bound; // start as NAN: the least and the most that the optimum can be
+    const char *ended_with; // for a method that chooses among others
     int64_t states;
     // The decision itself (a policy, an assignment), for whichever of these is not NULL.
     SortieWriter *json; // inside an open object
@@ -18,7 +20,7 @@ typedef struct SortieSolution {
 typedef struct SortieMethod {
     SortiePart part;
     bool is_default; // for its kind; a kind with no default gets the general one
-    // An interrupted method fails, and may still leave its best so far: `value` starts as NAN.
+    // An interrupted method fails, and may still leave its best so far, or bounds.
     bool (*solve)(const SortieSetup *setup, const void *settings, SortieSolution *solution,
                   SortieError *error);
 } SortieMethod;

@@ -42,6 +42,13 @@ const char *sortie_problem_agent_name(const SortieModel *model, int32_t agent) {
     return "agent";
 }
 
+bool sortie_problem_refuse_optimal(SortieError *error) {
+    return sortie_fail(
+        error, SORTIE_FAILED,
+        "optimal: this problem is too large for a quick proof; the planner auto flies "
+        "the best that was found, and exact works on until it has a proof");
+}
+
 bool sortie_problem_check_sum(const SortieValue *place, double sum, const char *what) {
     const double slack = 1e-5; // room for thirds and sevenths typed to six decimals
     return fabs(sum - 1) <= slack ||

@@ -30,6 +30,9 @@ const char *sortie_problem_agent_name(const SortieModel *model, int32_t agent);
         return create(planner, way, error);                                                        \
     }
 
+// The failure of the planner `optimal`, where `auto` has not proved its decision the best.
+bool sortie_problem_refuse_optimal(SortieError *error);
+
 // Reports chances that do not add up to 1, with `what` naming them.
 bool sortie_problem_check_sum(const SortieValue *place, double sum, const char *what);
 

@@ -1,5 +1,6 @@
 #include "study/solve.h"
 
+#include "agents/mission.h"
 #include "engine/table.h"
 #include "planners/exact/solver.h"
 #include "study/evaluate.h"
@@ -24,6 +25,10 @@ static const SortiePart *default_method(const SortieCatalog *catalog, const Sort
     return general;
 }
 
+static double if_finite(double number) {
+    return isfinite(number) ? number : NAN;
+}
+
 static bool apply_method(const SortieSolving *solving, SortieSolved *solved, SortieError *error) {
     SortieSetup setup = solving->setup;
     setup.model = solving->world;
@@ -40,6 +45,7 @@ static bool apply_method(const SortieSolving *solving, SortieSolved *solved, Sor
     SortieWriter json = {.text = &solved->json, .depth = 1, .has_members = true};
     bool wanted = solving->detail != SORTIE_VALUE_ONLY;
     SortieSolution solution = {.value = NAN,
+                               .at_least = NAN,
                                .bound = NAN,
                                .json = wanted ? &json : NULL,
                                .text = wanted ? &solved->text : NULL,
@@ -49,17 +55,49 @@ static bool apply_method(const SortieSolving *solving, SortieSolved *solved, Sor
     solved->method = spec;
     solved->value = solution.value;
     solved->sees_all = setup.model->conceals;
-    solved->bound = solved->sees_all && isnan(solution.bound) ? solution.value : solution.bound;
+    solved->proved = solution.proved;
+    solved->ended_with = solution.ended_with;
+    solved->bound =
+        solved->sees_all && solution.proved ? solution.value : if_finite(solution.bound);
+    solved->at_least = solved->sees_all || solution.proved ? NAN : if_finite(solution.at_least);
     solved->states = solution.states;
     if (solved->json.failed || solved->text.failed) {
-        solved->value = NAN;
+        solved->value = solved->at_least = solved->bound = NAN;
+        solved->states = 0;
         return sortie_out_of_memory(error);
     }
     return done;
 }
 
+static bool before_deadline(void *deadline, const char *unit, double done, double total) {
+    (void)unit, (void)done, (void)total;
+    return sortie_seconds() < *(const double *)deadline;
+}
+
+// A mission's optimum is at least what the default planner earns, which is often quick to find.
+static void raise_lower_bound(const SortieSolving *solving, SortieSolved *solved) {
+    const double grace = 0.5; // seconds
+    double deadline = sortie_seconds() + grace;
+    SortieSetup setup = solving->setup;
+    setup.model = solving->world;
+    setup.alternative_count = 0;
+    setup.control.progress = before_deadline;
+    setup.control.context = &deadline;
+    solved->at_least = fmax(solved->at_least, 0); // by staying on the ground
+    SortieInterval flown;
+    int64_t states = 0;
+    SortieError ignored = {0};
+    SortiePlanner *planner = sortie_planner_create(&setup, NULL, &ignored);
+    if (planner && sortie_evaluate(solving->world, planner, &flown, &states, &ignored)) {
+        solved->at_least = fmax(solved->at_least, flown.mean);
+    }
+    sortie_planner_free(planner);
+    sortie_error_clear(&ignored);
+}
+
 bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieError *error) {
-    *solved = (SortieSolved){.value = NAN, .bound = NAN, .replicated = {NAN, NAN, NAN, NAN}};
+    *solved = (SortieSolved){
+        .value = NAN, .at_least = NAN, .bound = NAN, .replicated = {NAN, NAN, NAN, NAN}};
     if (solving->planner && solving->method) {
         return sortie_fail(error, SORTIE_BAD_INPUT,
                            "a method finds the optimum and a planner has its own value; give "
@@ -74,9 +112,16 @@ bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieErro
         solved->value = solved->replicated.mean;
         sortie_text_printf(&solved->full_spec, "%s", planner ? planner->full_spec : "");
         done = done && (!solved->full_spec.failed || sortie_out_of_memory(error));
+        solved->proved = done;
         sortie_planner_free(planner);
     } else {
         done = apply_method(solving, solved, error);
+    }
+    solved->unfinished = !done && (error->status == SORTIE_INTERRUPTED || solved->states > 0 ||
+                                   !isnan(solved->bound));
+    if (solved->unfinished && solved->method && !solved->proved &&
+        solving->detail != SORTIE_VALUE_ONLY && sortie_mission_of(solving->world)) {
+        raise_lower_bound(solving, solved);
     }
     solved->seconds = sortie_seconds() - began;
     return done;
@@ -88,9 +133,16 @@ void sortie_solved_free(SortieSolved *solved) {
     sortie_text_free(&solved->text);
 }
 
-static bool proved(const SortieSolved *solved) {
-    return isnan(solved->bound) ||
-           fabs(solved->bound - solved->value) <= 1e-9 * fabs(solved->bound);
+bool sortie_solved_range(SortieText *out, const SortieSolved *solved) {
+    bool below = !isnan(solved->at_least);
+    bool above = !isnan(solved->bound);
+    if (below) {
+        sortie_text_printf(out, "%s %.11g", above ? "from" : "at least", solved->at_least);
+    }
+    if (above) {
+        sortie_text_printf(out, "%s %.11g", below ? " to" : "at most", solved->bound);
+    }
+    return below || above;
 }
 
 void sortie_solved_json(SortieWriter *out, const SortieSolving *solving,
@@ -101,7 +153,17 @@ void sortie_solved_json(SortieWriter *out, const SortieSolving *solving,
     if (!solved->method) {
         sortie_write_string(out, "spec", sortie_text_string(&solved->full_spec));
     }
+    if (solved->ended_with) {
+        sortie_write_string(out, "ended_with", solved->ended_with);
+    }
+    sortie_write_bool(out, "finished", !solved->unfinished);
+    if (solved->method) {
+        sortie_write_bool(out, "proved", solved->proved && !solved->sees_all);
+    }
     sortie_write_number(out, "value", solved->value);
+    if (!isnan(solved->at_least)) {
+        sortie_write_number(out, "at_least", solved->at_least);
+    }
     if (!isnan(solved->replicated.low)) {
         sortie_write_number(out, "stderr", solved->replicated.standard_error);
         sortie_write_interval(out, "ci95", solved->replicated.low, solved->replicated.high);
@@ -117,6 +179,39 @@ void sortie_solved_json(SortieWriter *out, const SortieSolving *solving,
     sortie_text_append(out->text, sortie_text_string(&solved->json), solved->json.length);
 }
 
+static const char *remark_on_value(const SortieSolved *solved) {
+    if (!solved->proved) {
+        return solved->unfinished ? " (so far)" : " (not known to be the optimum)";
+    }
+    return solved->sees_all ? " (an upper bound: it sees what has `known: false`)" : "";
+}
+
+static void add_findings(SortieTable *table, const SortieSolved *solved) {
+    if (solved->unfinished) {
+        sortie_table_cell(table, "status");
+        sortie_table_cell(table, "unfinished");
+        sortie_table_end_row(table);
+    }
+    sortie_table_cell(table, "value");
+    if (isnan(solved->value)) {
+        sortie_table_cell(table, "not known");
+    } else {
+        sortie_table_cell(table, "%.11g%s", solved->value, remark_on_value(solved));
+    }
+    sortie_table_end_row(table);
+    SortieText range = {0};
+    if (!solved->proved && sortie_solved_range(&range, solved)) {
+        sortie_table_cell(table, "bound");
+        sortie_table_cell(table, "the optimum is %s", sortie_text_string(&range));
+        sortie_table_end_row(table);
+    } else if (solved->proved && !isnan(solved->bound) && !solved->sees_all) {
+        sortie_table_cell(table, "bound");
+        sortie_table_cell(table, "%.11g (proved best)", solved->bound);
+        sortie_table_end_row(table);
+    }
+    sortie_text_free(&range);
+}
+
 void sortie_solved_text(SortieText *out, const SortieSolving *solving, const SortieSolved *solved) {
     SortieTable table = {0};
     if (*solving->world->name) {
@@ -125,26 +220,20 @@ void sortie_solved_text(SortieText *out, const SortieSolving *solving, const Sor
         sortie_table_end_row(&table);
     }
     sortie_table_cell(&table, "%s", solved->method ? "method" : "planner");
-    sortie_table_cell(&table, "%s", solved->method ? solved->method : solving->planner);
+    sortie_table_cell(&table, "%s%s%s", solved->method ? solved->method : solving->planner,
+                      solved->ended_with ? ", which ended with " : "",
+                      solved->ended_with ? solved->ended_with : "");
     sortie_table_end_row(&table);
     if (!solved->method) {
         sortie_table_cell(&table, "spec");
         sortie_table_cell(&table, "%s", sortie_text_string(&solved->full_spec));
         sortie_table_end_row(&table);
     }
-    sortie_table_cell(&table, "value");
-    sortie_table_cell(&table, "%.11g%s", solved->value,
-                      solved->sees_all ? " (an upper bound: it sees what has `known: false`)" : "");
-    sortie_table_end_row(&table);
+    add_findings(&table, solved);
     if (!isnan(solved->replicated.low)) {
         sortie_table_cell(&table, "interval");
         sortie_table_cell(&table, "%.6g to %.6g (95%%, over the planner's draws)",
                           solved->replicated.low, solved->replicated.high);
-        sortie_table_end_row(&table);
-    }
-    if (!isnan(solved->bound) && !solved->sees_all) {
-        sortie_table_cell(&table, "bound");
-        sortie_table_cell(&table, "%.11g%s", solved->bound, proved(solved) ? " (proved best)" : "");
         sortie_table_end_row(&table);
     }
     if (solved->states > 0) {
@@ -171,7 +260,7 @@ bool sortie_optimum(const SortieModel *world, const SortieSetup *setup, bool qui
     SortieSolved solved;
     SortieError reason = {0};
     bool done = sortie_solve(&solving, &solved, &reason);
-    *value = done && proved(&solved) ? solved.value : NAN;
+    *value = done && solved.proved ? solved.value : NAN;
     bool fine =
         done || (quick && reason.status != SORTIE_INTERRUPTED) || sortie_error_move(error, &reason);
     sortie_error_clear(&reason);

@@ -19,9 +19,12 @@ typedef struct SortieSolving {
 } SortieSolving;
 
 typedef struct SortieSolved {
-    const char *method;   // NULL for a planner's value
-    double value;         // NAN if there is none
-    double bound;         // NAN, or the most that the optimum can be
+    const char *method;     // NULL for a planner's value
+    const char *ended_with; // NULL, unless the method chose among others
+    double value;           // NAN if there is none
+    double at_least, bound; // NAN, or the least and the most that the optimum can be
+    bool proved;            // `value` is the optimum, or the planner's exact return
+    bool unfinished;        // it was interrupted or ran out of room, and this is what it had
     bool sees_all;        // the value takes knowledge that no planner has, so it is an upper bound
     SortieText full_spec; // a planner's
     SortieInterval replicated; // its value, with an interval if its replicates differ
@@ -30,7 +33,7 @@ typedef struct SortieSolved {
     SortieText json, text; // the decision
 } SortieSolved;
 
-// An interrupted method may leave its best so far. Free `solved` even after a failure.
+// It fails if it is left `unfinished`. Free `solved` even after a failure.
 bool sortie_solve(const SortieSolving *solving, SortieSolved *solved, SortieError *error);
 void sortie_solved_free(SortieSolved *solved);
 
@@ -38,6 +41,9 @@ void sortie_solved_free(SortieSolved *solved);
 void sortie_solved_json(SortieWriter *out, const SortieSolving *solving,
                         const SortieSolved *solved);
 void sortie_solved_text(SortieText *out, const SortieSolving *solving, const SortieSolved *solved);
+
+// Writes what is known of the optimum, as in "from 3 to 4". False if nothing is.
+bool sortie_solved_range(SortieText *out, const SortieSolved *solved);
 
 // The world's proved optimum, or NAN, which is no failure, if its default method proves none. With
 // `quick` it is also NAN where dynamic programming would take more than seconds.

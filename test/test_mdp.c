@@ -72,9 +72,13 @@ static void brute_force(const SortieMdpTable *table, double discount, double *be
     }
 }
 
-static SortieMdpJob job_for(int scheme, SortieArena *arena, SortieError *error) {
+// Each scheme, and then elimination.
+enum { WAYS = SORTIE_MDP_BY_POLICY + 2 };
+
+static SortieMdpJob job_for(int way, SortieArena *arena, SortieError *error) {
     static const SortieControl control = {.threads = 1, .memory = 1 << 28};
-    return (SortieMdpJob){.scheme = (SortieMdpScheme)scheme,
+    return (SortieMdpJob){.scheme = way == WAYS - 1 ? SORTIE_MDP_BY_POLICY : (SortieMdpScheme)way,
+                          .eliminates = way == WAYS - 1,
                           .policy_sweeps = 5,
                           .tolerance = 1e-8,
                           .control = &control,
@@ -185,6 +189,7 @@ START_TEST(a_discount_near_one_takes_few_sweeps) {
     SortieArena arena = {0};
     SortieError error = {0};
     SortieMdpJob job = job_for(_i, &arena, &error);
+    job.eliminates = _i == SORTIE_MDP_BY_POLICY;
     ck_assert(sortie_mdp_iterate(&job, &((SortieMdp *)scenario.world)->table, 0.999999));
     ck_assert_int_lt(job.sweeps, 2000);
     ck_assert_double_eq_tol(job.values[0], solve_with(&scenario, "policy", NULL).value, 1e-6);
@@ -259,7 +264,7 @@ START_TEST(an_interrupted_method_shows_its_policy_and_a_true_bound) {
     SortieError error = {0};
     ck_assert(!sortie_solve(&solving, &solved, &error));
     ck_assert_int_eq(error.status, SORTIE_INTERRUPTED);
-    ck_assert_double_le(fabs(optimum - solved.value), solved.bound - solved.value);
+    ck_assert(solved.at_least <= optimum && optimum <= solved.bound && isnan(solved.value));
     ck_assert_ptr_nonnull(strstr(sortie_text_string(&solved.text), "service"));
     sortie_solved_free(&solved);
     sortie_error_clear(&error);
@@ -268,9 +273,9 @@ START_TEST(an_interrupted_method_shows_its_policy_and_a_true_bound) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, discounted_values_lie_within_the_proved_error, 0, 3);
-    tcase_add_loop_test(tests, undiscounted_totals_are_found_or_called_infinite, 0, 3);
-    tcase_add_loop_test(tests, average_reward_is_found_with_any_number_of_loops, 0, 3);
+    tcase_add_loop_test(tests, discounted_values_lie_within_the_proved_error, 0, WAYS);
+    tcase_add_loop_test(tests, undiscounted_totals_are_found_or_called_infinite, 0, WAYS);
+    tcase_add_loop_test(tests, average_reward_is_found_with_any_number_of_loops, 0, WAYS);
     tcase_add_test(tests, backward_induction_agrees_with_the_general_solver);
     tcase_add_test(tests, a_named_garnet_is_the_listed_one);
     tcase_add_loop_test(tests, a_discount_near_one_takes_few_sweeps, 0, 3);

@@ -5,14 +5,9 @@ static bool solve(const SortieSetup *setup, bool plain, SortieSolution *solution
                   SortieError *error) {
     SortieSolverOptions options = {.control = setup->control, .plain = plain};
     SortieSolver *solver = sortie_solver_create(setup->model, &options, error);
-    double value;
-    bool solved = solver && sortie_solver_value(solver, NULL, &value, error);
-    if (solved) {
-        solution->value = value;
-        solution->states = sortie_solver_states(solver);
-        solved = (!solution->json && !solution->text) ||
-                 sortie_exact_describe(solver, setup, solution, error);
-    }
+    bool solved = solver && sortie_exact_solve(solver, solution, error) &&
+                  ((!solution->json && !solution->text) ||
+                   sortie_exact_describe(solver, setup, solution, error));
     sortie_solver_free(solver);
     return solved;
 }

@@ -151,7 +151,9 @@ static bool write_likeliest(Tour *tour, SortieSolution *solution) {
     }
     SortieText unwanted = {0};
     SortieText *text = solution->text ? solution->text : &unwanted;
-    sortie_text_printf(text, "The optimal orders, if each draw goes its likeliest way:\n");
+    sortie_text_printf(text, "The %s, if each draw goes its likeliest way:\n",
+                       tour->model->conceals ? "orders of a solver that sees all"
+                                             : "optimal orders");
     sortie_table_finish(&table, text);
     sortie_text_free(&unwanted);
     return listed;

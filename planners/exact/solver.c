@@ -1,4 +1,5 @@
 // Sets a solver up, and shares each question out among threads.
+#include "planners/exact/policy.h"
 #include "planners/exact/walk.h"
 
 #include <math.h>
@@ -126,7 +127,7 @@ static void work(void *context, int32_t worker) {
 }
 
 static bool ask(SortieSolver *solver, const void *state, int32_t *orders, double *value,
-                SortieError *error) {
+                SortieSolution *bounds, SortieError *error) {
     Question question = {.solver = solver, .state = state, .given = orders, .error = error};
     SortieWalk *walk = borrow_walk(&question);
     if (!walk) {
@@ -142,18 +143,33 @@ static bool ask(SortieSolver *solver, const void *state, int32_t *orders, double
     if (!question.failed) {
         *value = sortie_walk_answer(walk, orders);
     }
+    if (bounds) {
+        bounds->at_least = walk->lower;
+        bounds->bound = walk->upper;
+    }
     return_walk(&question, walk);
     return !question.failed;
 }
 
 bool sortie_solver_value(SortieSolver *solver, const void *state, double *value,
                          SortieError *error) {
-    return ask(solver, state, NULL, value, error);
+    return ask(solver, state, NULL, value, NULL, error);
 }
 
 bool sortie_solver_orders(SortieSolver *solver, const void *state, int32_t *orders, double *value,
                           SortieError *error) {
-    return ask(solver, state, orders, value, error);
+    return ask(solver, state, orders, value, NULL, error);
+}
+
+bool sortie_exact_solve(SortieSolver *solver, SortieSolution *solution, SortieError *error) {
+    double value = NAN;
+    solution->proved = ask(solver, NULL, NULL, &value, solution, error);
+    solution->states = solver->states;
+    if (solution->proved) {
+        solution->value = value;
+        solution->bound = NAN;
+    }
+    return solution->proved;
 }
 
 int64_t sortie_solver_states(const SortieSolver *solver) {

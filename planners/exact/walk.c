@@ -124,6 +124,11 @@ static bool begin_wave(SortieWalk *walk) {
            beats(sortie_walk_candidates(walk)[end].value, frame->best)) {
         end++;
     }
+    if (frame->parent == 0) {
+        double best = first > 0 ? frame->best : -INFINITY;
+        walk->lower = best + walk->offset;
+        walk->upper = fmax(best, sortie_walk_candidates(walk)[first].value) + walk->offset;
+    }
     frame->wave = first;
     frame->wave_end = end;
     frame->cursor = frame->branches;
@@ -234,6 +239,8 @@ bool sortie_walk_begin(SortieWalk *walk, const void *state, const int32_t *given
     walk->open_work = 0;
     walk->given = given;
     walk->offset = 0;
+    walk->lower = -INFINITY;
+    walk->upper = INFINITY;
     memset(walk->next, 0, solver->node_size);
     if (state) {
         memcpy(walk->next, state, solver->model->state_size);

@@ -78,6 +78,7 @@ typedef struct SortieWalk {
     size_t top;           // the frame in hand, or 0 when the question is answered
     const int32_t *given; // the orders that the question fixes, or NULL
     double offset;        // from merging the question's state
+    double lower, upper;  // bounds on the answer, so far
 
     int64_t states, work; // solved, and not yet added to the solver's
     int64_t open_work;    // of the frames on the stack

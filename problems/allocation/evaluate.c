@@ -184,10 +184,12 @@ double sortie_allocator_evaluate(SortieAllocator *solver, const int32_t *first, 
         expectation->left -= first[i];
     }
     *doubt = 0;
+    solver->sampled = false;
     if (expectation->left == 0 || expectation->left >= solver->rungs) {
         return value + (expectation->left > 0 ? gain_above(solver, 0) : 0);
     }
     if (!sortie_allocator_is_small(solver)) {
+        solver->sampled = true;
         return value + sample_rungs(solver, doubt);
     }
     memset(expectation->counts, 0, (size_t)expectation->left * sizeof(double));

@@ -84,5 +84,6 @@ bool sortie_allocator_enumerate(SortieAllocator *solver, double budget) {
         }
     }
     solver->bound = solver->value;
+    solver->enumerated = true;
     return true;
 }

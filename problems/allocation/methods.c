@@ -38,6 +38,10 @@ static bool run(SortieAllocator *solver, const SortieSetup *setup, const Setting
     return way != SAMPLED || sortie_allocator_sample(solver, settings->samples);
 }
 
+static bool is_proved(const SortieAllocator *solver) {
+    return !solver->sampled && solver->value >= solver->bound * (1 - 1e-12);
+}
+
 static void show(const SortieAllocator *solver, SortieSolution *solution) {
     const SortieAllocation *problem = solver->problem;
     int32_t held = problem->resources;
@@ -61,7 +65,7 @@ static void show(const SortieAllocator *solver, SortieSolution *solution) {
     if (!solution->text) {
         return;
     }
-    if (solver->doubt > 0) {
+    if (solver->sampled) {
         sortie_text_printf(solution->text, "The value is sampled, with a stderr of %.3g.\n",
                            solver->doubt);
     }
@@ -86,8 +90,11 @@ static bool solve(const SortieSetup *setup, const void *settings, Way way, Sorti
     SortieAllocator solver = {.arena = &arena, .error = error};
     bool solved = run(&solver, setup, settings, way);
     if (solver.first) {
-        solution->value = solver.value;
-        solution->bound = fmax(solver.bound, solver.value);
+        solution->proved = is_proved(&solver);
+        solution->value = solver.sampled ? fmin(solver.value, solver.bound) : solver.value;
+        solution->at_least = solver.sampled ? NAN : solver.value;
+        solution->bound = solution->proved ? solver.value : solver.bound;
+        solution->ended_with = way != AUTO ? NULL : solver.enumerated ? "exact" : "relaxed";
         solution->states = solver.problem->count;
         show(&solver, solution);
     }
@@ -149,6 +156,11 @@ SORTIE_PROBLEM_WAY(incremental, INCREMENTAL)
 SORTIE_PROBLEM_WAY(sampled, SAMPLED)
 SORTIE_PROBLEM_WAY(relaxed, RELAXED)
 
+static bool create_optimal(SortiePlanner *planner, SortieError *error) {
+    return create_auto(planner, error) &&
+           (is_proved(planner->shared) || sortie_problem_refuse_optimal(error));
+}
+
 static const SortieOption sampling[] = {
     {"samples", SORTIE_INTEGER, offsetof(Settings, samples), "100",
      "outcomes of the first stage to judge each resource on", .min = 1, .max = 1e6},
@@ -157,21 +169,24 @@ static const SortieOption sampling[] = {
 
 #define PART(name, summary, options)                                                               \
     { name, summary, "allocation", options, sizeof(Settings) }
-#define AUTO_PART(name) PART(name, "exact if that is quick, and otherwise relaxed", NULL)
+#define AUTO_PART PART("auto", "exact if that is quick, and otherwise relaxed", NULL)
+#define OPTIMAL_PART PART("optimal", "as auto, but fails unless that proves the optimum", NULL)
 #define EXACT_PART PART("exact", "the best first stage over all outcomes", NULL)
 #define INCREMENTAL_PART PART("incremental", "adds one resource at a time to the first stage", NULL)
 #define SAMPLED_PART PART("sampled", "as incremental, on sampled outcomes", sampling)
 #define RELAXED_PART PART("relaxed", "prices resources so that the limit holds on average", NULL)
 
-const SortieMethod sortie_method_allocation_auto = {AUTO_PART("auto"), true, solve_auto};
+const SortieMethod sortie_method_allocation_auto = {AUTO_PART, true, solve_auto};
 const SortieMethod sortie_method_allocation_exact = {EXACT_PART, false, solve_exact};
 const SortieMethod sortie_method_allocation_incremental = {INCREMENTAL_PART, false,
                                                            solve_incremental};
 const SortieMethod sortie_method_allocation_sampled = {SAMPLED_PART, false, solve_sampled};
 const SortieMethod sortie_method_allocation_relaxed = {RELAXED_PART, false, solve_relaxed};
 
-const SortiePlannerType sortie_planner_allocation_optimal = {
-    AUTO_PART("optimal"), .create = create_auto, .decide = decide};
+const SortiePlannerType sortie_planner_allocation_auto = {AUTO_PART, .create = create_auto,
+                                                          .decide = decide};
+const SortiePlannerType sortie_planner_allocation_optimal = {OPTIMAL_PART, .create = create_optimal,
+                                                             .decide = decide};
 const SortiePlannerType sortie_planner_allocation_exact = {EXACT_PART, .create = create_exact,
                                                            .decide = decide};
 const SortiePlannerType sortie_planner_allocation_incremental = {

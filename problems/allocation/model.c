@@ -47,6 +47,7 @@ static SortieModel *load(SortieReader *reader, const cJSON *root, const SortieMo
                                                   (size_t)list.count * sizeof(int32_t));
     model->tallies = tallies;
     model->tally_count = SORTIE_COUNT(tallies);
+    model->default_planner = "auto";
     return sortie_problem_finish(model, reader);
 }
 

@@ -24,10 +24,12 @@ typedef struct SortieAllocator {
     double *open; // per task: the chance that the first stage leaves it open
     struct SortieExpectation *expectation;
 
-    int32_t *first; // per task: its resources in the first stage
-    double value;   // of that first stage
-    double doubt;   // the standard error of `value`; 0 if it is exact
-    double price;   // the relaxed problem's, on top of the cost
+    int32_t *first;  // per task: its resources in the first stage
+    double value;    // of that first stage
+    double doubt;    // the standard error of `value`
+    bool sampled;    // or else `value` is exact
+    bool enumerated; // every first stage that could be better has been tried
+    double price;    // the relaxed problem's, on top of the cost
     double bound;
 } SortieAllocator;
 

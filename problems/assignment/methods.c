@@ -8,6 +8,10 @@ typedef struct Settings {
     double effort;
 } Settings;
 
+static bool is_proved(const SortieAssigner *solver) {
+    return solver->floor >= solver->surviving;
+}
+
 static void show_json(const SortieAssigner *solver, SortieSolution *solution) {
     const SortieAssignment *problem = solver->problem;
     SortieWriter *json = solution->json;
@@ -28,9 +32,9 @@ static void show_text(const SortieAssigner *solver, SortieSolution *solution) {
     const SortieAssignment *problem = solver->problem;
     sortie_text_printf(solution->text, "The surviving value is %.6f", solver->surviving);
     sortie_text_printf(solution->text,
-                       solver->floor < solver->surviving ? "; none can be below %.6f.\n\n"
-                                                         : ", which is proved the least.\n\n",
-                       solver->floor);
+                       is_proved(solver) ? ", which is proved the least.\n\n"
+                                         : "; none can be below %.6f.\n\n",
+                       floor(solver->floor * 1e6) / 1e6);
     sortie_assignment_surviving(problem, solver->best, solver->after);
     SortieTable table = {.align = "lrrl"};
     SortieText weapons = {0};
@@ -72,6 +76,8 @@ static bool solve(const SortieSetup *setup, const void *settings, SortieAssigner
     if (solver.best) {
         solution->value = solver.problem->total - solver.surviving;
         solution->bound = solver.problem->total - solver.floor;
+        solution->at_least = solution->value;
+        solution->proved = is_proved(&solver);
         solution->states = 1;
         if (solution->json) {
             show_json(&solver, solution);
@@ -89,6 +95,13 @@ static bool create(SortiePlanner *planner, SortieAssignerReach reach, SortieErro
     bool solved = sortie_assigner_solve(&solver, reach);
     planner->shared = solver.best;
     return solved;
+}
+
+static bool create_optimal(SortiePlanner *planner, SortieError *error) {
+    SortieAssigner solver = assigner(&planner->setup, planner->settings, &planner->arena, error);
+    bool solved = sortie_assigner_solve(&solver, SORTIE_ASSIGN_BRANCH);
+    planner->shared = solver.best;
+    return solved && (is_proved(&solver) || sortie_problem_refuse_optimal(error));
 }
 
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {
@@ -118,15 +131,18 @@ static const SortieOption unlimited[] = {
 #define GREEDY PART("greedy", "places one weapon at a time, for the most marginal return", limited)
 #define SEARCH PART("search", "local search with long chains of exchanges", limited)
 #define EXACT PART("exact", "branch and bound, until the optimum is proved", unlimited)
-#define AUTO(name) PART(name, "search, then branch and bound while the effort lasts", limited)
+#define AUTO PART("auto", "search, then branch and bound while the effort lasts", limited)
+#define OPTIMAL PART("optimal", "as auto, but fails unless that proves the optimum", limited)
 
-const SortieMethod sortie_method_assignment_auto = {AUTO("auto"), true, solve_branch};
+const SortieMethod sortie_method_assignment_auto = {AUTO, true, solve_branch};
 const SortieMethod sortie_method_assignment_exact = {EXACT, false, solve_branch};
 const SortieMethod sortie_method_assignment_greedy = {GREEDY, false, solve_greedy};
 const SortieMethod sortie_method_assignment_search = {SEARCH, false, solve_search};
 
-const SortiePlannerType sortie_planner_assignment_optimal = {
-    AUTO("optimal"), .create = create_branch, .decide = decide};
+const SortiePlannerType sortie_planner_assignment_auto = {AUTO, .create = create_branch,
+                                                          .decide = decide};
+const SortiePlannerType sortie_planner_assignment_optimal = {OPTIMAL, .create = create_optimal,
+                                                             .decide = decide};
 const SortiePlannerType sortie_planner_assignment_exact = {EXACT, .create = create_branch,
                                                            .decide = decide};
 const SortiePlannerType sortie_planner_assignment_greedy = {GREEDY, .create = create_greedy,

@@ -109,6 +109,7 @@ static SortieModel *load(SortieReader *reader, const cJSON *root, const SortieMo
     problem->model.horizon = 1;
     problem->model.state_size = sizeof(SortieClock);
     problem->model.scratch_size = (size_t)problem->targets * sizeof(SortieVolley);
+    problem->model.default_planner = "auto";
     return sortie_problem_finish(&problem->model, reader);
 }
 

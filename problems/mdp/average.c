@@ -52,6 +52,41 @@ static double *confine(const SortieMdpTable *table, const SortieMdpLoops *loops,
     return reward;
 }
 
+static bool are_settled(const SortieMdpLoops *loops, const SortieMdpGains *gains, bool sign_only,
+                        double tolerance) {
+    bool settled = true;
+    for (int32_t loop = 0; loop < loops->count; loop++) {
+        double spread = gains->high[loop] - gains->low[loop];
+        bool has_sign = fmax(gains->low[loop], -gains->high[loop]) > gains->rounding;
+        settled &= spread <= gains->rounding || (sign_only ? has_sign : spread <= tolerance);
+    }
+    return settled;
+}
+
+// Sweeps from the relative values of elimination give Odoni's bounds, and smooth out its rounding.
+// Each gain then gets the tighter of those and elimination's own.
+static bool finish_directly(SortieMdpJob *job, const SortieMdpTable *confined,
+                            const SortieMdpLoops *loops, SortieMdpValues *values, bool sign_only,
+                            SortieMdpGains *gains) {
+    enum { MOST_SWEEPS = 64 };
+    bool going = true;
+    for (int sweep = 0; going && sweep < MOST_SWEEPS; sweep++) {
+        sortie_mdp_sweep(confined, values, SORTIE_MDP_TOGETHER, NULL);
+        bound_gains(confined, loops, values, gains);
+        going = sortie_mdp_continue(job, confined);
+        if (are_settled(loops, gains, sign_only, job->tolerance)) {
+            break;
+        }
+    }
+    double rounding = sortie_mdp_rounding(confined, values);
+    for (int32_t loop = 0; loop < loops->count; loop++) {
+        gains->low[loop] = fmax(gains->low[loop] - rounding, gains->earned[loop]);
+        gains->high[loop] = fmin(gains->high[loop] + rounding, gains->most[loop]);
+    }
+    gains->rounding = 0;
+    return going;
+}
+
 bool sortie_mdp_gains(SortieMdpJob *job, const SortieMdpTable *table, const SortieMdpLoops *loops,
                       bool sign_only, SortieMdpGains *gains) {
     SortieArena *arena = job->arena;
@@ -65,26 +100,32 @@ bool sortie_mdp_gains(SortieMdpJob *job, const SortieMdpTable *table, const Sort
     *gains = (SortieMdpGains){
         .low = sortie_arena_alloc(arena, (size_t)loops->count, sizeof(double)),
         .high = sortie_arena_alloc(arena, (size_t)loops->count, sizeof(double)),
+        .earned = sortie_arena_alloc(arena, (size_t)loops->count, sizeof(double)),
+        .most = sortie_arena_alloc(arena, (size_t)loops->count, sizeof(double)),
         .policy = sortie_arena_alloc(arena, states, sizeof(int32_t)),
     };
     if (arena->failed) {
         return sortie_out_of_memory(job->error);
     }
-    for (bool settled = false; !settled;) {
+    while (true) {
         sortie_mdp_sweep(&confined, &values, SORTIE_MDP_TOGETHER, gains->policy);
         bound_gains(table, loops, &values, gains);
-        settled = true;
-        for (int32_t loop = 0; loop < loops->count; loop++) {
-            double spread = gains->high[loop] - gains->low[loop];
-            bool has_sign = fmax(gains->low[loop], -gains->high[loop]) > gains->rounding;
-            settled &=
-                spread <= gains->rounding || (sign_only ? has_sign : spread <= job->tolerance);
-        }
-        if (!sortie_mdp_continue(job)) {
+        if (!sortie_mdp_continue(job, table)) {
             return false;
         }
+        if (are_settled(loops, gains, sign_only, job->tolerance)) {
+            return true;
+        }
+        SortieMdpAttempt attempt =
+            sortie_mdp_is_due(job, table)
+                ? sortie_mdp_gains_directly(job, &confined, loops, job->tolerance / 8, gains,
+                                            values.now)
+                : SORTIE_MDP_TOO_COSTLY;
+        if (attempt != SORTIE_MDP_TOO_COSTLY) {
+            return attempt == SORTIE_MDP_SOLVED &&
+                   finish_directly(job, &confined, loops, &values, sign_only, gains);
+        }
     }
-    return true;
 }
 
 static double gain_at(const SortieMdpLoops *loops, const SortieMdpGains *gains, int32_t state) {
@@ -170,6 +211,7 @@ bool sortie_mdp_average(SortieMdpJob *job, const SortieMdpTable *table) {
     bool solved = one_ending ? !job->arena->failed && head_for_loop(job, &graph, &loops, &gains)
                              : settled && choose_loops(job, table, &loops, &gains);
     job->tolerance *= 2;
+    job->errors = NULL;
     double spread = 0;
     for (int32_t loop = 0; job->values && loop < loops.count; loop++) {
         spread = fmax(spread, gains.high[loop] - gains.low[loop]);

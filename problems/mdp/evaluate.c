@@ -68,9 +68,8 @@ bool sortie_mdp_evaluate(const SortieModel *world, const SortiePlanner *planner,
                                                    : "its orders depend on more than the state");
     }
     SortieArena arena = {0};
-    SortieMdpJob job = {.scheme = mdp->table.states <= SORTIE_MDP_MAX_ELIMINATED
-                                      ? SORTIE_MDP_BY_POLICY
-                                      : SORTIE_MDP_BY_VALUE,
+    SortieMdpJob job = {.scheme = SORTIE_MDP_BY_VALUE,
+                        .eliminates = true,
                         .tolerance = 1e-9,
                         .control = &planner->setup.control,
                         .arena = &arena,
@@ -78,6 +77,13 @@ bool sortie_mdp_evaluate(const SortieModel *world, const SortiePlanner *planner,
     SortieMdpTable chain;
     bool solved = build_chain(&chain, &mdp->table, planner, &job) &&
                   sortie_mdp_solve(&job, mdp, &chain, false);
+    if (solved && job.values && !sortie_mdp_is_proved(&job, mdp)) {
+        solved =
+            sortie_fail(error, SORTIE_FAILED,
+                        "rounding keeps the return of %s from being exact: it is %.9g, give or "
+                        "take %.2g",
+                        planner->spec, job.values[mdp->start], job.proved);
+    }
     *value = solved && job.values ? job.values[mdp->start] : NAN;
     sortie_arena_free(&arena);
     return solved;

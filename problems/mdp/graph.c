@@ -169,6 +169,21 @@ static bool drop_leaving_rows(const SortieMdpGraph *graph, SortieMdpLoops *loops
     return dropped;
 }
 
+static bool stays_put(const SortieMdpGraph *graph, int32_t row) {
+    const SortieMdpTable *table = graph->table;
+    bool stays = true;
+    for (int32_t at = table->first_entry[row]; at < table->first_entry[row + 1]; at++) {
+        stays &= table->to[at] == graph->owner[row];
+    }
+    return stays;
+}
+
+static bool may_repeat(const SortieMdpTable *table, bool free_only, int32_t row) {
+    return sortie_mdp_width(table, row) > 0 && (!free_only || table->reward[row] == 0);
+}
+
+// Rows that stay put are added last. They join no states, and would make a chain come apart by one
+// state a search.
 bool sortie_mdp_loops(const SortieMdpGraph *graph, bool free_only, SortieMdpLoops *loops,
                       SortieArena *arena) {
     const SortieMdpTable *table = graph->table;
@@ -180,8 +195,7 @@ bool sortie_mdp_loops(const SortieMdpGraph *graph, bool free_only, SortieMdpLoop
         return false;
     }
     for (int32_t row = 0; row < table->rows; row++) {
-        loops->inside[row] =
-            sortie_mdp_width(table, row) > 0 && (!free_only || table->reward[row] == 0);
+        loops->inside[row] = may_repeat(table, free_only, row) && !stays_put(graph, row);
         alive[graph->owner[row]] = true;
     }
     do {
@@ -196,5 +210,12 @@ bool sortie_mdp_loops(const SortieMdpGraph *graph, bool free_only, SortieMdpLoop
             }
         }
     } while (drop_leaving_rows(graph, loops));
+    for (int32_t row = 0; row < table->rows; row++) {
+        if (may_repeat(table, free_only, row) && stays_put(graph, row)) {
+            int32_t *loop = &loops->of[graph->owner[row]];
+            *loop = *loop < 0 ? loops->count++ : *loop;
+            loops->inside[row] = true;
+        }
+    }
     return true;
 }

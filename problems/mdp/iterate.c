@@ -1,13 +1,15 @@
 // Value, policy and modified policy iteration: one loop, which ends on a proved error bound.
 #include "problems/mdp/solve.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 enum {
     FIRST_SPELL = 4,
     MAX_POLICY_SWEEPS = 10000, // a poor policy can take for ever to end
-    PATIENCE = 50,             // rounds without progress before plain sweeps take over
+    TIGHTENING_SWEEPS = 256,
+    PATIENCE = 50, // rounds without progress before plain sweeps take over
 };
 
 typedef struct Iteration {
@@ -15,9 +17,11 @@ typedef struct Iteration {
     const SortieMdpTable *table;
     SortieMdpValues values;
     SortieMdpTable chain; // the rows of the current policy, side by side
+    int32_t *greedy;      // per state: the best row of the last sweep
     int32_t *held;        // per state: the row that the chain has
-    double *equations;    // NULL if there are too many states to eliminate
     double *centre;       // undiscounted: the values that are being proved
+    bool eliminated;      // so the job has its results, and any more sweeps only tighten the bound
+    int64_t last_sweep;
 } Iteration;
 
 // With a discount, a change that all states share can be extrapolated, so only the spread counts.
@@ -77,33 +81,22 @@ static bool has_no_terminal(const SortieMdpTable *chain) {
     return chain->rows == chain->states;
 }
 
-// Where nothing ends, a part that all values share can go into the bonus, and out of the rounding.
-static void recentre(Iteration *it) {
-    SortieMdpValues *values = &it->values;
-    if (values->discount < 1 && has_no_terminal(&it->chain)) {
-        double shared = values->now[0];
-        values->bonus -= shared * (1 - values->discount);
-        for (int32_t state = 0; state < it->chain.states; state++) {
-            values->now[state] -= shared;
-        }
-    }
+static bool must_pause(const Iteration *it) {
+    return it->eliminated ? it->job->sweeps >= it->last_sweep
+                          : sortie_mdp_is_due(it->job, it->table);
 }
 
 static bool follow_policy(Iteration *it, double goal) {
     SortieMdpJob *job = it->job;
     double changed = gather_policy(it);
-    if (it->equations && sortie_mdp_eliminate(&it->chain, &it->values, it->equations)) {
-        recentre(it);
-        return true;
-    }
     bool modified = job->scheme == SORTIE_MDP_BY_MODIFIED;
     // The more the policy is still changing, the less this one is worth knowing well.
     double enough = fmax(goal / 2, modified ? residual(&it->values) * fmin(changed, 0.1) : 0);
     SortieMdpPass pass = has_no_terminal(&it->chain) ? SORTIE_MDP_NO_CHOICE : SORTIE_MDP_TOGETHER;
     for (int64_t left = modified ? job->policy_sweeps : MAX_POLICY_SWEEPS;
-         left > 0 && residual(&it->values) > enough; left--) {
+         left > 0 && residual(&it->values) > enough && !must_pause(it); left--) {
         sortie_mdp_sweep(&it->chain, &it->values, pass, NULL);
-        if (!sortie_mdp_continue(job)) {
+        if (!sortie_mdp_continue(job, &it->chain)) {
             return false;
         }
     }
@@ -114,7 +107,7 @@ static bool sweep_in_place(Iteration *it, int64_t sweeps) {
     for (int64_t i = 0; i < sweeps; i++) {
         sortie_mdp_sweep(it->table, &it->values,
                          i % 2 ? SORTIE_MDP_IN_PLACE_UP : SORTIE_MDP_IN_PLACE_DOWN, NULL);
-        if (!sortie_mdp_continue(it->job)) {
+        if (!sortie_mdp_continue(it->job, it->table)) {
             return false;
         }
     }
@@ -130,7 +123,8 @@ static double distance_from_centre(const Iteration *it) {
 }
 
 // Iterates until the residual is within `goal` or rounding, or the values have strayed further than
-// `leash` from the centre. Even when interrupted, it ends on a sweep that sets the policy.
+// `leash` from the centre, or elimination has solved the table. Even when interrupted, it ends on a
+// sweep that sets the policy.
 static bool settle(Iteration *it, double goal, double leash) {
     SortieMdpJob *job = it->job;
     double lowest = INFINITY;
@@ -142,11 +136,20 @@ static bool settle(Iteration *it, double goal, double leash) {
         sortie_mdp_sweep(it->table, &it->values, SORTIE_MDP_TOGETHER, job->policy);
         double now = residual(&it->values);
         double enough = fmax(goal, sortie_mdp_rounding(it->table, &it->values));
-        if (!going || !sortie_mdp_continue(job)) {
+        if (!going || !sortie_mdp_continue(job, it->table)) {
             return false;
         }
         if (now <= enough || (leash < INFINITY && distance_from_centre(it) > leash)) {
             return true;
+        }
+        if (must_pause(it)) {
+            SortieMdpAttempt attempt =
+                it->eliminated ? SORTIE_MDP_SOLVED
+                               : sortie_mdp_solve_directly(job, it->table, it->values.discount);
+            if (attempt != SORTIE_MDP_TOO_COSTLY) {
+                it->eliminated = attempt == SORTIE_MDP_SOLVED;
+                return it->eliminated;
+            }
         }
         if (it->values.discount < 1) {
             // What all states gain alike is taken off the rewards, and put back at the end.
@@ -170,19 +173,58 @@ static bool settle(Iteration *it, double goal, double leash) {
 }
 
 // MacQueen's bounds: the optimum lies between the least and the most change, extrapolated.
-static bool solve_discounted(Iteration *it) {
+static double extrapolate(Iteration *it) {
     SortieMdpValues *values = &it->values;
     double reach = values->discount / (1 - values->discount);
-    bool settled = settle(it, it->job->tolerance / (2 * reach + 1), INFINITY);
     double shift = reach * (values->least + values->most) / 2 - (reach + 1) * values->bonus;
     for (int32_t state = 0; state < it->table->states; state++) {
         if (it->job->policy[state] >= 0) {
             values->now[state] += shift;
         }
     }
-    it->job->values = values->now;
-    it->job->proved =
-        reach * residual(values) + (reach + 1) * sortie_mdp_rounding(it->table, values);
+    return reach * residual(values) + (reach + 1) * sortie_mdp_rounding(it->table, values) +
+           2 * DBL_EPSILON * fabs(shift);
+}
+
+// Sweeps from the values of elimination, which prove a tighter bound if the chain mixes quickly.
+static bool tighten(Iteration *it, double goal) {
+    SortieMdpJob *job = it->job;
+    SortieMdpValues *values = &it->values;
+    // Where nothing ends, a part that all values share can go into the bonus, and out of rounding.
+    bool ends = false;
+    for (int32_t state = 0; state < it->table->states; state++) {
+        ends |= job->policy[state] < 0;
+    }
+    double shared = ends ? 0 : job->values[0];
+    values->bonus = -shared * (1 - values->discount);
+    for (int32_t state = 0; state < it->table->states; state++) {
+        values->now[state] = job->values[state] - shared;
+    }
+    int32_t *found = job->policy;
+    job->policy = it->greedy;
+    it->last_sweep = job->sweeps + TIGHTENING_SWEEPS;
+    bool going = settle(it, goal, INFINITY);
+    double proved = extrapolate(it);
+    if (proved < job->proved) {
+        job->values = values->now;
+        job->errors = NULL;
+        job->proved = proved;
+    } else {
+        job->policy = found;
+    }
+    return going;
+}
+
+static bool solve_discounted(Iteration *it) {
+    SortieMdpJob *job = it->job;
+    double discount = it->values.discount;
+    double goal = job->tolerance / (2 * (discount / (1 - discount)) + 1);
+    bool settled = settle(it, goal, INFINITY);
+    if (it->eliminated) {
+        return job->proved <= job->tolerance || tighten(it, goal);
+    }
+    job->proved = extrapolate(it);
+    job->values = it->values.now;
     return settled;
 }
 
@@ -193,7 +235,7 @@ static bool bracket(Iteration *it, double nudge, double leash, double *width) {
     size_t bytes = (size_t)it->table->states * sizeof(double);
     bool going = true;
     *width = 0;
-    for (int side = 1; side >= -1 && going && *width <= leash; side -= 2) {
+    for (int side = 1; side >= -1 && going && !it->eliminated && *width <= leash; side -= 2) {
         it->values.bonus = 2 * side * nudge;
         going = settle(it, nudge, leash);
         *width = fmax(*width, distance_from_centre(it));
@@ -213,13 +255,14 @@ static bool solve_undiscounted(Iteration *it) {
         nudge /= 16;
         bool going = settle(it, nudge, INFINITY);
         memcpy(it->centre, it->values.now, (size_t)it->table->states * sizeof(double));
-        if (!going || leash > job->tolerance + it->values.largest) {
+        if (!going || it->eliminated || leash > job->tolerance + it->values.largest) {
             return going;
         }
         double finest = 2 * sortie_mdp_rounding(it->table, &it->values);
         double width = 0;
-        if (!bracket(it, fmax(nudge, finest), leash, &width)) {
-            return false;
+        going = bracket(it, fmax(nudge, finest), leash, &width);
+        if (!going || it->eliminated) {
+            return going;
         }
         if (width <= leash) {
             job->proved = width;
@@ -246,14 +289,11 @@ bool sortie_mdp_iterate(SortieMdpJob *job, const SortieMdpTable *table, double d
                    .threads = job->control->threads},
         .centre = sortie_arena_alloc(job->arena, discount < 1 ? 0 : states, sizeof(double)),
     };
-    job->policy = sortie_arena_alloc(job->arena, states, sizeof(int32_t));
+    job->policy = it.greedy = sortie_arena_alloc(job->arena, states, sizeof(int32_t));
     if (job->scheme != SORTIE_MDP_BY_VALUE) {
         it.held = sortie_arena_alloc(job->arena, states, sizeof(int32_t));
         sortie_mdp_reserve(&it.chain, table->states, states, most_policy_entries(table),
                            job->arena);
-    }
-    if (job->scheme == SORTIE_MDP_BY_POLICY && states <= SORTIE_MDP_MAX_ELIMINATED) {
-        it.equations = sortie_arena_alloc(job->arena, states * (states + 2), sizeof(double));
     }
     if (job->arena->failed) {
         return sortie_out_of_memory(job->error);

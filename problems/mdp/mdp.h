@@ -65,8 +65,14 @@ void sortie_mdp_action_name(const SortieMdp *mdp, int32_t state, int32_t row, So
 bool sortie_mdp_solve(SortieMdpJob *job, const SortieMdp *mdp, const SortieMdpTable *table,
                       bool every_tick);
 
-// The scheme that is likely to be fastest.
+// The scheme whose sweeps are likely to be fastest.
 SortieMdpScheme sortie_mdp_best_scheme(const SortieMdp *mdp);
+
+// For a job that has values: the least and the most that the optimum from the start can be, and
+// whether its value is so near that it counts as the optimum.
+void sortie_mdp_bound_start(const SortieMdpJob *job, const SortieMdp *mdp, double *lower,
+                            double *upper);
+bool sortie_mdp_is_proved(const SortieMdpJob *job, const SortieMdp *mdp);
 
 bool sortie_mdp_evaluate(const SortieModel *world, const struct SortiePlanner *planner,
                          double *value, SortieError *error);

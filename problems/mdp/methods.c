@@ -35,11 +35,19 @@ static bool run(SortieMdpJob *job, const SortieSetup *setup, const Settings *set
                   : way == POLICY   ? SORTIE_MDP_BY_POLICY
                   : way == MODIFIED ? SORTIE_MDP_BY_MODIFIED
                                     : sortie_mdp_best_scheme(mdp);
+    job->eliminates = way == AUTO || way == POLICY;
     job->policy_sweeps = settings->sweeps;
     job->tolerance = settings->tolerance;
     job->control = &setup->control;
     return check_applies(setup->model, way, job->error) &&
            sortie_mdp_solve(job, mdp, &mdp->table, every_tick);
+}
+
+static const char *last_method(const SortieModel *model, const SortieMdpJob *job) {
+    if (!model->endless || job->eliminated) {
+        return job->eliminated ? "policy" : "backward";
+    }
+    return model->averages ? "relative" : job->scheme == SORTIE_MDP_BY_VALUE ? "value" : "modified";
 }
 
 static bool solve(const SortieSetup *setup, const Settings *settings, Way way,
@@ -48,12 +56,13 @@ static bool solve(const SortieSetup *setup, const Settings *settings, Way way,
     SortieArena arena = {0};
     SortieMdpJob job = {.arena = &arena, .error = error};
     bool solved = run(&job, setup, settings, way, solution->whole);
+    solution->ended_with = way == AUTO ? last_method(setup->model, &job) : NULL;
     if (job.values) {
-        solution->value = job.values[mdp->start];
-        solution->states = mdp->table.states;
-        if (!solved || job.proved > fmax(settings->tolerance, 1e-9 * fabs(solution->value))) {
-            solution->bound = solution->value + job.proved;
-        }
+        sortie_mdp_bound_start(&job, mdp, &solution->at_least, &solution->bound);
+        solution->proved = solved && sortie_mdp_is_proved(&job, mdp);
+        solution->value = solved && isfinite(solution->at_least) ? job.values[mdp->start] : NAN;
+        solution->bound = solution->proved ? NAN : solution->bound;
+        solution->states = solved ? mdp->table.states : 0;
         sortie_mdp_show(mdp, &job, solution);
     }
     sortie_arena_free(&arena);
@@ -86,8 +95,8 @@ static const SortieOption options[] = {
 };
 
 const SortieMethod sortie_method_mdp_auto = {
-    .part = {"auto", "whichever method suits the problem", "mdp", options + WITH_SWEEPS,
-             sizeof(Settings)},
+    .part = {"auto", "the sweeps that suit the problem, then policy iteration if they are slow",
+             "mdp", options + WITH_SWEEPS, sizeof(Settings)},
     .is_default = true,
     .solve = solve_AUTO,
 };
@@ -99,7 +108,8 @@ const SortieMethod sortie_method_mdp_value = {
 };
 
 const SortieMethod sortie_method_mdp_policy = {
-    .part = {"policy", "policy iteration", "mdp", options + WITH_TOLERANCE, sizeof(Settings)},
+    .part = {"policy", "policy iteration, by elimination where that is cheaper than sweeps", "mdp",
+             options + WITH_TOLERANCE, sizeof(Settings)},
     .solve = solve_POLICY,
 };
 
@@ -126,7 +136,10 @@ static bool create(SortiePlanner *planner, SortieError *error) {
     SortieMdpJob job = {.arena = &planner->arena, .error = error};
     bool solved = run(&job, &planner->setup, settings, (Way)settings->way, true);
     planner->shared = job.policy;
-    return solved;
+    return solved && (isfinite(job.proved) ||
+                      sortie_fail(error, SORTIE_FAILED,
+                                  "optimal: rounding hides which actions are best in this table; "
+                                  "`solve` shows what is known"));
 }
 
 static bool decide(SortiePilot *pilot, SortieDecision *decision) {

@@ -6,6 +6,11 @@ static int32_t row_at(const SortieMdp *mdp, const SortieMdpJob *job, int32_t tic
     return job->policy[(size_t)tick * (size_t)mdp->table.states + (size_t)state];
 }
 
+// NAN for a value that is only a step on the way.
+static double value_at(const SortieMdpJob *job, int32_t state) {
+    return isfinite(job->proved) || job->errors ? job->values[state] : NAN;
+}
+
 // An action that is a number in the file is one here too.
 static void write_action(SortieWriter *json, const char *key, const SortieMdp *mdp, int32_t state,
                          int32_t row) {
@@ -33,7 +38,7 @@ static void write_json(const SortieMdp *mdp, const SortieMdpJob *job, SortieSolu
         } else {
             sortie_write_integer(json, "state", state);
         }
-        sortie_write_number(json, "value", job->values[state]);
+        sortie_write_number(json, "value", value_at(job, state));
         write_action(json, "action", mdp, state, job->policy[state]);
         if (!mdp->model.endless && solution->whole) {
             sortie_write_list(json, "by_tick", SORTIE_INLINE);
@@ -48,11 +53,15 @@ static void write_json(const SortieMdp *mdp, const SortieMdpJob *job, SortieSolu
 }
 
 static void write_text(const SortieMdp *mdp, const SortieMdpJob *job, SortieSolution *solution) {
+    const double rounded_up = 1.05; // so that two digits never understate it
     if (isfinite(job->proved)) {
         sortie_text_printf(solution->text, "Each value is within %.2g of the optimum, after",
-                           job->proved);
+                           job->proved * rounded_up);
+    } else if (job->errors) {
+        sortie_text_printf(solution->text, "These actions earn these values, but rounding hides "
+                                           "whether others would earn more, after");
     } else {
-        sortie_text_printf(solution->text, "No bound on the error is proved, after");
+        sortie_text_printf(solution->text, "No value is known yet. These are the actions after");
     }
     sortie_text_printf(solution->text, " %lld sweeps.\n\n", (long long)job->sweeps);
     SortieTable table = {.align = "lrl"};
@@ -64,7 +73,8 @@ static void write_text(const SortieMdp *mdp, const SortieMdpJob *job, SortieSolu
         sortie_mdp_state_name(mdp, state, &name);
         sortie_table_cell(&table, "%s%s", sortie_text_string(&name),
                           state == mdp->start ? " (start)" : "");
-        sortie_table_cell(&table, isnan(job->values[state]) ? "none" : "%.6f", job->values[state]);
+        sortie_table_cell(&table, isnan(value_at(job, state)) ? "none" : "%.6f",
+                          value_at(job, state));
         sortie_text_clear(&name);
         if (job->policy[state] >= 0) {
             sortie_mdp_action_name(mdp, state, job->policy[state], &name);

@@ -2,11 +2,22 @@
 #include "problems/mdp/mdp.h"
 
 SortieMdpScheme sortie_mdp_best_scheme(const SortieMdp *mdp) {
-    enum { FEW_STATES = 256 };
-    if (mdp->table.states <= FEW_STATES) {
-        return SORTIE_MDP_BY_POLICY;
-    }
     return mdp->model.discount < 1 ? SORTIE_MDP_BY_MODIFIED : SORTIE_MDP_BY_VALUE;
+}
+
+void sortie_mdp_bound_start(const SortieMdpJob *job, const SortieMdp *mdp, double *lower,
+                            double *upper) {
+    double value = job->values[mdp->start];
+    double error = job->errors ? job->errors[mdp->start] : job->proved;
+    *lower = value - error;
+    *upper = value + (job->errors ? fmax(error, job->gap) : error);
+}
+
+bool sortie_mdp_is_proved(const SortieMdpJob *job, const SortieMdp *mdp) {
+    const double near = 1e-8; // the default tolerance
+    double value = job->values[mdp->start];
+    double error = job->errors ? fmax(job->errors[mdp->start], job->gap) : job->proved;
+    return error <= near * fmax(1, fabs(value));
 }
 
 static bool report_no_value(SortieMdpJob *job, double value) {

@@ -16,6 +16,7 @@ typedef enum SortieMdpScheme {
 typedef struct SortieMdpJob {
     SortieMdpScheme scheme;
     int64_t policy_sweeps; // the most in a round of the modified scheme
+    bool eliminates;       // elimination takes over where it is cheaper than the sweeps so far
     double tolerance;
     const SortieControl *control;
     SortieArena *arena; // holds the results and all working room
@@ -24,11 +25,18 @@ typedef struct SortieMdpJob {
     double *values;  // per state; NULL until there is something to show
     int32_t *policy; // per state: a row, or -1
     double proved;   // no value is further than this from the optimum
-    int64_t sweeps;
+    // Per state, or NULL: the policy earns the values to within these, and the optimum is at most
+    // that or `gap` above them.
+    double *errors;
+    double gap;
+    bool eliminated;
+    int64_t sweeps, next_try;
+    int64_t work; // of the sweeps, in entries and states
 } SortieMdpJob;
 
 // Counts a sweep, and asks whether to go on.
-static inline bool sortie_mdp_continue(SortieMdpJob *job) {
+static inline bool sortie_mdp_continue(SortieMdpJob *job, const SortieMdpTable *table) {
+    job->work += (int64_t)table->entries + table->states;
     return sortie_control_continue(job->control, "sweeps", (double)++job->sweeps, 0, job->error);
 }
 
@@ -49,7 +57,8 @@ bool sortie_mdp_backward(SortieMdpJob *job, const SortieMdpTable *table, double 
 // Bounds on the best mean reward per tick inside each loop.
 typedef struct SortieMdpGains {
     double *low, *high;
-    int32_t *policy; // per state of a loop
+    double *earned, *most; // the bounds that elimination gave
+    int32_t *policy;       // per state of a loop
     double rounding;
 } SortieMdpGains;
 
@@ -57,10 +66,24 @@ typedef struct SortieMdpGains {
 bool sortie_mdp_gains(SortieMdpJob *job, const SortieMdpTable *table, const SortieMdpLoops *loops,
                       bool sign_only, SortieMdpGains *gains);
 
-enum { SORTIE_MDP_MAX_ELIMINATED = 1024 };
+// direct.c: policy iteration by elimination, which is tried each time that the sweeps have doubled.
+typedef enum SortieMdpAttempt {
+    SORTIE_MDP_TOO_COSTLY,
+    SORTIE_MDP_SOLVED,
+    SORTIE_MDP_FAILED,
+} SortieMdpAttempt;
 
-// Solves a table of at most one row a state by elimination, in `room` of states * (states + 2)
-// numbers. False, with the values untouched, if it all but never ends.
-bool sortie_mdp_eliminate(const SortieMdpTable *chain, SortieMdpValues *values, double *room);
+bool sortie_mdp_is_due(const SortieMdpJob *job, const SortieMdpTable *table);
+int64_t sortie_mdp_budget(const SortieMdpJob *job);
+
+// It starts from the job's policy, and changes the job's results only if it solves the table.
+SortieMdpAttempt sortie_mdp_solve_directly(SortieMdpJob *job, const SortieMdpTable *table,
+                                           double discount);
+
+// The same for the policy, `earned` and `most` of `gains`. Rows that leave their loops pay
+// -INFINITY in `confined`. `bias` gets relative values that no row beats by more than `margin`.
+SortieMdpAttempt sortie_mdp_gains_directly(SortieMdpJob *job, const SortieMdpTable *confined,
+                                           const SortieMdpLoops *loops, double margin,
+                                           SortieMdpGains *gains, double *bias);
 
 #endif

@@ -106,9 +106,10 @@ static void show_json(const Search *search, SortieWriter *json) {
     sortie_write_end(json);
 }
 
-static void show_text(const Search *search, SortieText *text) {
+static void show_text(const Search *search, bool finished, SortieText *text) {
     const SortieMonitors *problem = search->problem;
-    sortie_text_printf(text, "The best order, and what to do before each monitor:\n\n");
+    sortie_text_printf(text, "The best order%s, and what to do before each monitor:\n\n",
+                       finished ? "" : " of those tried");
     SortieTable table = {.align = "lr"};
     sortie_table_cell(&table, "level");
     sortie_table_cell(&table, "reward");
@@ -133,13 +134,14 @@ static bool solve(const SortieSetup *setup, const void *settings, SortieSolution
     (void)settings;
     Search search;
     bool finished = search_orders(&search, setup, error);
-    solution->value = search.best;
+    solution->value = solution->at_least = search.best;
+    solution->proved = finished;
     solution->states = search.tried;
     if (solution->json) {
         show_json(&search, solution->json);
     }
     if (solution->text) {
-        show_text(&search, solution->text);
+        show_text(&search, finished, solution->text);
     }
     return finished;
 }

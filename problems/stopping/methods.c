@@ -40,6 +40,7 @@ static void show_unknown(const SortieStopping *problem, const SortieStoppingRule
         return;
     }
     sortie_text_printf(solution->text,
+                       "This rule and its value are numerical, to about 1e-4 of sd.\n"
                        "Accept the n-th candidate if it is above the running mean - %g + delta.\n"
                        "Delta, by n and the running deviation:\n\n",
                        problem->cost);
@@ -66,6 +67,7 @@ static bool solve(const SortieSetup *setup, const void *settings, SortieSolution
     const SortieStopping *problem = (const SortieStopping *)setup->model;
     if (problem->known) {
         solution->value = known_threshold(problem);
+        solution->proved = true;
         solution->states = 1;
         show_known(problem, solution);
         return true;
@@ -84,10 +86,25 @@ static bool solve(const SortieSetup *setup, const void *settings, SortieSolution
     return solved;
 }
 
-const SortieMethod sortie_method_stopping_exact = {
-    .part = {.name = "exact", .summary = "the thresholds for accepting", .kind = "stopping"},
+static bool solve_exactly(const SortieSetup *setup, const void *settings, SortieSolution *solution,
+                          SortieError *error) {
+    return ((const SortieStopping *)setup->model)->known
+               ? solve(setup, settings, solution, error)
+               : sortie_fail(error, SORTIE_BAD_INPUT,
+                             "with `known: false` the thresholds are numerical; use auto");
+}
+
+const SortieMethod sortie_method_stopping_auto = {
+    .part = {.name = "auto", .summary = "the thresholds for accepting", .kind = "stopping"},
     .is_default = true,
     .solve = solve,
+};
+
+const SortieMethod sortie_method_stopping_exact = {
+    .part = {.name = "exact",
+             .summary = "the threshold for a known distribution",
+             .kind = "stopping"},
+    .solve = solve_exactly,
 };
 
 typedef struct Searcher {

@@ -250,3 +250,23 @@ def test_an_mdp_starts_in_the_first_state_that_is_not_terminal(sortie):
 def test_a_terminal_state_neither_pays_nor_leads_on(sortie, row):
     text = mdp((0, 0, 1, 1, 1), (1, 0, 2, 1, 1), row)
     assert "transitions[2].from" in sortie("check", "-", stdin=text, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("family", "effort"),
+    [("allocation --tasks 20000", ""), ("assignment --weapons 40 --targets 15", ":effort=0")],
+)
+def test_what_is_not_proved_is_not_called_optimal(sortie, family, effort):
+    text = sortie("generate", *family.split()).stdout
+    solved = sortie.json("solve", "-", "--method", f"auto{effort}", stdin=text)
+    assert not solved["proved"]
+    assert sortie.json("describe", "-", stdin=text)["default_planner"] == "auto"
+    refused = sortie("run", "-", "--planner", f"optimal{effort}", stdin=text, status=1)
+    assert "the planner auto" in refused.stderr
+
+
+def test_numerical_thresholds_are_not_called_exact(sortie):
+    assert sortie.json("solve", "stopping")["proved"]
+    unknown = ("solve", "stopping", "--set", "known=false")
+    assert not sortie.json(*unknown)["proved"]
+    assert "use auto" in sortie(*unknown, "--method", "exact", status=2).stderr

@@ -101,19 +101,34 @@ def test_refusals_name_their_cause(sortie, tmp_path):
     )
     assert "--memory" in full.stderr
     assert "rollout" in full.stderr
-    assert not full.stdout
+    assert "unfinished" in full.stdout
     assert not out.exists()
     assert "plain" in sortie("solve", TWO, "--method", "plan", status=2).stderr
     both = sortie("solve", TWO, "--method", "plain", "--planner", "random", status=2)
     assert "not both" in both.stderr
 
 
-def test_ctrl_c_stops_it(sortie, root):
-    words = [sortie.path, "solve", TEN, "--set", "uavs.uav.count=6"]
-    with subprocess.Popen(words, cwd=root, stderr=subprocess.PIPE) as process:
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_it_with_what_it_has(sortie, root, stop):
+    words = [sortie.path, "solve", "-", "--set", "uavs.uav.count=6", "--json"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(words, cwd=root, **pipes) as process:
+        # More than a pipe holds, so that the program has started when this returns.
+        process.stdin.write((root / TEN).read_text() + " " * 200_000)
+        process.stdin.close()
         time.sleep(0.3)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=30) in (130, -signal.SIGINT)
+        process.send_signal(stop)
+        said = json.load(process.stdout)
+    assert process.returncode == 130
+    assert (said["finished"], said["proved"], said["value"]) == (False, False, None)
+
+
+def test_running_out_of_memory_leaves_true_bounds(sortie):
+    words = ("solve", TEN, "--set", "uavs.uav.count=3")
+    said = sortie.json(*words, "--memory", "1M", status=1)
+    assert said["states"] > 0
+    assert said["value"] is None
+    assert said["at_least"] <= sortie.json(*words)["value"] <= said["bound"]
 
 
 def test_compare_pairs_the_episodes_of_run(sortie, tmp_path):
