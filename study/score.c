@@ -6,8 +6,9 @@
 
 #include <stdlib.h>
 
-// Work is counted in draws, and in looks at a UAV or a site. MOST_WORK takes a second or two.
-enum { EXACT_STATES = 4000, FIRST_EPISODES = 100, MOST_WORK = 100000000 };
+// Work is counted in draws; each step also looks at every UAV and site. MOST_WORK takes a second or
+// two.
+enum { EXACT_STATES = 4000, FIRST_EPISODES = 100, WORK_OF_LOOK = 4, MOST_WORK = 400000000 };
 static const double tolerance = 0.0025;
 
 typedef struct DrawCounter {
@@ -46,7 +47,8 @@ static bool fly_once(const SortiePlanner *follow, Probe *probe, SortieError *err
         }
     }
     *probe =
-        (Probe){episode.total, counter.draws + steps * (mission->uav_count + mission->sam_count),
+        (Probe){episode.total,
+                counter.draws + WORK_OF_LOOK * steps * (mission->uav_count + mission->sam_count),
                 counter.draws == 0};
     sortie_episode_close(&episode);
     return going;

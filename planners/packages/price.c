@@ -1,5 +1,7 @@
 #include "planners/packages/price.h"
 
+#include "planners/route/route.h"
+
 // Tries and ticks of waiting past these are left out of a price, though they may yet be flown.
 enum { MOST_TRIES = 16, LONGEST_WAIT = 64 };
 
@@ -269,13 +271,14 @@ static void add_flight(const Package *package, Pricer *pricer, int32_t flight,
 // What follows a first miss, in all, with each number of further tries in hand.
 typedef struct Retries {
     int32_t count; // that fit and pay
+    int32_t more;  // ticks for which others would pay, past MOST_TRIES
     double rewards[MOST_TRIES], costs[MOST_TRIES];
 } Retries;
 
 // `spare` is the ticks that the package can stay, and `decay` what is left of the payout a tick on.
 static void price_retries(const SortieTarget *target, const OnStation *station, int32_t spare,
                           double payout, double decay, Retries *retries) {
-    retries->count = 0;
+    retries->count = retries->more = 0;
     retries->rewards[0] = retries->costs[0] = 0;
     if (!target->retry) {
         return;
@@ -293,6 +296,9 @@ static void price_retries(const SortieTarget *target, const OnStation *station, 
         reward *= step_decay;
         made *= stays_exposed * station->all_miss * (1 - station->retry_misses) /
                 (1 - station->all_miss);
+    }
+    if (retries->count == MOST_TRIES - 1 && reward > step * station->tick_cost) {
+        retries->more = sortie_paying_ticks(target, reward, step * station->tick_cost);
     }
 }
 
@@ -318,6 +324,7 @@ static void add_tries(const Package *package, const Pricer *pricer, const OnStat
     double hidden = 1 - seen;
     double tries_again = station->all_miss * station->present;
     double discount = 1;
+    int32_t stay = 0; // the ticks after the strike in which a try pays
     for (int32_t waited = 0; waited <= latest && waited < LONGEST_WAIT; waited++) {
         int32_t left = sortie_least(retries.count, sortie_most(spare - waited, 0) / step);
         double cost = station->tick_cost + (waited > spare ? station->late_cost : 0);
@@ -332,7 +339,11 @@ static void add_tries(const Package *package, const Pricer *pricer, const OnStat
             seen = hidden * target->hiding.emerge;
             hidden -= seen;
         }
-        quote->until = sortie_most(quote->until, quote->strike + waited + left * step);
+        stay = sortie_most(stay, waited + left * step);
+        if (waited == LONGEST_WAIT - 1) {
+            int32_t more = sortie_paying_ticks(target, target->hiding.emerge * net, cost);
+            stay = sortie_most(stay, sortie_least(waited + more, spare));
+        }
         quote->reward += seen * reward;
         quote->gain += seen * net;
         discount *= decay * (station->retry_misses < 1 ? (1 - station->retry_misses) : 0) /
@@ -340,11 +351,11 @@ static void add_tries(const Package *package, const Pricer *pricer, const OnStat
     }
 
     // Tries that only the shots limit can as well be made after a slip.
+    int32_t more = retries.more;
     if (mission->slip > 0 && retries.count > 0 && retries.count == station->shots - 1) {
-        int32_t delay = sortie_travel_reserve(pricer->attrition.cache.quickest_ways, station->hops);
-        int32_t wait = sortie_least(sortie_ticks_add(retries.count * step, delay), spare);
-        quote->until = sortie_most(quote->until, quote->strike + wait);
+        more = sortie_travel_reserve(pricer->attrition.cache.quickest_ways, station->hops);
     }
+    quote->until = quote->strike + sortie_most(stay, sortie_least(stay + more, spare));
 }
 
 static void price_routing(const Package *package, Pricer *pricer, Routing routing, Quote *quote) {

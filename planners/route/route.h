@@ -96,6 +96,13 @@ static inline int32_t sortie_endurance(const SortieMission *mission, int32_t tic
     return mission->must_land ? left : SORTIE_UNLIMITED;
 }
 
+// For how many more ticks a try that gains more than it costs goes on doing so, as the reward
+// decays.
+static inline int32_t sortie_paying_ticks(const SortieTarget *target, double gain, double cost) {
+    bool ends = target->decay > 0 && cost > 0;
+    return ends ? (int32_t)fmin(log(gain / cost) / target->decay, SORTIE_NEVER) : SORTIE_NEVER;
+}
+
 SORTIE_END_PUBLIC
 
 #endif

@@ -235,8 +235,9 @@ static bool may_linger(const Flight *flight, const SortieVisit *visit) {
 }
 
 // Tries again, or waits for a hidden target, for as many of `ticks` as that pays. `later` visits
-// keep a shot each. If there are any, these ticks would be spent in the air anyway.
-static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t later) {
+// keep a shot each. If there are any, these ticks would be spent in the air anyway. Returns
+// for how many more ticks it would pay, past the tries that a price counts.
+static int32_t linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t later) {
     enum { MOST_TRIES = 64 };
     const SortieTarget *target = target_of(flight, visit);
     const SortieRouter *router = flight->router;
@@ -245,10 +246,9 @@ static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t la
     double lost = -expm1(-step * sortie_travel_hover(router->travel, flight->uav, flight->node));
     double fuel = router->mission->fuel_cost * step;
     int32_t latest = sortie_least(target->close, visit->start + ticks);
-    for (int32_t tries = 0;
-         tries < MOST_TRIES && visit->last + step <= latest && may_linger(flight, visit); tries++) {
+    for (int32_t tries = 0; visit->last + step <= latest && may_linger(flight, visit); tries++) {
         if (target->retry && flight->shots <= later) {
-            return;
+            return 0;
         }
 
         // Weigh one more try against the fuel and risk of staying for it.
@@ -259,9 +259,11 @@ static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t la
         double needed = prospect->exposed + prospect->hidden;
         double gain = prospect->exposed * success * sortie_target_payout(target, start) *
                       router->share[visit->target];
-        if (gain * (1 - lost) <= needed * (lost * flight->own->loss + (later ? 0 : fuel))) {
+        double cost = needed * (lost * flight->own->loss + (later ? 0 : fuel));
+        bool pays = gain * (1 - lost) > cost;
+        if (!pays || tries == MOST_TRIES) {
             *prospect = before;
-            return;
+            return pays ? sortie_paying_ticks(target, gain * (1 - lost), cost) : 0;
         }
 
         // Make it. The fuel is spent only if the target is still there.
@@ -275,6 +277,7 @@ static void linger(Flight *flight, SortieVisit *visit, int32_t ticks, int32_t la
                                   start);
         }
     }
+    return 0;
 }
 
 // Without threats, limits or costs there is one way, and nothing to compare it with.
@@ -338,15 +341,16 @@ static void finish(Flight *flight, SortieRoute *route) {
         return;
     }
     Flight first_try = *flight;
-    linger(flight, last, sortie_flight_spare(flight), 0);
+    int32_t more = linger(flight, last, sortie_flight_spare(flight), 0);
     bool logs_tries = flight->log && flight->log->plan && last->last > last->start;
 
-    // Tries that only its shots limit can as well be made after a slip.
-    if (logs_tries && flight->shots == 0) {
-        int32_t reserve = sortie_travel_reserve(flight->router->travel, flight->hops);
-        int32_t later = sortie_most(sortie_least(reserve, sortie_flight_spare(flight)), 0);
+    // A plan has every try that pays. Those that only its shots limit can be made after a slip too.
+    if (logs_tries) {
+        more =
+            flight->shots > 0 ? more : sortie_travel_reserve(flight->router->travel, flight->hops);
+        more = sortie_most(sortie_least(more, sortie_flight_spare(flight)), 0);
         sortie_plan_add_tries(flight->log->plan, flight->uav, last->target, last->start,
-                              last->last + later);
+                              sortie_least(last->last + more, target_of(flight, last)->close));
     }
     int32_t node = flight->node;
     sortie_flight_home(flight);

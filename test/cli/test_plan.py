@@ -91,6 +91,9 @@ RETRY = {"success": 0.5, "retry": True}
         (one_target(4, HIDES), 100 * (0.7 * 0.7 + 0.3 * 0.5)),
         (one_target(5, RETRY), 100 * (1 - 0.5**4)),
         (one_target(5, RETRY | {"duration": 1}), 100 * (1 - 0.5**3)),
+        # These go on for longer than a price counts.
+        (one_target(200, RETRY | {"success": 0.01}), 100 * (1 - 0.99**199)),
+        (one_target(200, {"hidden": True, "emerge": 0.01, "duration": 1}), 100 * (1 - 0.99**198)),
         # It leaves as soon as it has hit, also where it could have stayed aloft.
         (one_target(5, RETRY, fuel_cost=1), 93.75 - (2 + 0.5 + 0.25 + 0.125)),
         (one_target(3, RETRY, fuel_cost=1, must_land=False), 87.5 - (2 + 0.5)),
