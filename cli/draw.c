@@ -3,7 +3,7 @@
 
 typedef struct Settings {
     const char *out, *planner, *replay;
-    int64_t tick, first, frames, width, height;
+    int64_t tick, first, episodes, frames, width, height;
     double scale;
 } Settings;
 
@@ -15,6 +15,10 @@ static const SortieOption options[] = {
      .max = 1e9},
     {"first", SORTIE_INTEGER, offsetof(Settings, first),
      .help = "the number of the episode, as in run; 0 by default", .max = 1e15},
+    {"episodes", SORTIE_INTEGER, offsetof(Settings, episodes),
+     .help = "trial flights for what the planner expects at tick 0, or 0 to leave that out; by "
+             "default up to 1000, and none for a slow planner",
+     .max = 1e15},
     {"replay", SORTIE_STRING, offsetof(Settings, replay), .help = "draw from this trace"},
     {"frames", SORTIE_INTEGER, offsetof(Settings, frames),
      .help = "write this many numbered pictures for each tick, for a video", .min = 1, .max = 1000},
@@ -30,6 +34,7 @@ static const SortieOption options[] = {
 #if SORTIE_CAIRO
 #include "render/label.h"
 #include "render/recording/recorder.h"
+#include "study/expectation.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -42,6 +47,7 @@ typedef struct Drawing {
     const char *flown_by;
     SortieRecorder recorder;
     SortieRecording flight;
+    SortieExpectation expected;
     SortieText caption, path;
 } Drawing;
 
@@ -68,6 +74,29 @@ static bool fly(Drawing *drawing, int32_t last) {
     return flown;
 }
 
+static bool fly_trials(Drawing *drawing, const SortiePlanner *planner) {
+    Cli *cli = drawing->cli;
+    int64_t episodes = drawing->settings->episodes;
+    if (episodes == 0) {
+        return true;
+    }
+    if (episodes < 0 && sortie_trials_are_slow(planner)) {
+        cli_note("what the planner expects would be slow to find; --episodes 20 adds it");
+        return true;
+    }
+    SortieTrials trials;
+    bool going = sortie_trials_open(&trials, planner, episodes < 0 ? 0 : episodes, &cli->error);
+    while (going && !trials.done) {
+        going = sortie_trials_step(&trials) &&
+                sortie_control_continue(&cli->control, "episodes",
+                                        (double)trials.summary->returns.count,
+                                        (double)trials.run.episodes, &cli->error);
+    }
+    drawing->expected = trials.expected;
+    sortie_trials_close(&trials);
+    return going;
+}
+
 static bool save_moment(Drawing *drawing, double time, const char *path) {
     SortieScene scene = sortie_recording_scene(&drawing->flight, time, 1);
     SortieText *caption = &drawing->caption;
@@ -76,8 +105,9 @@ static bool save_moment(Drawing *drawing, double time, const char *path) {
                        drawing->flown_by, drawing->recorder.index, (int32_t)time,
                        sortie_clock(scene.state)->over ? " (the end)" : "",
                        sortie_figure(sortie_recording_total(&drawing->flight, (int32_t)time)).text);
-    if (time == 0 && scene.plan && !scene.plan->likeliest) {
-        sortie_text_printf(caption, ", expects %s", sortie_figure(scene.plan->score).text);
+    if (time == 0 && drawing->expected.episodes > 0) {
+        sortie_text_printf(caption, ", expects %s",
+                           sortie_estimate(drawing->expected.mean, drawing->expected.margin).text);
     }
     scene.moving = drawing->settings->frames > 0;
     scene.caption = sortie_text_string(caption);
@@ -129,6 +159,12 @@ static bool draw_flight(Cli *cli, const Settings *settings, const char *flown_by
                            "--tick %" PRId64 " is past the horizon, which is %d", settings->tick,
                            world->horizon);
     }
+    if (settings->episodes > 0 &&
+        (settings->replay || (settings->tick > 0 && settings->frames < 0))) {
+        return sortie_fail(&cli->error, SORTIE_BAD_INPUT,
+                           "--episodes is for what a planner expects at tick 0, which this picture "
+                           "does not show; leave it out");
+    }
     SortieSetup setup = sortie_scenario_setup(&cli->scenario);
     setup.seed = cli->seed;
     setup.control = cli->control;
@@ -140,7 +176,8 @@ static bool draw_flight(Cli *cli, const Settings *settings, const char *flown_by
     bool drawn =
         (planner || settings->replay) &&
         sortie_recorder_open(&drawing.recorder, world, planner, settings->replay, &cli->error) &&
-        sortie_recording_open(&drawing.flight, world, &cli->error) && fly(&drawing, last);
+        sortie_recording_open(&drawing.flight, world, &cli->error) && fly(&drawing, last) &&
+        (!planner || (last > 0 && !filming) || fly_trials(&drawing, planner));
     if (drawn) {
         last = (int32_t)fmin(last, sortie_recording_end(&drawing.flight));
         drawn = filming ? save_frames(&drawing, last) : save_moment(&drawing, last, settings->out);
@@ -171,7 +208,8 @@ static bool run_command(Cli *cli, const void *given) {
     if (settings->frames < 0 && !cli_claim_output(cli, settings->out)) {
         return false;
     }
-    if (settings->planner || settings->replay || settings->tick >= 0 || settings->frames > 0) {
+    if (settings->planner || settings->replay || settings->tick >= 0 || settings->frames > 0 ||
+        settings->episodes > 0) {
         return draw_flight(cli, settings, found.flown_by);
     }
     return save(cli, settings, &(SortieScene){.model = cli->scenario.world}, settings->out);

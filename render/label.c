@@ -198,3 +198,13 @@ SortieFigure sortie_figure(double number) {
     g_ascii_formatd(figure.text, sizeof figure.text, format, size < 1e-9 ? 0 : number);
     return figure;
 }
+
+SortieFigure sortie_estimate(double mean, double margin) {
+    SortieFigure figure = sortie_figure(mean);
+    if (margin > 0) {
+        g_strlcat(figure.text, " ± ", sizeof figure.text);
+        g_strlcat(figure.text, sortie_figure(margin < 10 ? margin : round(margin)).text,
+                  sizeof figure.text);
+    }
+    return figure;
+}

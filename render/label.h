@@ -36,8 +36,11 @@ double sortie_line_height(SortieFont font);
 
 // A number as people read it at a glance: 300, 12.5, 0.033, 1.2e+09.
 typedef struct SortieFigure {
-    char text[24];
+    char text[32];
 } SortieFigure;
 SortieFigure sortie_figure(double number);
+
+// "5120 ± 48", or the mean alone if the margin is 0 or NAN.
+SortieFigure sortie_estimate(double mean, double margin);
 
 #endif

@@ -240,8 +240,9 @@ START_TEST(preview_is_never_of_an_earlier_version) {
         do {
             sortie_preview_update(&preview, draft.shared);
             usleep(1000);
-        } while (!preview.plan && !preview.failure);
+        } while (!preview.settled);
         ck_assert(preview.plan && preview.plan->score == scores[round]);
+        ck_assert(preview.expected.mean == scores[round] && preview.expected.margin == 0);
         ck_assert_int_eq(strstr(preview.findings, "unreachable") != NULL, round);
         set(whole, "horizon", "3");
     }

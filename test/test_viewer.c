@@ -1,7 +1,9 @@
 // The viewer, driven as a window would drive it, on a clock of the test's own.
+#include "render/edit/preview.h"
 #include "render/view/auction.h"
 #include "test/support/support.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -85,10 +87,27 @@ START_TEST(a_paused_viewer_asks_for_no_frames) {
     start("scenarios/two-targets.json", (SortieViewOptions){.planner = "random", .paused = true});
     UNTIL(!viewer->status.busy);
     // The value of `random` is known exactly, and the spread of its returns is below 400.
-    ck_assert_double_eq_tol(viewer->status.expected, -397.943, 4 * 400 / sqrt(1000));
+    ck_assert_double_eq_tol(viewer->status.expected.mean, -397.943, 4 * 400 / sqrt(1000));
     viewer->screen.changed = false;
     ck_assert_double_ge(viewer->screen.update(&viewer->screen, now + 1), 0.2);
     ck_assert(!viewer->screen.changed);
+    stop();
+}
+END_TEST
+
+// Most of this return comes from packages that are formed after tick 0.
+START_TEST(the_viewer_and_the_editor_expect_what_run_gives) {
+    start("scenarios/air-campaign.json", (SortieViewOptions){.paused = true});
+    SortiePreview preview = {.seed = 1, .control = sortie_control_defaults()};
+    UNTIL(
+        (sortie_preview_update(&preview, viewer->shared), preview.settled && !viewer->status.busy));
+    SortieSummary *run = run_planner(&viewer->shared->scenario, NULL, 1000);
+    ck_assert_double_eq(viewer->status.expected.mean, sortie_moments_mean(&run->returns));
+    ck_assert_double_eq(preview.expected.mean, sortie_moments_mean(&run->returns));
+    ck_assert_double_gt(preview.expected.mean, 2 * preview.plan->score);
+    ck_assert_double_ge(preview.expected.margin, 1.9 * sortie_moments_stderr(&run->returns));
+    free(run);
+    sortie_preview_close(&preview);
     stop();
 }
 END_TEST
@@ -354,6 +373,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, playback_rests_on_whole_ticks_and_waits_for_the_flight);
     tcase_add_test(tests, a_paused_viewer_asks_for_no_frames);
+    tcase_add_test(tests, the_viewer_and_the_editor_expect_what_run_gives);
     tcase_add_test(tests, a_slow_planner_holds_nothing_up);
     tcase_add_loop_test(tests, staying_at_home_gives_away_the_whole_optimum, 4, 8);
     tcase_add_test(tests, every_way_out_of_a_manual_flight_asks_first);

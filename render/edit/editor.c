@@ -49,7 +49,7 @@ static double update(SortieScreen *screen, double now) {
     }
     edit_follow_pointer(editor);
     screen->changed |= sortie_preview_update(&editor->preview, editor->draft.shared);
-    return editor->preview.plan || editor->preview.failure ? INFINITY : 0;
+    return editor->preview.settled ? INFINITY : 0;
 }
 
 static bool draw(SortieScreen *screen, cairo_t *cr, SortieBox page) {

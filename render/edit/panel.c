@@ -106,6 +106,15 @@ static void draw_buttons(SortieEditor *editor, cairo_t *cr, SortieBox *box) {
     sortie_box_cut(box, SORTIE_TOP, 6);
 }
 
+// A pop-up is neither planned for nor listed as left out.
+static int32_t count_planned_targets(const SortiePlan *plan) {
+    int32_t known = 0;
+    for (int32_t target = 0; target < plan->mission->target_count; target++) {
+        known += plan->mission->targets[target].hiding.known;
+    }
+    return known - plan->unassigned_count;
+}
+
 static void draw_plan(const SortieEditor *editor, cairo_t *cr, SortieBox *box) {
     const SortiePreview *preview = &editor->preview;
     const SortieMission *mission = sortie_draft_mission(&editor->draft);
@@ -119,11 +128,12 @@ static void draw_plan(const SortieEditor *editor, cairo_t *cr, SortieBox *box) {
     } else if (!plan) {
         sortie_label_flow(cr, font, box, "The planner %s is at work…", planner);
     } else {
+        SortieExpectation expected = preview->expected;
         sortie_label_flow(
-            cr, font, box, "The planner %s goes for %d of %d targets, and %s a return of %s.",
-            planner, mission->target_count - plan->unassigned_count, mission->target_count,
-            plan->likeliest ? "its likeliest flight has" : "expects",
-            sortie_figure(plan->score).text);
+            cr, font, box,
+            "The planner %s sets out for %d of %d targets, and expects a return of %s", planner,
+            count_planned_targets(plan), mission->target_count,
+            expected.episodes > 0 ? sortie_estimate(expected.mean, expected.margin).text : "…");
     }
     for (int32_t i = 0; plan && i < plan->unassigned_count; i++) {
         if (editor->selected.type == SORTIE_THING_TARGET &&

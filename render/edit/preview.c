@@ -8,10 +8,24 @@ typedef struct Planning {
     SortieJob job;
     const char *spec;
     SortieText findings;
-    atomic_bool reviewed;
+    atomic_bool reviewed, planned;
     SortiePlanner *planner;
     SortiePlan plan;
+    SortieExpectation expected; // under the job's lock
 } Planning;
+
+static void fly_trials(Planning *planning) {
+    SortieJob *job = &planning->job;
+    SortieTrials trials;
+    bool going = sortie_trials_open(&trials, planning->planner, 0, &job->error);
+    while (going && !trials.done && !job->cancelled) {
+        going = sortie_trials_step(&trials);
+        pthread_mutex_lock(&job->lock);
+        planning->expected = trials.expected;
+        pthread_mutex_unlock(&job->lock);
+    }
+    sortie_trials_close(&trials);
+}
 
 static void work(SortieJob *job) {
     Planning *planning = (Planning *)job;
@@ -22,8 +36,10 @@ static void work(SortieJob *job) {
     }
     planning->reviewed = true;
     planning->planner = sortie_planner_create(&job->setup, planning->spec, &job->error);
-    if (planning->planner) {
-        sortie_plan_from_start(&planning->plan, planning->planner, &job->error);
+    if (planning->planner &&
+        sortie_plan_from_start(&planning->plan, planning->planner, &job->error)) {
+        planning->planned = true;
+        fly_trials(planning);
     }
 }
 
@@ -52,6 +68,7 @@ bool sortie_preview_update(SortiePreview *preview, SortieSharedScenario *shared)
     SortiePreview before = *preview;
     preview->findings = preview->failure = NULL;
     preview->plan = NULL;
+    preview->expected = (SortieExpectation){0};
     if (preview->job && preview->job->shared != shared) {
         sortie_job_retire(preview->job, &preview->retired);
         preview->job = NULL;
@@ -62,18 +79,23 @@ bool sortie_preview_update(SortiePreview *preview, SortieSharedScenario *shared)
         preview->job = start(preview, shared);
         preview->failure = preview->job ? NULL : "cannot start a thread";
     }
-    const Planning *planning = (const Planning *)preview->job;
+    Planning *planning = (Planning *)preview->job;
     bool finished = planning && planning->job.finished;
+    preview->settled = finished || preview->failure;
     if (planning && planning->reviewed) {
         preview->findings = sortie_text_string(&planning->findings);
     }
     if (finished && planning->job.error.count > 0) {
         preview->failure = sortie_error_text(&planning->job.error);
-    } else if (finished) {
+    } else if (planning && planning->planned) {
         preview->plan = &planning->plan;
+        pthread_mutex_lock(&planning->job.lock);
+        preview->expected = planning->expected;
+        pthread_mutex_unlock(&planning->job.lock);
     }
     return preview->findings != before.findings || preview->plan != before.plan ||
-           preview->failure != before.failure;
+           preview->failure != before.failure ||
+           preview->expected.episodes != before.expected.episodes;
 }
 
 void sortie_preview_close(SortiePreview *preview) {

@@ -1,8 +1,10 @@
-// `check`'s findings and the planned routes for a draft, worked out on another thread.
+// `check`'s findings, the planned routes and the expected return for a draft, worked out on another
+// thread.
 #ifndef SORTIE_RENDER_EDIT_PREVIEW_H
 #define SORTIE_RENDER_EDIT_PREVIEW_H
 
 #include "render/ui/job.h"
+#include "study/expectation.h"
 
 // The first three are the caller's to fill in, and the rest starts zeroed.
 typedef struct SortiePreview {
@@ -14,11 +16,13 @@ typedef struct SortiePreview {
     const char *findings; // a line each
     const struct SortiePlan *plan;
     const char *failure; // why there is no plan
+    SortieExpectation expected;
+    bool settled; // nothing more will change
 
     SortieJob *job, *retired;
 } SortiePreview;
 
-// Never waits. Returns true if any of the three has changed.
+// Never waits. Returns true if any of these has changed.
 bool sortie_preview_update(SortiePreview *preview, SortieSharedScenario *shared);
 
 // Stops the work and waits for it.

@@ -7,6 +7,9 @@ void sortie_viewer_json(const SortieViewer *viewer, SortieWriter *out) {
     sortie_write_integer(out, "episode", viewer->status.episode);
     sortie_write_integer(out, "tick", view_tick(viewer));
     sortie_write_number(out, "return", sortie_recording_total(&viewer->flight, view_tick(viewer)));
+    if (viewer->status.expected.episodes > 0) {
+        sortie_write_number(out, "expects", viewer->status.expected.mean);
+    }
     if (viewer->flier.mode == VIEW_MANUAL) {
         sortie_write_number(out, "given_away", view_given_away(viewer));
     }

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRIALS = 10000, LEAST_TRIALS = 20, TRAINING_SLICE = 200 };
-static const double trial_seconds = 1.5, slow_stride_seconds = 0.1;
+enum { TRAINING_SLICE = 200 };
+static const double slow_stride_seconds = 0.1;
 
 typedef struct Simulation {
     SortieJob job;
@@ -27,9 +27,7 @@ typedef struct Simulation {
     int64_t serial; // of the request that it is working on
     int64_t trained;
     bool flying, trials_wanted;
-    SortieEpisode trial;
-    SortieMoments trials;
-    double trial_time;
+    SortieTrials trials;
 } Simulation;
 
 static void drop_queue(Simulation *simulation) {
@@ -151,33 +149,16 @@ static void train(Simulation *simulation, int32_t index) {
     }
 }
 
-// One step of a trial flight, on streams of the planner's own. A failure only ends the trials.
+// One step of a trial flight. A failure only ends the trials.
 static void fly_trial(Simulation *simulation) {
-    double start = sortie_seconds();
-    SortieEpisode *trial = &simulation->trial;
-    SortieJob *job = &simulation->job;
-    bool fresh = !trial->state;
-    bool going =
-        !fresh || sortie_episode_open(trial, job->setup.model, simulation->planner, &job->error);
-    if (going && (fresh || sortie_episode_over(trial))) {
-        uint64_t stream = sortie_stream(job->setup.seed, SORTIE_STREAM_LEARNER,
-                                        (uint64_t)simulation->trials.count);
-        sortie_episode_resume(trial, trial->first_state, NULL, stream);
-    }
-    going = going && sortie_episode_decide(trial);
-    if (going) {
-        sortie_episode_advance(trial);
-    }
-    if (going && sortie_episode_over(trial)) {
-        sortie_moments_add(&simulation->trials, trial->total);
-    }
-    sortie_error_clear(&job->error);
-    simulation->trial_time += going ? sortie_seconds() - start : INFINITY;
+    SortieTrials *trials = &simulation->trials;
+    SortieError *error = &simulation->job.error;
+    bool going = (trials->summary || sortie_trials_open(trials, simulation->planner, 0, error)) &&
+                 sortie_trials_step(trials);
+    trials->done |= !going;
+    sortie_error_clear(error);
     lock(simulation);
-    if (simulation->trials.count >= LEAST_TRIALS &&
-        (simulation->trials.count == TRIALS || simulation->trial_time >= trial_seconds)) {
-        simulation->status.expected = sortie_moments_mean(&simulation->trials);
-    }
+    simulation->status.expected = going ? trials->expected : (SortieExpectation){0};
 }
 
 static void work(SortieJob *job) {
@@ -192,8 +173,7 @@ static void work(SortieJob *job) {
                      (simulation->training ||
                       sortie_clock(simulation->recorder.episode.state)->tick < request.tick);
         bool trains = simulation->training && point < request.points && point < VIEW_CURVE_POINTS;
-        bool tries = simulation->trials_wanted && simulation->trials.count < TRIALS &&
-                     simulation->trial_time < trial_seconds;
+        bool tries = simulation->trials_wanted && !simulation->trials.done;
         if (!begins && !flies && !trains && !tries) {
             sortie_job_sleep(job);
             continue;
@@ -212,7 +192,7 @@ static void work(SortieJob *job) {
     drop_queue(simulation);
     pthread_mutex_unlock(&job->lock);
     sortie_error_clear(&simulation->failure);
-    sortie_episode_close(&simulation->trial);
+    sortie_trials_close(&simulation->trials);
     sortie_recorder_close(&simulation->recorder);
     sortie_training_close(simulation->training);
     sortie_planner_free(simulation->planner);
@@ -227,7 +207,6 @@ SortieJob *view_simulation_start(const ViewSimulationOptions *options, SortieSha
     simulation->job.work = work;
     simulation->options = *options;
     simulation->queue_end = &simulation->queue;
-    simulation->status.expected = NAN;
     return sortie_job_start(&simulation->job, shared, seed, control, error) ? &simulation->job
                                                                             : NULL;
 }

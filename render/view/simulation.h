@@ -6,6 +6,7 @@
 #include "render/chart.h"
 #include "render/recording/recording.h"
 #include "render/ui/job.h"
+#include "study/expectation.h"
 
 // The points of the learning curve, and the episodes that each is judged on.
 enum { VIEW_CURVE_POINTS = 61, VIEW_CURVE_EPISODES = 500 };
@@ -28,7 +29,7 @@ typedef struct ViewStatus {
     int64_t episode;
     bool busy;
     SortieProgress progress;
-    double expected;       // the planner's mean over trial flights in its own model; or NAN
+    SortieExpectation expected;
     int64_t trained_steps; // behind the policy that flies this episode
     int32_t point_count;
     SortieChartPoint curve[VIEW_CURVE_POINTS];

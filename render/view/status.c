@@ -3,26 +3,29 @@
 
 #include <inttypes.h>
 
-// What the return is held against; NAN if nothing is known.
-static double expectation(const SortieViewer *viewer, const char **whose) {
+// What the return is held against.
+typedef struct Yardstick {
+    const char *name, *short_name;
+    double value;  // NAN if it is not known
+    double margin; // of its 95% interval, if that is shown
+} Yardstick;
+
+static Yardstick yardstick(const SortieViewer *viewer) {
     const ViewStatus *status = &viewer->status;
     if (viewer->flier.mode == VIEW_MANUAL) {
-        *whose = "the optimum";
-        return viewer->baselines.optimum;
+        return (Yardstick){"the optimum", "optimum", .value = viewer->baselines.optimum};
     }
     if (viewer->flier.mode == VIEW_LEARNER) {
-        *whose = "policy's mean";
         int32_t point = status->point_count - 1;
         while (point > 0 && status->curve[point].x > (double)status->trained_steps) {
             point--;
         }
-        return point < 0 ? NAN : status->curve[point].y;
+        return (Yardstick){"policy's mean", "policy",
+                           .value = point < 0 ? NAN : status->curve[point].y};
     }
-    // A plan's score leaves out what replanning will add, so trial flights tell more.
-    *whose = isnan(status->expected) ? "first plan's score" : "planner expects";
-    const SortiePlan *plan = viewer->flight.stride_count ? &viewer->flight.strides[0]->plan : NULL;
-    return isnan(status->expected) && plan && plan->routes && !plan->likeliest ? plan->score
-                                                                               : status->expected;
+    SortieExpectation expected = status->expected;
+    return (Yardstick){"planner expects", "expects", expected.episodes > 0 ? expected.mean : NAN,
+                       expected.margin};
 }
 
 // A bar from zero to the return, and a mark at what was expected.
@@ -61,9 +64,8 @@ static void draw_counts(const SortieMission *mission, cairo_t *cr, const SortieS
 }
 
 void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scene, SortieBox *box) {
-    const char *whose;
     double total = sortie_recording_total(&viewer->flight, view_tick(viewer));
-    double expected = expectation(viewer, &whose);
+    Yardstick against = yardstick(viewer);
     char tick[16], horizon[32];
     snprintf(tick, sizeof tick, "%d", view_tick(viewer));
     snprintf(horizon, sizeof horizon, "tick of %d", viewer->model->horizon);
@@ -74,13 +76,11 @@ void view_draw_status(SortieViewer *viewer, cairo_t *cr, const SortieScene *scen
     draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_LEFT, horizon, tick);
     draw_figure(cr, sortie_box_cut(&row, SORTIE_LEFT, third), SORTIE_ALIGN_CENTRE,
                 wide ? "return so far" : "return", sortie_figure(total).text);
-    if (!isnan(expected)) {
-        draw_figure(cr, row, SORTIE_ALIGN_RIGHT, wide ? whose : "expected",
-                    sortie_figure(expected).text);
-    }
     SortieBox gauge = sortie_box_cut(box, SORTIE_TOP, 24);
-    if (!isnan(expected)) {
-        draw_gauge(cr, gauge, total, expected);
+    if (!isnan(against.value)) {
+        draw_figure(cr, row, SORTIE_ALIGN_RIGHT, wide ? against.name : against.short_name,
+                    sortie_estimate(against.value, against.margin).text);
+        draw_gauge(cr, gauge, total, against.value);
     }
     if (viewer->mission) {
         draw_counts(viewer->mission, cr, scene->state, box);

@@ -97,7 +97,7 @@ void view_switch(SortieViewer *viewer, ViewFlier flier) {
     int64_t episode = viewer->status.episode;
     stop_jobs(viewer);
     viewer->flier = flier;
-    viewer->status = (ViewStatus){.episode = episode, .expected = NAN, .busy = true};
+    viewer->status = (ViewStatus){.episode = episode, .busy = true};
     viewer->baselines = (ViewBaselines){.optimum = NAN, .planner_mean = NAN};
     viewer->curve_pace = 1;
     viewer->playback.time = viewer->playback.goal = 0;
@@ -157,7 +157,7 @@ static void poll_jobs(SortieViewer *viewer) {
     viewer->screen.changed |=
         fresh || strides != viewer->flight.stride_count || old.busy != viewer->status.busy ||
         old.point_count != viewer->status.point_count ||
-        isnan(old.expected) != isnan(viewer->status.expected) ||
+        old.expected.episodes != viewer->status.expected.episodes ||
         (view_waits(viewer) && old.progress.done != viewer->status.progress.done);
 }
 

@@ -45,6 +45,22 @@ def test_the_scenario_the_plan_and_each_tick_differ(draw):
     assert draw("seven-targets", "--tick", 0) == draw("seven-targets", "--planner", "cbba")
 
 
+def test_what_the_planner_expects_comes_from_runs_episodes(sortie, tmp_path):
+    def picture(planner, *words):
+        path = tmp_path / "picture.png"
+        done = sortie("draw", "air-package", "--planner", planner, *words, "--out", path)
+        return path.read_bytes(), done.stderr
+
+    default = picture("packages")
+    assert default == picture("packages", "--episodes", 1000, "--threads", 1)
+    assert default not in (picture("packages", "--episodes", count) for count in (0, 20))
+    slow, note = picture("rollout")
+    assert "--episodes 20" in note
+    assert (slow, "") == picture("rollout", "--episodes", 0)
+    later = ["--tick", 2, "--episodes", 20, "--out", tmp_path / "later.png"]
+    assert "at tick 0" in sortie("draw", "air-package", *later, status=2).stderr
+
+
 def test_a_trace_gives_the_picture_of_its_episode(sortie, draw, tmp_path):
     trace = tmp_path / "trace.jsonl"
     sortie("run", "air-package", "--seed", 3, "--episodes", 3, "--trace", trace)
