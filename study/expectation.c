@@ -39,7 +39,7 @@ static void end_episode(SortieTrials *trials) {
     int64_t flown = trials->summary->returns.count;
     if (flown % ROUND == 0 || flown == trials->run.episodes) {
         SortieInterval interval = sortie_run_interval(&trials->run, trials->summary);
-        double margin = fmax(interval.high - interval.mean, interval.mean - interval.low);
+        double margin = sortie_interval_margin(interval);
         trials->expected = (SortieExpectation){interval.mean, margin, flown};
         trials->done = flown == trials->run.episodes ||
                        (trials->limited && (trials->work >= MOST_WORK || margin == 0));

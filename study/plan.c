@@ -2,6 +2,7 @@
 
 #include "engine/episode.h"
 #include "engine/table.h"
+#include "study/results.h"
 
 #include <inttypes.h>
 
@@ -21,7 +22,8 @@ bool sortie_plan_from_start(SortiePlan *plan, const SortiePlanner *planner, Sort
 bool sortie_scored_plan_make(SortieScoredPlan *scored, const SortieModel *world,
                              const SortieSetup *setup, const char *spec, SortieError *error) {
     double began = sortie_seconds();
-    *scored = (SortieScoredPlan){sortie_planner_create(setup, spec, error), .believed.mean = NAN};
+    *scored =
+        (SortieScoredPlan){sortie_planner_create(setup, spec, error), .believed.value.mean = NAN};
     if (!scored->planner || !sortie_plan_from_start(&scored->plan, scored->planner, error)) {
         return false;
     }
@@ -77,12 +79,13 @@ void sortie_plan_json(SortieWriter *out, const SortieScoredPlan *scored) {
     sortie_write_string(out, "scenario", mission->model.name);
     sortie_write_string(out, "planner", scored->planner->spec);
     sortie_write_string(out, "spec", scored->planner->full_spec);
-    sortie_write_number(out, "score", scored->score.mean);
-    sortie_write_number(out, "stderr", scored->score.standard_error);
+    sortie_write_number(out, "score", scored->score.value.mean);
+    sortie_write_number(out, "stderr", scored->score.value.standard_error);
+    sortie_write_interval(out, "ci95", scored->score.value.low, scored->score.value.high);
     sortie_write_integer(out, "episodes", scored->score.episodes);
-    if (!isnan(scored->believed.mean)) {
-        sortie_write_number(out, "believed_score", scored->believed.mean);
-        sortie_write_number(out, "believed_stderr", scored->believed.standard_error);
+    if (!isnan(scored->believed.value.mean)) {
+        sortie_write_number(out, "believed_score", scored->believed.value.mean);
+        sortie_write_number(out, "believed_stderr", scored->believed.value.standard_error);
     }
     sortie_write_bool(out, "likeliest", plan->likeliest);
     sortie_write_list(out, "routes", SORTIE_BLOCK);
@@ -118,10 +121,13 @@ void sortie_plan_json(SortieWriter *out, const SortieScoredPlan *scored) {
 static void print_score(SortieTable *table, const char *name, SortieScore score) {
     sortie_table_cell(table, "%s", name);
     if (score.episodes == 0) {
-        sortie_table_cell(table, "%.7g", score.mean);
+        sortie_table_cell(table, "%.7g", score.value.mean);
     } else {
-        sortie_table_cell(table, "%.6g (standard error %.2g, over %" PRId64 " episodes)",
-                          score.mean, score.standard_error, score.episodes);
+        sortie_table_cell(table,
+                          "%.6g (stderr %.3g; 95%% interval %.6g to %.6g, over %" PRId64
+                          " episodes of this plan)",
+                          score.value.mean, score.value.standard_error, score.value.low,
+                          score.value.high, score.episodes);
     }
     sortie_table_end_row(table);
 }
@@ -136,7 +142,7 @@ static void print_figures(SortieText *out, const SortieScoredPlan *scored) {
     sortie_table_cell(&table, "%s", scored->planner->full_spec);
     sortie_table_end_row(&table);
     print_score(&table, "score", scored->score);
-    if (!isnan(scored->believed.mean)) {
+    if (!isnan(scored->believed.value.mean)) {
         print_score(&table, "as believed", scored->believed);
     }
     for (const SortiePlanFigure *figure = plan->figures;

@@ -72,9 +72,8 @@ static bool sample(SortieScore *score, const SortiePlanner *follow, double work,
     for (run.episodes = FIRST_EPISODES; flown; run.episodes = run.first) {
         flown = sortie_run(&run, summary, error);
         run.first += run.episodes;
-        *score = (SortieScore){sortie_moments_mean(&summary->returns),
-                               sortie_moments_stderr(&summary->returns), run.first};
-        if (sortie_moments_margin(&summary->returns) <= wanted ||
+        *score = (SortieScore){sortie_run_interval(&run, summary), run.first};
+        if (sortie_interval_margin(score->value) <= wanted ||
             2 * work * (double)run.first > MOST_WORK) {
             break;
         }
@@ -83,15 +82,15 @@ static bool sample(SortieScore *score, const SortiePlanner *follow, double work,
     return flown;
 }
 
-// The mean is NAN if solving would take too long.
-static bool solve(SortieScore *score, const SortiePlanner *follow, SortieError *error) {
+// The value is NAN if solving would take too long.
+static bool solve(double *value, const SortiePlanner *follow, SortieError *error) {
     SortieSolverOptions options = {follow->setup.control, EXACT_STATES, .planner = follow};
     SortieError reason = {0};
     SortieSolver *solver = sortie_solver_create(follow->setup.model, &options, &reason);
-    bool solved = solver && sortie_solver_value(solver, NULL, &score->mean, &reason);
+    bool solved = solver && sortie_solver_value(solver, NULL, value, &reason);
     bool gave_up = solver && sortie_solver_gave_up(solver) && reason.status != SORTIE_INTERRUPTED;
     bool fine = solved || gave_up || sortie_error_move(error, &reason);
-    score->mean = solved ? score->mean : NAN;
+    *value = solved ? *value : NAN;
     sortie_solver_free(solver);
     sortie_error_clear(&reason);
     return fine;
@@ -102,9 +101,12 @@ static bool evaluate(SortieScore *score, const SortiePlanner *follow, SortieErro
     if (!fly_once(follow, &probe, error)) {
         return false;
     }
-    *score = (SortieScore){.mean = probe.total};
-    return probe.certain || (solve(score, follow, error) &&
-                             (!isnan(score->mean) || sample(score, follow, probe.work, error)));
+    double exact = probe.total;
+    if (!probe.certain && !solve(&exact, follow, error)) {
+        return false;
+    }
+    *score = (SortieScore){{exact, 0, exact, exact}, 0};
+    return !isnan(exact) || sample(score, follow, probe.work, error);
 }
 
 bool sortie_score(SortieScore *score, const SortieSetup *setup, const SortieText *file,

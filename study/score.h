@@ -2,10 +2,10 @@
 #ifndef SORTIE_STUDY_SCORE_H
 #define SORTIE_STUDY_SCORE_H
 
-#include "engine/catalog.h"
+#include "engine/interval.h"
 
 typedef struct SortieScore {
-    double mean, standard_error;
+    SortieInterval value;
     int64_t episodes; // 0 if it is exact
 } SortieScore;
 

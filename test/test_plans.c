@@ -89,10 +89,11 @@ START_TEST(a_saved_plan_loads_and_earns_its_score) {
         SortieScoredPlan scored = plan_with(&scenario, spec);
         SortieSummary *flown = fly(&scenario, &scored.file, 1000000000, 2000);
         double mean = sortie_moments_mean(&flown->returns);
-        double error = hypot(sortie_moments_stderr(&flown->returns), scored.score.standard_error);
-        ck_assert_msg(fabs(mean - scored.score.mean) <= fmax(4 * error, one_percent(&scenario)),
-                      "mission %d, %s: a score of %g earns %g", number, spec, scored.score.mean,
-                      mean);
+        double error =
+            hypot(sortie_moments_stderr(&flown->returns), scored.score.value.standard_error);
+        ck_assert_msg(
+            fabs(mean - scored.score.value.mean) <= fmax(4 * error, one_percent(&scenario)),
+            "mission %d, %s: a score of %g earns %g", number, spec, scored.score.value.mean, mean);
         free(flown);
         sortie_scored_plan_free(&scored);
         sortie_scenario_free(&scenario);
@@ -117,7 +118,7 @@ START_TEST(a_saved_plan_keeps_what_its_planner_meant) {
     for (int number = 0; number < missions; number++) {
         SortieScenario scenario = mission_of(_i, 2 * number, changes, SORTIE_COUNT(changes));
         SortieScoredPlan scored = plan_with(&scenario, specs[number % 3]);
-        overpriced += scored.score.mean < scored.plan.score - one_percent(&scenario);
+        overpriced += scored.score.value.mean < scored.plan.score - one_percent(&scenario);
         sortie_scored_plan_free(&scored);
         sortie_scenario_free(&scenario);
     }

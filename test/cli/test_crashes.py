@@ -17,7 +17,9 @@ REASONS = {"fault": "Segmentation fault", "overflow": "Segmentation fault", "abo
 def build_plugin(tmp_path_factory):
     path = tmp_path_factory.mktemp("plugin") / "crashing.so"
     source = ROOT / "test/plugins/crashing.c"
-    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}", "-o", path, source], check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}", "-o", path, source], check=True
+    )
     return path
 
 

@@ -46,7 +46,9 @@ def test_one_run_keeps_its_curve_and_policy_and_spares_the_old(sortie, tmp_path)
     cut, saved = rows_of(curve), json.loads(policy.read_text())
     steps = cut[-1]["step"]
     assert saved.pop("description") == f"cut short at step {steps} of {10**11}"
-    flown = sortie.json("run", "two-targets", "--planner", f"policy:file={policy}", "--episodes", 50)
+    flown = sortie.json(
+        "run", "two-targets", "--planner", f"policy:file={policy}", "--episodes", 50
+    )
     assert flown["mean"] == float(cut[-1]["mean"])
     sortie(*LEARN, "--steps", steps, *files)
     assert [{**row, "cut_short": "1"} for row in rows_of(curve)] == cut

@@ -192,6 +192,17 @@ def test_a_sampled_score_is_tight_and_repeatable(sortie, follow, root, tmp_path)
     assert abs(run["mean"] - plan["score"]) <= 4 * math.hypot(run["stderr"], plan["stderr"])
 
 
+def test_a_sampled_score_allows_for_a_loss_too_rare_to_be_seen(sortie, write):
+    site = {"id": "s", "x": 1, "y": 0, "range": 0.1, "kill": 1e-7}
+    mission = one_target(2, {}, {"loss": 1e6}, sams=[site])
+    # These only make it too large to solve.
+    bystander = {"at": "n", "reward": 0, "success": 0, "hide": 0.5, "emerge": 0.5}
+    mission["targets"] += [bystander | {"id": f"t{k}"} for k in range(20)]
+    plan = sortie.json("plan", write("mission.json", mission))
+    assert plan["episodes"] > 0
+    assert plan["ci95"][0] < 100 - 1e-7 * (100 + 2e6) < plan["ci95"][1]
+
+
 def test_a_go_that_slips_is_given_again(follow):
     plan = route({"go": "west"}, {"engage": "depot"}, {"go": "base"})
     changes = ["--set", "slip=0.5", "--set", "horizon=90", "--episodes", 5000]

@@ -56,8 +56,10 @@ def test_no_allocation_is_taken_for_granted(sortie, root, starver, tmp_path, com
             words, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=60
         )
         # Without room to solve, `compare` does without an optimum and `plan` samples its score.
-        sampled = "|score|stderr|episodes" if command.startswith("plan") else ""
-        return done, re.sub(rf'"(seconds|optimum|share{sampled})": [^,\n]*', "", done.stdout)
+        sampled = "|score|stderr|ci95|episodes" if command.startswith("plan") else ""
+        return done, re.sub(
+            rf'"(seconds|optimum|share{sampled})": (\[.*\]|[^,\n]*)', "", done.stdout
+        )
 
     whole, expected = attempt()
     assert whole.returncode == 0, whole.stderr
