@@ -173,11 +173,11 @@ static bool create_subjects(Trial *trial, SortieError *error) {
             }
             subject->training = sortie_training_open(&subject->lesson, 0, error);
         }
-        if (!subject->planner && !subject->training) {
+        const SortiePlanner *flown =
+            subject->training ? sortie_training_policy(subject->training) : subject->planner;
+        if (!flown) {
             return false;
         }
-        const SortiePlanner *flown =
-            learner < 0 ? subject->planner : sortie_training_policy(subject->training);
         subject->stakes = sortie_stakes(comparing->world, flown);
         subject->replicates = flown->replicates;
         subject->full_spec = sortie_arena_string(trial->results, flown->full_spec);

@@ -151,7 +151,8 @@ static bool take_base_routes(Workspace *work, Header *memory, SortieChance chanc
         // The same for whoever comes first, in case a plug-in draws without saying so.
         chance = (SortieChance){.stream = sortie_replicate_stream(shared->base, 0)};
         pthread_mutex_lock(&common->lock);
-        taken = common->made = common->made || ask_base(work, common->memory, chance, error);
+        taken = common->made || ask_base(work, common->memory, chance, error);
+        common->made = taken;
         memcpy(memory, common->memory, shared->memory_size);
         pthread_mutex_unlock(&common->lock);
     } else {
