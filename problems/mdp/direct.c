@@ -6,7 +6,7 @@
 #include <string.h>
 
 // Elimination may do this much work at once, and then this share of what sweeps have done.
-enum { FREE_WORK = 100000, SHARE = 16, FIRST_TRY = 256 };
+enum { FREE_WORK = 20000, SHARE = 16, FIRST_TRY = 256 };
 
 // The work that may go into trying doubtful rows one by one.
 static const double trial_budget = 1e8;
