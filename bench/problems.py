@@ -1,6 +1,7 @@
 """The smaller problems"""
 
 import csv
+import json
 import os
 import statistics
 from collections.abc import Iterator
@@ -42,6 +43,26 @@ def measure_mdp(bench: Bench) -> Iterator[Figure]:
         f"{run.megabytes:.0f} MB; {run.json['seconds']:.1f} s, and {run.seconds:.1f} s in all",
         "within 1 GB",
         run.megabytes <= 1000,
+    )
+
+
+def measure_walk(bench: Bench) -> Iterator[Figure]:
+    states = 100_000
+    steps = [
+        {"from": at, "action": 0, "to": at + move, "chance": 0.5, "reward": -1}
+        for at in range(1, states)
+        for move in (1, -1)
+    ]
+    ends = {"start": states // 2, "terminal": [0, states]}
+    path = bench.scratch / "walk.json"
+    path.write_text(json.dumps({"kind": "mdp", "states": states + 1, **ends, "transitions": steps}))
+    run = bench.sortie("solve", path, "--threads", 1, "--json")
+    error = abs(run.json["value"] / -((states // 2) ** 2) - 1)
+    yield Figure(
+        "`solve` for the mean length of a fair random walk over 100,000 states, on one thread",
+        f"{run.cpu_seconds:.1f} s with loading; relative error {error:.0e}",
+        "within 5 s, and proved",
+        run.cpu_seconds <= 5 and run.json["proved"] and error <= 1e-9,
     )
 
 
@@ -170,6 +191,7 @@ def measure_tracking(bench: Bench) -> Iterator[Figure]:
 
 def measure(bench: Bench) -> Iterator[Figure]:
     yield from measure_mdp(bench)
+    yield from measure_walk(bench)
     if bench.data:
         yield from measure_grid(bench, bench.data)
         yield from measure_wta(bench, bench.data)

@@ -1,7 +1,9 @@
 """Tables on which sweeps converge slowly or never, against closed forms."""
 
+import itertools
 import json
 import random
+from fractions import Fraction
 
 import pytest
 
@@ -110,3 +112,42 @@ def test_what_rounding_hides_is_not_called_proved(sortie):
     assert 0.59 < solved["at_least"] <= 0.7
     assert "bound" not in solved
     assert "rounding hides" in sortie("run", "-", stdin=text, status=1).stderr
+
+
+def exact_values(choices, discount):
+    """Of one row for each state but the last, which is terminal, by elimination in fractions."""
+    n = len(choices)
+    rows = []
+    for state, (reward, chances) in enumerate(choices):
+        row = [Fraction(int(to == state)) - discount * chances.get(to, 0) for to in range(n)]
+        rows.append([*row, Fraction(reward)])
+    for i, pivot in enumerate(rows):
+        for row in rows:
+            if row is not pivot:
+                share = row[i] / pivot[i]
+                row[:] = [own - share * other for own, other in zip(row, pivot, strict=True)]
+    return [row[n] / row[i] for i, row in enumerate(rows)]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_proved_error_holds_where_chances_are_tiny(sortie, seed):
+    draw, n = random.Random(seed), 4
+    keys = [{}, {"discount": 1 - 2**-40}, AVERAGE][seed % 3]
+    # An average is the limit of the discounted total, per tick.
+    discount = 1 - Fraction(1, 2**999) if keys == AVERAGE else Fraction(keys.get("discount", 1))
+    actions, rows = [[] for _ in range(n)], []
+    for state, action in itertools.product(range(n), range(2)):
+        rare, reward = Fraction(1, 2 ** draw.choice((1, 20, 45))), draw.randint(-3, 2)
+        onward = (state + 1) % n if keys == AVERAGE else state + 1
+        chances = {draw.choice([to for to in range(state + 1) if to != onward]): 1 - rare}
+        chances[onward] = rare
+        actions[state].append((reward, chances))
+        rows += [(state, action, to, float(chance), reward) for to, chance in chances.items()]
+    best = max(exact_values(policy, discount)[0] for policy in itertools.product(*actions))
+    best *= 1 - discount if keys == AVERAGE else 1
+    solved = sortie.json("solve", "-", stdin=table(n + 1, rows, 0, (n,), **keys), timeout=20)
+    if solved["proved"]:
+        assert abs(Fraction(solved["value"]) - best) <= solved["error"]
+        assert solved["value"] == pytest.approx(float(best), rel=1e-8, abs=1e-8)
+    else:
+        assert solved["at_least"] <= best <= solved.get("bound", best)
