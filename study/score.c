@@ -6,9 +6,11 @@
 
 #include <stdlib.h>
 
-// Work is counted in draws; each step also looks at every UAV and site. MOST_WORK takes a second or
+enum { EXACT_STATES = 4000, FIRST_EPISODES = 100 };
+
+// Work is counted in draws. Each step also looks at every UAV and site. MOST_WORK takes a second or
 // two.
-enum { EXACT_STATES = 4000, FIRST_EPISODES = 100, WORK_OF_LOOK = 4, MOST_WORK = 400000000 };
+enum { WORK_OF_LOOK = 4, WORK_OF_STEP = 20, WORK_OF_EPISODE = 200, MOST_WORK = 300000000 };
 static const double tolerance = 0.0025;
 
 typedef struct DrawCounter {
@@ -46,10 +48,9 @@ static bool fly_once(const SortiePlanner *follow, Probe *probe, SortieError *err
             steps++;
         }
     }
+    double step = WORK_OF_STEP + WORK_OF_LOOK * (mission->uav_count + mission->sam_count);
     *probe =
-        (Probe){episode.total,
-                counter.draws + WORK_OF_LOOK * steps * (mission->uav_count + mission->sam_count),
-                counter.draws == 0};
+        (Probe){episode.total, WORK_OF_EPISODE + counter.draws + steps * step, counter.draws == 0};
     sortie_episode_close(&episode);
     return going;
 }

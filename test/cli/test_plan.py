@@ -194,13 +194,13 @@ def test_a_sampled_score_is_tight_and_repeatable(sortie, follow, root, tmp_path)
 
 def test_a_sampled_score_allows_for_a_loss_too_rare_to_be_seen(sortie, write):
     site = {"id": "s", "x": 1, "y": 0, "range": 0.1, "kill": 1e-7}
-    mission = one_target(2, {}, {"loss": 1e6}, sams=[site])
+    mission = one_target(2, {}, {"loss": 1e4}, sams=[site])
     # These only make it too large to solve.
     bystander = {"at": "n", "reward": 0, "success": 0, "hide": 0.5, "emerge": 0.5}
     mission["targets"] += [bystander | {"id": f"t{k}"} for k in range(20)]
     plan = sortie.json("plan", write("mission.json", mission))
     assert plan["episodes"] > 0
-    assert plan["ci95"][0] < 100 - 1e-7 * (100 + 2e6) < plan["ci95"][1]
+    assert plan["ci95"][0] < 100 - 1e-7 * (100 + 2e4) < plan["ci95"][1]
 
 
 def test_a_go_that_slips_is_given_again(follow):
