@@ -1,6 +1,5 @@
 """Sweeps"""
 
-import contextlib
 import json
 import os
 import random
@@ -48,13 +47,6 @@ def speedup(what: str, one: Timed, two: Timed) -> Figure:
     return Figure(what, f"{ratio:.2f} times", "at least 1.8", ratio >= 1.8, peer)
 
 
-def last_written(out: Path) -> int:
-    for path in (Path(f"{out}-wal"), out):
-        with contextlib.suppress(FileNotFoundError):
-            return path.stat().st_mtime_ns
-    return 0
-
-
 def kill_often(bench: Bench) -> float:
     """Kills the grid's sweep 20 times, and gives the longest time that it went without saving."""
     chance = random.Random(1)
@@ -67,8 +59,8 @@ def kill_often(bench: Bench) -> float:
         end = saved + chance.uniform(0, 1.4)
         while (now := time.perf_counter()) < end and process.poll() is None:
             longest = max(longest, now - saved)
-            if (written := last_written(out)) != stamp:
-                saved, stamp = now, written
+            if out.exists() and out.stat().st_mtime_ns != stamp:
+                saved, stamp = now, out.stat().st_mtime_ns
             time.sleep(0.01)
         process.kill()
         process.wait()

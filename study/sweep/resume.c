@@ -97,26 +97,40 @@ static bool check_scenarios(const SortieGrid *grid, SortieStore *store) {
     return !store->failed;
 }
 
-// The cell whose key is in the row's first column, if the grid has it.
-static const Keyed *find_key(const SortieGrid *grid, const Keyed *keys, sqlite3_stmt *row) {
-    Keyed stored = {.key = (uint64_t)sqlite3_column_int64(row, 0)};
-    return bsearch(&stored, keys, (size_t)grid->cell_count, sizeof *keys, by_key);
+// The cell of the grid with the key and the former position in the row's first two columns, or -1.
+// `keys` are listed only once a cell is not where it was.
+static int64_t find_cell(SortieSweepWriter *writer, Keyed **keys, sqlite3_stmt *row) {
+    const SortieGrid *grid = writer->grid;
+    Keyed stored = {(uint64_t)sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+    if (writer->upgrading) {
+        return -1;
+    }
+    if (stored.cell >= 0 && stored.cell < grid->cell_count &&
+        sortie_grid_key(grid, stored.cell) == stored.key) {
+        return stored.cell;
+    }
+    *keys = *keys ? *keys : list_keys(grid, grid->cell_count, 1, writer->store->error);
+    writer->store->failed |= !*keys;
+    const Keyed *found =
+        *keys ? bsearch(&stored, *keys, (size_t)grid->cell_count, sizeof stored, by_key) : NULL;
+    return found ? found->cell : -1;
 }
 
-static bool find_progress(SortieSweepWriter *writer, const Keyed *keys) {
+static bool find_progress(SortieSweepWriter *writer, Keyed **keys) {
     const SortieGrid *grid = writer->grid;
     SortieStore *store = writer->store;
-    sqlite3_stmt *row = sortie_store_ask(store, "SELECT key, id, done, rows FROM cells", "");
+    sqlite3_stmt *row =
+        sortie_store_ask(store, "SELECT key, position, id, done, rows FROM cells", "");
     while (sortie_store_next(store, row)) {
-        int64_t done = sqlite3_column_int64(row, 2);
-        int64_t rows = sqlite3_column_int64(row, 3);
-        const Keyed *found = find_key(grid, keys, row);
+        int64_t done = sqlite3_column_int64(row, 3);
+        int64_t rows = sqlite3_column_int64(row, 4);
+        int64_t cell = find_cell(writer, keys, row);
         if (rows < 0 || rows > done) {
             sortie_store_damaged(store);
-        } else if (found && !writer->upgrading) {
-            bool has_rows = grid->rows && !sortie_grid_contender(grid, found->cell)->learns;
-            writer->progress[found->cell] = (SortieCellProgress){sqlite3_column_int64(row, 1), done,
-                                                                 has_rows ? rows : done, NULL};
+        } else if (cell >= 0) {
+            bool has_rows = grid->rows && !sortie_grid_contender(grid, cell)->learns;
+            writer->progress[cell] = (SortieCellProgress){sqlite3_column_int64(row, 2), done,
+                                                          has_rows ? rows : done, NULL};
         } else {
             writer->set_aside += done > 0;
         }
@@ -124,20 +138,21 @@ static bool find_progress(SortieSweepWriter *writer, const Keyed *keys) {
     return !store->failed;
 }
 
-static bool find_saved_runs(SortieSweepWriter *writer, const Keyed *keys) {
+static bool find_saved_runs(SortieSweepWriter *writer, Keyed **keys) {
     SortieStore *store = writer->store;
     sqlite3_stmt *row = sortie_store_ask(
         store,
-        "SELECT key, run FROM runs JOIN cells ON cell = id WHERE run >= done ORDER BY run DESC",
+        "SELECT key, position, run FROM runs JOIN cells ON cell = id WHERE run >= done "
+        "ORDER BY run DESC",
         "");
     while (sortie_store_next(store, row)) {
-        const Keyed *found = find_key(writer->grid, keys, row);
+        int64_t cell = find_cell(writer, keys, row);
         SortieSavedRun *saved = sortie_arena_alloc(&writer->arena, 1, sizeof *saved);
         if (!saved) {
             sortie_store_out_of_memory(store);
-        } else if (found && writer->progress[found->cell].id) {
-            SortieCellProgress *progress = &writer->progress[found->cell];
-            *saved = (SortieSavedRun){sqlite3_column_int64(row, 1), progress->saved};
+        } else if (cell >= 0) {
+            SortieCellProgress *progress = &writer->progress[cell];
+            *saved = (SortieSavedRun){sqlite3_column_int64(row, 2), progress->saved};
             progress->saved = saved;
         }
     }
@@ -155,8 +170,8 @@ bool sortie_sweep_writer_open(SortieSweepWriter *writer, SortieError *error) {
         return true;
     }
     bool matches = check_study(writer) && (writer->upgrading || check_scenarios(grid, store));
-    Keyed *keys = matches ? list_keys(grid, grid->cell_count, 1, error) : NULL;
-    bool opened = keys && find_progress(writer, keys) && find_saved_runs(writer, keys);
+    Keyed *keys = NULL;
+    bool opened = matches && find_progress(writer, &keys) && find_saved_runs(writer, &keys);
     free(keys);
     for (int64_t cell = 0; opened && cell < grid->cell_count; cell++) {
         writer->cells_done += 1 - (double)sortie_sweep_writer_left(writer, cell) /

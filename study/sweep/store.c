@@ -171,6 +171,8 @@ bool sortie_store_begin_writing(SortieStore *store) {
             store, store->logs ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL", "");
         store->logs = has_log(store);
     }
+    // The file itself keeps up with its log, as far as readers allow.
+    sqlite3_wal_autocheckpoint(store->db, 1);
     sortie_store_do(store, "BEGIN IMMEDIATE", "");
     bool alone = !store->failed && exclude_readers(store);
     if (alone && !store->empty) {

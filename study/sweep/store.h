@@ -28,7 +28,8 @@ typedef struct SortieStore {
 } SortieStore;
 
 // A store that is opened to write is this process's alone until it is closed. Either kind starts
-// inside a transaction that reads. Closing drops what was not committed, and is safe after a failed open.
+// inside a transaction that reads. Closing drops what was not committed, and is safe after a failed
+// open.
 bool sortie_store_open(SortieStore *store, const char *path, bool write, SortieControl control,
                        SortieError *error);
 void sortie_store_close(SortieStore *store);
