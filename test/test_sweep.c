@@ -6,6 +6,10 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 static double wild_number(SortieRandom *random) {
     double size =
@@ -103,6 +107,24 @@ START_TEST(no_two_seeds_or_axes_draw_alike) {
     ck_assert_int_eq(error.count, 0);
     sortie_grid_free(&grid);
     cJSON_Delete(json);
+}
+END_TEST
+
+// Each cell makes its planner's caches anew, and most use little of them.
+START_TEST(a_large_block_is_untouched_however_often_it_is_made) {
+    enum { BYTES = 1 << 20 };
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); // a huge page would bring in its neighbours
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    for (int i = 0; i < 4; i++) {
+        SortieArena arena = {0};
+        char *middle = (char *)sortie_arena_alloc(&arena, BYTES, 1) + BYTES / 2;
+        unsigned char resident = 1;
+        ck_assert_int_eq(mincore(middle - (uintptr_t)middle % page, page, &resident), 0);
+        ck_assert_int_eq(resident & 1, 0);
+        ck_assert_int_eq(*middle, 0);
+        memset(middle, 1, BYTES / 2);
+        sortie_arena_free(&arena);
+    }
 }
 END_TEST
 
@@ -306,6 +328,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, numbers_are_packed_as_documented);
     tcase_add_loop_test(tests, any_split_gives_the_same_bits, 0, 4);
+    tcase_add_test(tests, a_large_block_is_untouched_however_often_it_is_made);
     tcase_add_test(tests, no_two_seeds_or_axes_draw_alike);
     tcase_add_loop_test(tests, cells_advance_together_and_workers_stay_busy, 0, 3);
     tcase_add_loop_test(tests, cells_that_warm_up_are_seldom_opened_again, 0, 16);

@@ -272,16 +272,19 @@ static void save_copy(SortieStore *store) {
     sqlite3_int64 size = 0;
     char *bytes = (char *)sqlite3_serialize(store->db, "main", &size, 0);
     SortieText name = {0};
+    SortieText earlier = {0};
     sortie_text_printf(&name, "%s.saved", store->path);
     if (!bytes || name.failed) {
         sortie_out_of_memory(store->error);
-    } else if (sortie_file_write(name.data, &(SortieText){.data = bytes, .length = (size_t)size},
+    } else if (sortie_file_set_aside(name.data, &earlier, store->error) &&
+               sortie_file_write(name.data, &(SortieText){.data = bytes, .length = (size_t)size},
                                  store->error)) {
         sortie_fail(store->error, SORTIE_FAILED,
                     "all results so far are in %s; rename it to %s once that program has ended",
                     name.data, store->path);
     }
     sqlite3_free(bytes);
+    sortie_text_free(&earlier);
     sortie_text_free(&name);
 }
 
