@@ -53,8 +53,8 @@ void sortie_average_losses(SortieAverage *average, double losses, double count);
 
 // Where a cell stands in one random factor.
 typedef struct SortieDrawn {
-    int32_t cluster; // below SORTIE_BATCHES; -1 if the factor does not apply
     int64_t stratum; // the cells of one come together, and only they are set against each other
+    int32_t cluster; // below SORTIE_BATCHES; -1 if the factor does not apply
     SortieOver over;
 } SortieDrawn;
 

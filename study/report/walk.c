@@ -68,7 +68,7 @@ static void read_levels(SortieReport *report, sqlite3_stmt *cell, SortieScore *s
     const char *name = sortie_store_text(&report->store, cell, SCENARIO);
     int64_t stratum = (int64_t)XXH3_64bits(name, strlen(name));
     for (int32_t i = 0; i < report->random_count; i++) {
-        score->drawn[i] = (SortieDrawn){-1, stratum, report->random_factors[i].over};
+        score->drawn[i] = (SortieDrawn){stratum, -1, report->random_factors[i].over};
     }
     score->levels[0] = (int16_t)sortie_factor_level(report, &report->factors[0], cell, SCENARIO);
     sqlite3_stmt *row = sortie_store_ask(
