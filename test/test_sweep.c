@@ -281,7 +281,7 @@ START_TEST(cells_that_warm_up_are_seldom_opened_again) {
     SortieError error = {0};
     SortieSchedule *schedule = sortie_schedule_create(&grid, progress, workers, &error);
     Opening openings[MOST_WORKERS][LAZY_CELLS] = {0};
-    SortieTaskResult *results[MOST_WORKERS];
+    SortieTaskResult *results[MOST_WORKERS] = {0};
     double due[MOST_WORKERS] = {0};
     double now = 0;
     for (int worker = 0; worker < workers; worker++) {
