@@ -27,7 +27,7 @@ typedef struct Queued {
     int32_t node;
 } Queued;
 
-enum { UNSEEN = -1, SMALL_MAP = 64, BUCKETS = 4096 };
+enum { UNSEEN = -1, BUCKETS = 4096 };
 
 struct SortiePaths {
     const SortieMission *mission;
@@ -108,7 +108,8 @@ SortiePaths *sortie_paths_create(const SortieMission *mission, SortieArena *aren
         .arcs =
             sortie_arena_alloc(arena, mission->complete ? nodes : (size_t)edge_count, sizeof(Arc)),
         .settled = sortie_arena_alloc(arena, nodes, sizeof(bool)),
-        .buckets = sortie_arena_alloc(arena, nodes > SMALL_MAP ? BUCKETS : 0, sizeof(int32_t)),
+        .buckets = sortie_arena_alloc(arena, mission->complete ? 0 : BUCKETS, sizeof(int32_t)),
+        .bucket_count = mission->complete ? 0 : BUCKETS,
         .links = sortie_arena_alloc(arena, (size_t)edge_count + 1, sizeof(int32_t)),
         .hopeful = sortie_arena_alloc(arena, nodes, sizeof(Arc *)),
     };
@@ -275,8 +276,9 @@ static inline void relax(SortiePaths *paths, const SortiePathQuery *query, Sorti
     way.hazard += arc->hazard;
     double cost = way.ticks + way.hazard * query->hazard_ticks;
     double least = paths->costs[arc->far];
-    bool wins_tie =
-        (way.hazard < old->hazard) | ((way.hazard == old->hazard) & (way.hops < old->hops));
+    bool wins_tie = way.hazard != old->hazard ? way.hazard < old->hazard
+                    : way.hops != old->hops   ? way.hops < old->hops
+                                              : near < old->next;
     if ((cost < least) | ((cost == least) & wins_tie)) {
         *old = way;
         paths->costs[arc->far] = cost;
@@ -316,11 +318,14 @@ static void spread_in_waves(SortiePaths *paths, SortieWay *ways) {
     for (int32_t head = 0, tail = paths->heap_size; head < tail; head++) {
         int32_t near = queue[head].node;
         for (Arc *end = NULL, *arc = arcs_of(paths, near, &end); arc < end; arc++) {
-            if (ways[arc->far].ticks == SORTIE_NEVER) {
-                int32_t hops = ways[near].hops + 1;
-                ways[arc->far] = (SortieWay){hops, hops, near, ways[near].hub, 0};
+            SortieWay *way = &ways[arc->far];
+            int32_t hops = ways[near].hops + 1;
+            if (way->ticks == SORTIE_NEVER) {
                 queue[tail++].node = arc->far;
+            } else if ((way->ticks != hops) | (way->next < near)) {
+                continue;
             }
+            *way = (SortieWay){hops, hops, near, ways[near].hub, 0};
         }
     }
     paths->heap_size = 0;
@@ -350,12 +355,9 @@ void sortie_paths_find_keyed(SortiePaths *paths, const SortiePathQuery *query, u
         }
     }
     list_arcs(paths, query, hazard_key);
-    bool large = mission->node_count > SMALL_MAP && !mission->complete;
-    if (large && !query->hazard && paths->longest == 1) {
+    if (!mission->complete && !query->hazard && paths->longest == 1) {
         spread_in_waves(paths, ways);
     }
-    // Buckets break ties in another order, and stored sweeps without threats rely on the heap's.
-    paths->bucket_count = large && query->hazard ? BUCKETS : 0;
     for (int32_t ticks = 0; paths->heap_size + paths->bucketed > 0;) {
         int32_t near = take_nearest(paths, &ticks);
         if (!paths->settled[near]) {

@@ -36,8 +36,9 @@ typedef struct SortiePaths SortiePaths;
 // NULL if out of memory.
 SortiePaths *sortie_paths_create(const SortieMission *mission, SortieArena *arena);
 
-// Fills in a way for every node. Of equal ways it takes the one with the fewest hops. On a complete
-// map these are straight legs, unless `hazard_ticks` is set, which then costs nodes squared.
+// Fills in a way for every node. Of equal ways it takes the one with the fewest hops, and then the
+// lowest `next`. On a complete map these are straight legs, unless `hazard_ticks` is set, which
+// then costs nodes squared.
 void sortie_paths_find(SortiePaths *paths, const SortiePathQuery *query, SortieWay *ways);
 
 // The same, but sooner: calls with one `hazard_key` other than 0 promise the same hazards.

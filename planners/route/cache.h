@@ -14,24 +14,22 @@ typedef struct Tree {
     struct Tree *next; // in its bucket
 } Tree;
 
-// What the threats mean for an edge. Only a complete map uses its ways round.
+// What the threats mean for an edge.
 typedef struct Leg {
     uint64_t key;
-    double hazard, round_hazard; // of the straight way and of the safest
-    int32_t ticks;               // of the straight way
-    int32_t round_next;          // where the safest way goes first, or -1 until it is asked for
+    double hazard;
+    int32_t ticks;
 } Leg;
 
 // What they mean for one node.
 typedef struct Spot {
     uint64_t key;
     double hover;
-    uint64_t clear; // a bit for each waypoint whose straight leg to here is safe
-    bool surveyed;  // `clear` is set
 } Spot;
 
 typedef struct SortieTravelCache {
     SortiePaths *paths;
+    struct Detours *detours;
     uint64_t *speed_keys, *kind_keys; // per UAV: equal for those that travel alike
     double stake;                     // what a lost UAV leaves undone, roughly
     Tree *trees, **buckets;
@@ -40,7 +38,6 @@ typedef struct SortieTravelCache {
     SortieWay *found;        // room for one tree before it is packed
     size_t tree_count, hand; // the next tree to reuse
     Tree *latest;            // the one that was used last
-    bool symmetric;          // every edge leads both ways, at one length
     Leg *legs;
     Spot *spots;
     size_t leg_count, spot_count;
@@ -76,14 +73,35 @@ static inline double travel_hazard_ticks(const SortieTravel *travel, int32_t uav
 double sortie_legs_hazard(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
                           int32_t ticks);
 
-// On a complete map: the straight way, and that or a better one by a waypoint.
+// The straight way on a complete map: measured afresh, or remembered.
+SortieWay sortie_legs_measure(SortieTravel *travel, int32_t uav, int32_t from, int32_t to);
 SortieWay sortie_legs_straight(SortieTravel *travel, int32_t uav, int32_t from, int32_t to);
-SortieWay sortie_legs_round(SortieTravel *travel, int32_t uav, int32_t from, SortieWay straight);
 
 // trees.c
 
-// The tree with this key, which is grown if it is not in the cache.
+// The tree with this key. If it is not in the cache, a listed map's is grown, and a complete map's
+// starts with no way known.
 Tree *sortie_trees_find(SortieTravel *travel, uint64_t key, int32_t uav, int32_t hub, bool outward,
                         bool safest);
+
+// Zeroed room stands for a way that is not known, so one of no hops has a hazard of -0.0.
+static inline bool tree_knows(SortiePackedWay way) {
+    return way.hops > 0 || signbit(way.hazard);
+}
+
+static inline void tree_set(Tree *tree, int32_t node, SortieWay way, int32_t hub) {
+    tree->ways.from[node] = (SortiePackedWay){way.hops > 0 ? way.hazard : -0.0, (uint64_t)way.ticks,
+                                              (uint64_t)way.hops, (uint64_t)way.next};
+    if (hub < 0) {
+        tree->hubs[node] = way.hub;
+    }
+}
+
+// detours.c
+
+struct Detours *sortie_detours_create(const SortieMission *mission, SortieArena *arena);
+
+// Adds the safest way from one node to a complete map's tree. Its hub must exist.
+void sortie_detours_find(SortieTravel *travel, Tree *tree, int32_t uav, int32_t from, int32_t to);
 
 #endif

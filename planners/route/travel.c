@@ -2,12 +2,9 @@
 
 enum { TREE_BYTES = 128 << 20, MOST_TREES = 1 << 15, MOST_LEGS = 1 << 18 };
 
-// A larger complete map goes round a threat by one waypoint at most.
-enum { SEARCHED_NODES = 64 };
-
 static size_t count_trees(const SortieMission *mission) {
     size_t nodes = (size_t)mission->node_count;
-    if (mission->complete && (nodes > SEARCHED_NODES || mission->sam_count == 0)) {
+    if (mission->complete && mission->sam_count == 0) {
         return 0;
     }
     size_t wanted = (nodes + 2) * (size_t)mission->entry_count * (mission->sam_count ? 16 : 4);
@@ -34,6 +31,26 @@ static bool is_symmetric(const SortieMission *mission) {
     return true;
 }
 
+// Of the targets that pay and that can be reached in time, so that the others change no way.
+static double mean_reward(const SortieMission *mission, const Cache *cache) {
+    SortiePathQuery query = {.hub = SORTIE_ANY_BASE, .outward = true};
+    for (int32_t uav = 0; uav < mission->uav_count; uav++) {
+        query.speed = fmax(query.speed, mission->uavs[uav].speed);
+    }
+    sortie_paths_find(cache->paths, &query, cache->found);
+    double sum = 0;
+    int32_t count = 0;
+    for (int32_t index = 0; index < mission->target_count; index++) {
+        const SortieTarget *target = &mission->targets[index];
+        int32_t ticks = cache->found[target->node].ticks;
+        bool counts =
+            target->reward > 0 && ticks <= target->close && ticks <= mission->model.horizon;
+        sum += counts ? target->reward : 0;
+        count += counts;
+    }
+    return count > 0 ? sum / count : 0;
+}
+
 SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRules rules,
                                    SortieArena *arena) {
     size_t trees = count_trees(mission);
@@ -52,9 +69,11 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
         .active = sortie_arena_alloc(arena, (size_t)mission->sam_count, sizeof(double)),
         .cache = cache,
         .sites = sortie_sites_create(mission, arena),
+        .symmetric = is_symmetric(mission),
     };
     *cache = (Cache){
         .paths = sortie_paths_create(mission, arena),
+        .detours = sortie_detours_create(mission, arena),
         .speed_keys = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(uint64_t)),
         .kind_keys = sortie_arena_alloc(arena, (size_t)mission->uav_count, sizeof(uint64_t)),
         .trees = sortie_arena_alloc(arena, trees, sizeof(Tree)),
@@ -63,7 +82,6 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
         .hubs = sortie_arena_alloc(arena, trees * nodes, sizeof(int32_t)),
         .found = sortie_arena_alloc(arena, trees > 0 ? nodes : 0, sizeof(SortieWay)),
         .tree_count = trees,
-        .symmetric = is_symmetric(mission),
         .legs = sortie_arena_alloc(arena, legs, sizeof(Leg)),
         .spots = sortie_arena_alloc(arena, spots, sizeof(Spot)),
         .leg_count = legs,
@@ -78,14 +96,12 @@ SortieTravel *sortie_travel_create(const SortieMission *mission, SortieTravelRul
         cache->kind_keys[uav] =
             sortie_mix_number(sortie_mix_number(cache->speed_keys[uav], own->type), own->loss);
     }
-    for (int32_t target = 0; target < mission->target_count; target++) {
-        cache->stake += mission->targets[target].reward / mission->target_count;
-    }
+    cache->stake = mission->sam_count > 0 ? mean_reward(mission, cache) : 0;
     return travel;
 }
 
-static inline const Tree *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, bool outward,
-                                  SortieManner manner) {
+static inline Tree *tree_of(SortieTravel *travel, int32_t uav, int32_t hub, bool outward,
+                            SortieManner manner) {
     Cache *cache = travel->cache;
     bool safest = manner == SORTIE_SAFEST && travel->threatened;
     uint64_t key = travel_key(travel, uav, hub, 2 * outward + safest);
@@ -95,26 +111,46 @@ static inline const Tree *tree_of(SortieTravel *travel, int32_t uav, int32_t hub
     return cache->latest;
 }
 
-static bool flies_straight(const SortieTravel *travel, SortieManner manner) {
-    return travel->mission->complete && (manner == SORTIE_QUICKEST || !travel->threatened ||
-                                         travel->mission->node_count > SEARCHED_NODES);
+static inline SortieWay way_in(const Tree *tree, int32_t from, int32_t to) {
+    SortiePackedWay way = tree->ways.from[from];
+    int32_t hub = to < 0 ? tree->hubs[from] : way.hops > 0 ? to : from;
+    return (SortieWay){way.ticks, way.hops, way.next, hub, way.hazard};
+}
+
+static SortieWay straight_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to) {
+    to = to >= 0 ? to : sortie_paths_nearest(travel->cache->paths, from, to);
+    return to < 0 ? (SortieWay){SORTIE_NEVER, 0, from, from, 0}
+                  : sortie_legs_straight(travel, uav, from, to);
+}
+
+static SortieWay way_round(SortieTravel *travel, int32_t uav, int32_t from, int32_t to) {
+    Tree *tree = tree_of(travel, uav, to, false, SORTIE_SAFEST);
+    if (!tree_knows(tree->ways.from[from])) {
+        if (sortie_paths_nearest(travel->cache->paths, from, to) < 0) {
+            return straight_way(travel, uav, from, to);
+        }
+        sortie_detours_find(travel, tree, uav, from, to);
+    }
+    return way_in(tree, from, to);
 }
 
 SortieWay sortie_travel_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
                             SortieManner manner) {
-    if (!flies_straight(travel, manner)) {
-        const Tree *tree = tree_of(travel, uav, to, false, manner);
-        SortiePackedWay way = tree->ways.from[from];
-        int32_t hub = to < 0 ? tree->hubs[from] : way.hops > 0 ? to : from;
-        return (SortieWay){way.ticks, way.hops, way.next, hub, way.hazard};
+    if (!travel->mission->complete) {
+        return way_in(tree_of(travel, uav, to, false, manner), from, to);
+    }
+    bool round = manner == SORTIE_SAFEST && travel->threatened && !travel->rules.direct;
+    return round ? way_round(travel, uav, from, to) : straight_way(travel, uav, from, to);
+}
+
+int32_t sortie_travel_ticks(SortieTravel *travel, int32_t uav, int32_t from, int32_t to) {
+    const SortieMission *mission = travel->mission;
+    if (!mission->complete) {
+        return tree_of(travel, uav, to, false, SORTIE_QUICKEST)->ways.from[from].ticks;
     }
     to = to >= 0 ? to : sortie_paths_nearest(travel->cache->paths, from, to);
-    if (to < 0) {
-        return (SortieWay){SORTIE_NEVER, 0, from, from, 0};
-    }
-    SortieWay way = sortie_legs_straight(travel, uav, from, to);
-    bool round = manner == SORTIE_SAFEST && way.hazard > 0 && !travel->rules.direct;
-    return round ? sortie_legs_round(travel, uav, from, way) : way;
+    return to < 0 ? SORTIE_NEVER
+                  : sortie_straight_ticks(mission, from, to, mission->uavs[uav].speed);
 }
 
 const SortieWays *sortie_travel_ways(SortieTravel *travel, int32_t uav, int32_t to,
@@ -126,9 +162,7 @@ SortieWay sortie_travel_hop(SortieTravel *travel, int32_t uav, int32_t from, int
                             SortieManner manner) {
     SortieWay way = sortie_travel_way(travel, uav, from, to, manner);
     if (way.hops > 1) {
-        SortieWay rest = flies_straight(travel, manner)
-                             ? sortie_legs_straight(travel, uav, way.next, way.hub)
-                             : sortie_travel_way(travel, uav, way.next, to, manner);
+        SortieWay rest = sortie_travel_way(travel, uav, way.next, to, manner);
         way = (SortieWay){way.ticks - rest.ticks, 1, way.next, way.hub, way.hazard - rest.hazard};
     }
     return way;
@@ -151,7 +185,6 @@ SortieReach sortie_travel_reach(SortieTravel *travel, int32_t uav, int32_t hub, 
         mission,
         mission->complete
             ? NULL
-            : tree_of(travel, uav, hub, outward && !travel->cache->symmetric, SORTIE_QUICKEST)
-                  ->ways.from,
+            : tree_of(travel, uav, hub, outward && !travel->symmetric, SORTIE_QUICKEST)->ways.from,
         hub, mission->uavs[uav].speed};
 }

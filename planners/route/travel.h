@@ -28,6 +28,7 @@ typedef struct SortieTravel {
     uint64_t evictions; // how often the cache has made room
     struct SortieTravelCache *cache;
     struct SortieSites *sites;
+    bool symmetric; // every edge leads both ways, at one length
 } SortieTravel;
 
 // NULL if out of memory. It knows of no threat until it has observed a state.
@@ -48,7 +49,10 @@ uint64_t sortie_travel_threats(const SortieTravel *travel);
 SortieWay sortie_travel_way(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
                             SortieManner manner);
 
-// The first edge of that way alone. Its `hub` is still the far end of the whole way.
+// The ticks of the quickest way alone.
+int32_t sortie_travel_ticks(SortieTravel *travel, int32_t uav, int32_t from, int32_t to);
+
+// The first edge of a way alone. Its `hub` is still the far end of the whole way.
 SortieWay sortie_travel_hop(SortieTravel *travel, int32_t uav, int32_t from, int32_t to,
                             SortieManner manner);
 

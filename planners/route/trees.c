@@ -45,11 +45,7 @@ static void pack(Tree *tree, const SortieMission *mission, const SortieWay *ways
     tree->ways.first_base = SORTIE_NEVER;
     for (int32_t node = 0; node < mission->node_count; node++) {
         SortieWay way = ways[node];
-        tree->ways.from[node] = (SortiePackedWay){way.hazard, (uint64_t)way.ticks,
-                                                  (uint64_t)way.hops, (uint64_t)way.next};
-        if (hub < 0) {
-            tree->hubs[node] = way.hub;
-        }
+        tree_set(tree, node, way, hub);
         if (mission->nodes[node].base && node != hub) {
             tree->ways.first_base = sortie_least(tree->ways.first_base, way.ticks);
         }
@@ -69,6 +65,10 @@ Tree *sortie_trees_find(SortieTravel *travel, uint64_t key, int32_t uav, int32_t
     tree->key = key;
     tree->next = *bucket;
     *bucket = tree;
+    if (travel->mission->complete) {
+        memset(tree->ways.from, 0, (size_t)travel->mission->node_count * sizeof(SortiePackedWay));
+        return tree;
+    }
     Traveller traveller = {travel, uav};
     SortiePathQuery query = {
         .speed = travel->mission->uavs[uav].speed,

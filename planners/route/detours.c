@@ -1,0 +1,160 @@
+// The safest way on a complete map, by dynamic programming over the nodes that it comes to need:
+//     cost(v) = min(straight(v, hub), leg(v, w) + cost(w)),
+// for each w that surrounds v (sectors.h) and is nearer to the hub than v is.
+#include "planners/route/cache.h"
+#include "planners/route/sectors.h"
+
+typedef struct Arc {
+    int32_t to, ticks;
+    double hazard; // -0.0 until it is asked for
+} Arc;
+
+// The arcs from one node.
+typedef struct Fan {
+    uint64_t key; // of the UAV and the threats that they were measured for
+    Arc *arcs;    // NULL until they are first needed
+    int32_t count;
+} Fan;
+
+// A node whose way is being worked out.
+typedef struct Frame {
+    int32_t node;
+    uint32_t untried; // a bit for each arc that leads nearer to the hub
+    SortieWay best;
+} Frame;
+
+struct Detours {
+    Fan *fans;
+    Arc *spare; // the room that no fan has taken yet
+    Frame *stack;
+};
+
+typedef struct Query {
+    SortieTravel *travel;
+    Tree *tree;
+    int32_t uav, hub;
+    double worth;       // the ticks that a unit of hazard is worth
+    double last_hazard; // no leg that ends at the hub has less
+} Query;
+
+struct Detours *sortie_detours_create(const SortieMission *mission, SortieArena *arena) {
+    size_t nodes = mission->complete && mission->sam_count > 0 ? (size_t)mission->node_count : 0;
+    struct Detours *detours = sortie_arena_alloc(arena, 1, sizeof *detours);
+    if (detours) {
+        *detours = (struct Detours){
+            .fans = sortie_arena_alloc(arena, nodes, sizeof(Fan)),
+            .spare = sortie_arena_alloc(arena, nodes * SORTIE_SURROUNDING, sizeof(Arc)),
+            .stack = sortie_arena_alloc(arena, nodes, sizeof(Frame)),
+        };
+    }
+    return detours;
+}
+
+static const Fan *fan_of(const Query *query, int32_t node) {
+    const SortieMission *mission = query->travel->mission;
+    struct Detours *detours = query->travel->cache->detours;
+    Fan *fan = &detours->fans[node];
+    if (!fan->arcs) {
+        int32_t surrounding[SORTIE_SURROUNDING];
+        fan->count = sortie_sectors_list(mission, node, surrounding);
+        fan->arcs = detours->spare;
+        detours->spare += fan->count;
+        for (int32_t k = 0; k < fan->count; k++) {
+            fan->arcs[k].to = surrounding[k];
+        }
+    }
+    uint64_t key = travel_key(query->travel, query->uav, 0, 0);
+    for (Arc *arc = fan->arcs; fan->key != key && arc < fan->arcs + fan->count; arc++) {
+        arc->ticks = sortie_straight_ticks(mission, node, arc->to, mission->uavs[query->uav].speed);
+        arc->hazard = -0.0;
+    }
+    fan->key = key;
+    return fan;
+}
+
+static inline int32_t end_of(const Query *query, int32_t node) {
+    return query->hub >= 0 ? query->hub
+                           : sortie_paths_nearest(query->travel->cache->paths, node, query->hub);
+}
+
+static inline double square_to_end(const Query *query, int32_t node) {
+    const SortieNode *here = &query->travel->mission->nodes[node];
+    const SortieNode *end = &query->travel->mission->nodes[end_of(query, node)];
+    return (end->x - here->x) * (end->x - here->x) + (end->y - here->y) * (end->y - here->y);
+}
+
+static Frame frame_of(const Query *query, int32_t node) {
+    _Static_assert(SORTIE_SURROUNDING <= 32, "each arc has a bit");
+    Frame frame = {node, 0,
+                   sortie_legs_measure(query->travel, query->uav, node, end_of(query, node))};
+    if (frame.best.hazard > query->last_hazard) {
+        const Fan *fan = fan_of(query, node);
+        double square = square_to_end(query, node);
+        for (int32_t k = 0; k < fan->count; k++) {
+            frame.untried |= (uint32_t)(square_to_end(query, fan->arcs[k].to) < square) << k;
+        }
+    }
+    return frame;
+}
+
+// Whether going on by `rest` is better. Of equal ways, the one with fewer hops is.
+static inline bool improves(const Query *query, const Frame *frame, const Arc *arc,
+                            SortiePackedWay rest) {
+    double cost = (double)arc->ticks + rest.ticks + (arc->hazard + rest.hazard) * query->worth;
+    double least = frame->best.ticks + frame->best.hazard * query->worth;
+    return cost < least || (cost == least && rest.hops + 1 < frame->best.hops);
+}
+
+// Tries the node's arcs in turn. Returns a node whose way has to be known first, or else -1.
+static int32_t try_arcs(const Query *query, Frame *frame) {
+    const SortieMission *mission = query->travel->mission;
+    Arc *arcs = query->travel->cache->detours->fans[frame->node].arcs;
+    for (; frame->untried != 0; frame->untried &= frame->untried - 1) {
+        Arc *arc = &arcs[__builtin_ctz(frame->untried)];
+        SortiePackedWay rest = query->tree->ways.from[arc->to];
+        bool known = tree_knows(rest);
+        if (!known) {
+            // The best that it could be.
+            int32_t ticks = sortie_straight_ticks(mission, arc->to, end_of(query, arc->to),
+                                                  mission->uavs[query->uav].speed);
+            rest = (SortiePackedWay){ticks > 0 ? query->last_hazard : 0, (uint64_t)ticks, 0, 0};
+        }
+        if (!improves(query, frame, arc, rest)) {
+            continue;
+        }
+        if (signbit(arc->hazard)) {
+            arc->hazard =
+                sortie_legs_hazard(query->travel, query->uav, frame->node, arc->to, arc->ticks);
+        }
+        if (!improves(query, frame, arc, rest)) {
+            continue;
+        }
+        if (!known) {
+            return arc->to;
+        }
+        frame->best = (SortieWay){sortie_ticks_add(arc->ticks, rest.ticks), rest.hops + 1, arc->to,
+                                  query->hub < 0 ? query->tree->hubs[arc->to] : query->hub,
+                                  arc->hazard + rest.hazard};
+    }
+    return -1;
+}
+
+void sortie_detours_find(SortieTravel *travel, Tree *tree, int32_t uav, int32_t from, int32_t to) {
+    Query query = {travel,
+                   tree,
+                   uav,
+                   to,
+                   travel_hazard_ticks(travel, uav),
+                   to >= 0 ? sortie_travel_hover(travel, uav, to) : 0};
+    Frame *stack = travel->cache->detours->stack;
+    stack[0] = frame_of(&query, from);
+    for (int32_t top = 0; top >= 0;) {
+        int32_t needed = try_arcs(&query, &stack[top]);
+        if (needed >= 0) {
+            stack[++top] = frame_of(&query, needed);
+        } else {
+            tree_set(tree, stack[top].node, stack[top].best, to);
+            top--;
+        }
+    }
+}
