@@ -9,10 +9,10 @@
 
 static const char *const specs[] = {
     "cbba",
-    "cbba:times=frozen,replan=affected",
+    "cbba:times=frozen,replan=all",
     "cbba:model=nominal,bundle=2",
     "cbba:network=line,rounds=1",
-    "cbba:network=ring,drop=0.3",
+    "cbba:network=ring,drop=0.3,rounds=1e9",
     "cbba:network=radio,range=1",
     "cbba:network=radio,range=1.5,rounds=1,drop=0.2",
 };
@@ -211,7 +211,7 @@ END_TEST
 
 START_TEST(a_connected_network_agrees_on_one_owner_for_each_target) {
     const char *const networks[] = {"cbba", "cbba:network=line", "cbba:network=ring,times=frozen",
-                                    "cbba:network=star", "cbba:network=line,drop=0.5"};
+                                    "cbba:network=star", "cbba:network=line,drop=0.5,rounds=1e9"};
     SortieScenario scenario =
         random_mission((uint64_t)_i, (MissionShape){.crowd = 6, .scale = 3}, NULL);
     SortiePlanner *planner = make_planner(&scenario, networks[_i % SORTIE_COUNT(networks)]);
@@ -237,8 +237,6 @@ static bool create_variant(SortiePlanner *planner, SortieError *error) {
                               error);
 }
 
-// A variant's score is priced for every insertion, so this also tests the estimates that cbba's own
-// is spared by.
 START_TEST(a_variant_can_do_what_the_options_do) {
     static const SortiePlannerType type = SORTIE_CBBA_PLANNER("variant", "", create_variant);
     SortieScenario scenario =
@@ -285,7 +283,7 @@ static void watch(void *context, const SortieCbbaRound *round) {
 
 START_TEST(a_listener_sees_the_auction_that_gives_the_plan) {
     SortieScenario scenario = load_file("test/reference/cbba/5x30-b.json", NULL);
-    SortiePlanner *planner = make_planner(&scenario, "cbba:network=ring,drop=0.2");
+    SortiePlanner *planner = make_planner(&scenario, "cbba:network=ring,drop=0.2,rounds=1e9");
     SortiePlan plan = plan_of(planner);
     SortieError error = {0};
     SortieEpisode episode;

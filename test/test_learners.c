@@ -196,7 +196,7 @@ END_TEST
 
 // With no confidence asked for, the weights alone fly well below the planner in some runs.
 START_TEST(auditions_keep_bad_weights_out_of_the_policy) {
-    SortieScenario scenario = load_file(SEVEN_TARGETS, NULL);
+    SortieScenario scenario = load_file("scenarios/ten-targets.json", NULL);
     SortiePlanner *planner = make_planner(&scenario, "cbba");
     double floor = 0.98 * exact_value(&scenario, planner);
     int unguarded_below = 0;

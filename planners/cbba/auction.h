@@ -29,24 +29,30 @@ typedef struct Entry {
     SortieCbbaBid bid;
 } Entry;
 
+// What the search reads of every target that it passes.
 typedef struct Listing {
     double worth; // the most that any UAV can expect of it
-    int32_t target, open;
+    int32_t open, close, node, duration;
 } Listing;
+
+// The most inviting value that any target has of each of these.
+typedef struct Extremes {
+    double worth, decay;
+    int32_t open, close, duration;
+} Extremes;
 
 typedef struct Cbba {
     const SortieMission *mission;
     SortieCbbaSettings settings;
     SortieCbbaVariant variant;
-    Listing *catalogue; // by falling worth, then by window and number
-    int32_t capacity;   // of a bundle
-    bool incidental;    // some target has a `duration` of 0
-    bool small;         // so small that each entry is chosen from scratch
-    bool strides;       // bundles grow by steps
-    bool large;         // so large that only the likeliest insertions are priced
-    bool refuels;       // some base does
-    bool moves;         // the network changes as UAVs fly
-    bool talks;         // memory holds the Talk, the places and every UAV's tables
+    Listing *listings; // per target
+    Extremes extremes;
+    int32_t capacity; // of a bundle
+    bool incidental;  // some target has a `duration` of 0
+    bool retries;     // some target can be tried again
+    bool refuels;     // some base does
+    bool moves;       // the network changes as UAVs fly
+    bool talks;       // memory holds the Talk, the places and every UAV's tables
     // Where each part of the memory starts. Per UAV: its count of entries, and the node at which
     // its latest order leaves it. Per target: its state as last seen.
     struct {
@@ -60,9 +66,7 @@ typedef enum Review { REVIEW_REOPENED, REVIEW_EVERYTHING } Review;
 // What is known of a UAV within one decision.
 typedef struct Standing {
     Review review;
-    bool strayed;     // from its schedule
-    int32_t kept;     // the fewest entries that it has had since it last built, or -1 at first
-    int32_t unbeaten; // the entries that it has added since it last released one
+    bool strayed; // from its schedule
 } Standing;
 
 typedef struct Auction {
@@ -131,12 +135,24 @@ static inline bool cbba_outbids(double bid, int32_t bidder, double other, int32_
     return (bid > other) | ((bid == other) & (bidder < winner));
 }
 
+// Bids never rise along a bundle (Johnson, Choi, Ponda and How), or the auction could cycle.
+static inline double cbba_highest_bid(const SortieCbbaBidder *bidder) {
+    return bidder->route.count > 0 ? bidder->bundle[bidder->route.count - 1].bid : INFINITY;
+}
+
+// Whether the UAV may bid for the target.
+static inline bool cbba_is_open(const Auction *auction, const SortieCbbaBidder *bidder,
+                                int32_t target, Review review) {
+    return auction->on_sale[target] & (bidder->winners[target] != bidder->route.uav + 1) &
+           ((review == REVIEW_EVERYTHING) | (auction->reopened[target] >= auction->moment));
+}
+
 // bundle.c
 
 struct Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena);
 
-// Adds to the UAV's bundle by best marginal insertion. True if it changed.
-bool sortie_cbba_build(Auction *auction, int32_t uav);
+// Each UAV adds to its bundle by best marginal insertion. True if any bundle changed.
+bool sortie_cbba_build(Auction *auction);
 
 // Drops the bundle's entries from `first` on, and withdraws the bids on them that stand.
 void sortie_cbba_release(Auction *auction, int32_t uav, int32_t first);

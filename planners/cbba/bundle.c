@@ -3,39 +3,33 @@
 
 #include <string.h>
 
-// With no more targets than this, what a route passes on the way is never guessed at.
-enum { FEW_TARGETS = 24 };
-
-// Where bundles grow by steps, a UAV adds one entry a round, and one more for each this many that
-// it has added without being outbid.
-enum { ENTRIES_PER_STRIDE = 4 };
+static Draft draft_room(const Cbba *cbba, SortieArena *arena) {
+    size_t room = (size_t)cbba->capacity + 1;
+    return (Draft){.route.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
+                   .stages = sortie_arena_alloc(arena, room, sizeof(SortieStage))};
+}
 
 Builder *sortie_cbba_builder(const Cbba *cbba, SortieArena *arena) {
     size_t room = (size_t)cbba->capacity + 1;
-    size_t uavs = (size_t)cbba->mission->uav_count;
     size_t targets = (size_t)cbba->mission->target_count;
     Builder *builder = sortie_arena_alloc(arena, 1, sizeof *builder);
     if (!builder) {
         return NULL;
     }
     *builder = (Builder){
-        .stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
-        .trial.route.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
-        .trial.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
-        .best.route.visits = sortie_arena_alloc(arena, room, sizeof(SortieVisit)),
-        .best.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
-        .best_tried = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
-        .bare_stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
+        .held.stages = sortie_arena_alloc(arena, room, sizeof(SortieStage)),
+        .gaps.before = sortie_arena_alloc(arena, room, sizeof(Gap)),
         .gaps.items = sortie_arena_alloc(arena, room, sizeof(Gap)),
-        .gaps.detours = sortie_arena_alloc(arena, room, sizeof(Detour)),
-        .estimates = sortie_arena_alloc(arena, room, sizeof(Estimate)),
-        .gaps.ranks = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .touched = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
+        .bare = draft_room(cbba, arena),
+        .trial = draft_room(cbba, arena),
+        .best = draft_room(cbba, arena),
+        .best_tried = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
         .marks = sortie_arena_alloc(arena, targets, sizeof(bool)),
-        .heap = sortie_arena_alloc(arena, targets, sizeof(Contender)),
-        .aside = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
-        .withheld = sortie_arena_alloc(arena, targets, sizeof(int32_t)),
-        .bounds = sortie_arena_alloc(arena, uavs * targets, sizeof(Bounds)),
+        .nearby = sortie_nearby_create(cbba->mission, arena),
+        .precedent.gains = sortie_arena_alloc(arena, room, sizeof(double)),
+        .precedent.bids = sortie_arena_alloc(arena, targets, sizeof(double)),
+        .precedent.winners = sortie_arena_alloc(arena, targets, sizeof(uint16_t)),
     };
     return builder;
 }
@@ -79,28 +73,27 @@ void sortie_cbba_release(Auction *auction, int32_t uav, int32_t first) {
         route->count += !marks[visit.target];
         marks[visit.target] = false;
     }
-    Standing *standing = &auction->standings[uav];
-    standing->review = REVIEW_EVERYTHING;
-    standing->kept = first < standing->kept ? first : standing->kept;
-    standing->unbeaten = 0;
+    auction->standings[uav].review = REVIEW_EVERYTHING;
 }
 
-double sortie_cbba_score(Auction *auction, SortieRoute *route, SortieStage *stages) {
+void sortie_cbba_price(Auction *auction, Draft *draft) {
     const SortieCbbaVariant *variant = &auction->cbba->variant;
-    double expected = sortie_route_price(auction->router, route, stages);
-    if (!variant->score || expected == -INFINITY) {
-        return expected;
+    draft->score = draft->expected =
+        sortie_route_price(auction->router, &draft->route, draft->stages);
+    if (variant->score && draft->expected > -INFINITY) {
+        draft->score =
+            variant->score(&(SortieCbbaOffer){auction->mission, auction->state, &draft->route,
+                                              draft->stages, draft->expected, variant->context});
     }
-    return variant->score(&(SortieCbbaOffer){auction->mission, auction->state, route, stages,
-                                             expected, variant->context});
 }
 
-double sortie_cbba_score_from(Auction *auction, const SortieRoute *route, int32_t first,
-                              SortieStage *stages) {
-    SortieRoute *trial = &auction->builder->trial.route;
-    *trial = (SortieRoute){route->uav, route->count - first, trial->visits};
-    memcpy(trial->visits, route->visits + first, (size_t)trial->count * sizeof(SortieVisit));
-    return sortie_cbba_score(auction, trial, stages);
+double sortie_cbba_price_from(Auction *auction, Draft *draft, const SortieRoute *route,
+                              int32_t first) {
+    draft->route = (SortieRoute){route->uav, route->count - first, draft->route.visits};
+    memcpy(draft->route.visits, route->visits + first,
+           (size_t)draft->route.count * sizeof(SortieVisit));
+    sortie_cbba_price(auction, draft);
+    return draft->score;
 }
 
 bool sortie_cbba_reschedule(Auction *auction, int32_t uav) {
@@ -113,15 +106,16 @@ bool sortie_cbba_reschedule(Auction *auction, int32_t uav) {
         int32_t winner = bidder->winners[target];
         auction->router->share[target] = winner == NOBODY || winner == uav + 1;
     }
-    double idle = route->count > 0
-                      ? sortie_cbba_score_from(auction, route, route->count, builder->stages)
-                      : 0;
-    builder->score = sortie_cbba_score(auction, route, builder->stages);
-    if (route->count == 0 || builder->score >= idle) {
+    double idle =
+        route->count > 0 ? sortie_cbba_price_from(auction, &builder->bare, route, route->count) : 0;
+    builder->held.route = *route;
+    sortie_cbba_price(auction, &builder->held);
+    if (route->count == 0 || builder->held.score >= idle) {
         return true;
     }
     sortie_cbba_release(auction, uav, 0);
-    builder->score = sortie_cbba_score(auction, route, builder->stages);
+    builder->held.route = *route;
+    sortie_cbba_price(auction, &builder->held);
     return false;
 }
 
@@ -129,7 +123,7 @@ void sortie_cbba_reconsider(Auction *auction, int32_t uav) {
     Builder *builder = auction->builder;
     const SortieRoute *route = &auction->bidders[uav].route;
     if (sortie_cbba_reschedule(auction, uav) && route->count > 0 &&
-        sortie_cbba_score_from(auction, route, 1, builder->trial.stages) > builder->score) {
+        sortie_cbba_price_from(auction, &builder->bare, route, 1) > builder->held.score) {
         sortie_cbba_release(auction, uav, 0);
     }
 }
@@ -144,19 +138,28 @@ static void note_touched(Builder *builder, const SortieCbbaBidder *bidder, const
     }
 }
 
+static void place_bid(Auction *auction, SortieCbbaBidder *bidder, SortieCbbaBid bid) {
+    bidder->bundle[bidder->route.count++] = bid;
+    bidder->bids[bid.target] = bid.bid;
+    bidder->winners[bid.target] = (uint16_t)(bidder->route.uav + 1);
+    cbba_dispute(auction, bid.target);
+}
+
 static void acquire(Auction *auction, SortieCbbaBidder *bidder, Insertion insertion) {
     Builder *builder = auction->builder;
     SortieRoute *route = &bidder->route;
-    double bid = fmin(insertion.gain, cbba_highest_bid(bidder));
-    memcpy(route->visits, builder->best.route.visits,
-           (size_t)(route->count + 1) * sizeof(SortieVisit));
-    bidder->bundle[route->count++] = (SortieCbbaBid){bid, insertion.target, 0};
-    bidder->bids[insertion.target] = bid;
-    bidder->winners[insertion.target] = (uint16_t)(route->uav + 1);
-    cbba_dispute(auction, insertion.target);
+    if (builder->precedent.uav == route->uav) {
+        builder->precedent.gains[route->count] = insertion.gain;
+    }
+    place_bid(
+        auction, bidder,
+        (SortieCbbaBid){fmin(insertion.marginal, cbba_highest_bid(bidder)), insertion.target, 0});
+    memcpy(route->visits, builder->best.route.visits, (size_t)route->count * sizeof(SortieVisit));
     auction->router->share[insertion.target] = 1;
-    builder->score = builder->best.score;
-    memcpy(builder->stages, builder->best.stages, (size_t)(route->count + 1) * sizeof(SortieStage));
+    builder->held =
+        (Draft){*route, builder->held.stages, builder->best.expected, builder->best.score};
+    memcpy(builder->held.stages, builder->best.stages,
+           (size_t)(route->count + 1) * sizeof(SortieStage));
     note_touched(builder, bidder, builder->best_tried, builder->best_tried_count);
 }
 
@@ -167,32 +170,60 @@ static bool has_room(const Auction *auction, const SortieRoute *route) {
            (route->count < shots || auction->cbba->refuels);
 }
 
-// Forgets the bounds that rested on entries since released.
-static void forget_bounds(Auction *auction, int32_t uav) {
+// A UAV that is like an earlier one, in the same state and with the same table, differs only in
+// losing more ties. If it still wins each of that one's entries, it would build the same bundle.
+static bool follow_precedent(Auction *auction, SortieCbbaBidder *bidder) {
+    const Precedent *precedent = &auction->builder->precedent;
+    const SortieUavState *states = sortie_state_uavs(auction->state);
+    const SortieUav *uavs = auction->mission->uavs;
     size_t targets = (size_t)auction->mission->target_count;
-    Bounds *bounds = auction->builder->bounds + (size_t)uav * targets;
-    int32_t kept = auction->standings[uav].kept;
-    if (kept < 0 || auction->cbba->small) {
-        memset(bounds, 0, targets * sizeof *bounds);
+    int32_t uav = bidder->route.uav;
+    if (precedent->uav < 0 || uavs[precedent->uav].entry != uavs[uav].entry ||
+        memcmp(&states[precedent->uav], &states[uav], sizeof *states) != 0 ||
+        memcmp(precedent->winners, bidder->winners, targets * sizeof *bidder->winners) != 0 ||
+        memcmp(precedent->bids, bidder->bids, targets * sizeof *bidder->bids) != 0) {
+        return false;
     }
-    for (Bounds *known = bounds; known < bounds + targets && kept >= 0 && kept < INT32_MAX;
-         known++) {
-        if (known->latest.depth > kept + 1) {
-            known->fallback.depth = known->fallback.depth > kept + 1 ? 0 : known->fallback.depth;
-            known->latest = known->fallback;
+    const SortieCbbaBidder *twin = &auction->bidders[precedent->uav];
+    for (int32_t k = 0; k < twin->route.count; k++) {
+        SortieCbbaBid bid = twin->bundle[k];
+        if (!cbba_outbids(fmin(precedent->gains[k], bid.bid), uav + 1, bidder->bids[bid.target],
+                          bidder->winners[bid.target])) {
+            return false;
         }
     }
-    auction->standings[uav].kept = INT32_MAX;
+    for (int32_t k = 0; k < twin->route.count; k++) {
+        bidder->route.visits[k] = twin->route.visits[k];
+        place_bid(auction, bidder, twin->bundle[k]);
+    }
+    return true;
 }
 
-bool sortie_cbba_build(Auction *auction, int32_t uav) {
-    const Cbba *cbba = auction->cbba;
+static void set_precedent(Auction *auction, const SortieCbbaBidder *bidder) {
+    Precedent *precedent = &auction->builder->precedent;
+    size_t targets = (size_t)auction->mission->target_count;
+    precedent->uav = bidder->route.uav;
+    memcpy(precedent->bids, bidder->bids, targets * sizeof *bidder->bids);
+    memcpy(precedent->winners, bidder->winners, targets * sizeof *bidder->winners);
+}
+
+// Adds to the UAV's bundle by best marginal insertion. True if it changed.
+static bool build(Auction *auction, int32_t uav) {
     Builder *builder = auction->builder;
     SortieCbbaBidder *bidder = &auction->bidders[uav];
     Standing *standing = &auction->standings[uav];
     if (standing->review == REVIEW_REOPENED &&
         (auction->last_reopened < auction->moment || !has_room(auction, &bidder->route))) {
         return false;
+    }
+
+    if (bidder->route.count == 0 && standing->review == REVIEW_EVERYTHING &&
+        !auction->cbba->variant.score) {
+        if (follow_precedent(auction, bidder)) {
+            standing->review = REVIEW_REOPENED;
+            return bidder->route.count > 0;
+        }
+        set_precedent(auction, bidder);
     }
 
     // Price the route as it stands.
@@ -202,35 +233,28 @@ bool sortie_cbba_build(Auction *auction, int32_t uav) {
     int32_t tried_count = 0;
     const int32_t *tried = sortie_route_tried(auction->router, &tried_count);
     note_touched(builder, bidder, tried, tried_count);
-    forget_bounds(auction, uav);
-    builder->first_depth = bidder->route.count + 1;
-    builder->exhaustive = cbba->variant.score || (auction->router->passes &&
-                                                  auction->mission->target_count <= FEW_TARGETS);
-    builder->heaped = builder->set_aside = builder->read = 0;
 
-    // The tail of a long bundle rarely survives the next exchange, so it grows by steps.
-    int32_t stride = cbba->strides ? 1 + standing->unbeaten / ENTRIES_PER_STRIDE : INT32_MAX;
-    for (int32_t added = 0; has_room(auction, &bidder->route); added++) {
-        if (added == stride) {
-            standing->review = REVIEW_EVERYTHING;
-            standing->unbeaten += added;
-            break;
-        }
-        sortie_gaps_survey(&builder->gaps, auction, bidder, builder->stages);
+    for (int32_t split = -1; has_room(auction, &bidder->route); review = REVIEW_EVERYTHING) {
+        sortie_gaps_survey(&builder->gaps, auction, &bidder->route, builder->held.stages, split);
         Insertion best = sortie_cbba_best_insertion(auction, bidder, review);
         if (best.target < 0) {
             break;
         }
         acquire(auction, bidder, best);
         changed = true;
-        if (cbba->small) {
-            // Where times shift, a lot can gain a little from an entry that has delayed others.
-            forget_bounds(auction, uav);
-        }
-        if (review == REVIEW_REOPENED || cbba->small) {
-            review = REVIEW_EVERYTHING;
-            builder->heaped = builder->set_aside = builder->read = 0;
-        }
+        // Bounds carry over only from a look at every target.
+        split = review == REVIEW_EVERYTHING ? best.gap : -1;
     }
+    return changed;
+}
+
+bool sortie_cbba_build(Auction *auction) {
+    bool changed = false;
+    auction->builder->precedent.uav = -1;
+    for (int32_t member = 0; member < auction->team.count; member++) {
+        changed |= build(auction, auction->living[member]);
+        auction->bidders[auction->living[member]].released = 0;
+    }
+    auction->moment++;
     return changed;
 }

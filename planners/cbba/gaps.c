@@ -3,46 +3,141 @@
 #include "agents/arithmetic.h"
 
 static int32_t ticks_between(const Gaps *gaps, int32_t from, int32_t to) {
-    return sortie_travel_way(gaps->travel, gaps->uav, from, to, SORTIE_QUICKEST).ticks;
+    return sortie_travel_ticks(gaps->travel, gaps->uav, from, to);
 }
 
-static void take_reaches(const Gaps *gaps, Gap *gap) {
-    gap->out = sortie_travel_reach(gaps->travel, gaps->uav, gap->from, true);
-    gap->on = sortie_travel_reach(gaps->travel, gaps->uav, gap->to, false);
-    gap->evictions = gaps->travel->evictions;
+static int32_t ticks_to_rearm(const Gaps *gaps, int32_t node) {
+    return ticks_between(gaps, node, SORTIE_REFUELLING_BASE);
 }
 
-static void describe_visit(Gaps *gaps, Gap *gap, const SortieVisit *visit, double reward,
-                           bool frozen) {
+// A lower bound on a leg of `straight` ticks that goes by a base, given each end's ticks to one.
+static int64_t by_base(const Gaps *gaps, int64_t straight, int64_t first, int64_t second) {
+    return sortie_most64(straight, first + (gaps->travel->symmetric ? second : 0));
+}
+
+// The latest that the UAV can set out on a leg that ends at the gap's visit, with `shots` in hand.
+static int64_t latest_departure(const Gaps *gaps, const Gap *gap, int32_t shots, int32_t straight,
+                                int32_t to_rearm) {
+    if (gap->to < 0) {
+        return (int64_t)gap->latest - straight;
+    }
+    int64_t rearming =
+        gap->latest_with[gaps->load - 1] - by_base(gaps, straight, to_rearm, gap->to_base);
+    return shots > 0 ? sortie_most64(rearming, (int64_t)gap->latest_with[shots - 1] - straight)
+                     : rearming;
+}
+
+static void describe_rearming(const Gaps *gaps, Gap *gap, const SortieTarget *target) {
+    const Gap *next = gap + 1;
+    gap->to_base = next->from_base;
+    for (int32_t left = 0; left < gaps->load; left++) {
+        int64_t latest = latest_departure(gaps, next, left, next->straight, next->from_base);
+        gap->latest_with[left] =
+            (int32_t)sortie_least64(sortie_most64(latest - target->duration, -1), gap->latest);
+    }
+}
+
+static void describe_visit(Gaps *gaps, Gap *gap, const SortieVisit *visit, double reward) {
     const SortieTarget *target = &gaps->travel->mission->targets[visit->target];
-    Gap *next = gap + 1;
-    int32_t latest = next->latest - (next->start - next->idle - next->tick) - target->duration;
+    const Gap *next = gap + 1;
+    int32_t latest = next->latest - next->straight - target->duration;
+    bool frozen = gaps->cbba->settings.times == SORTIE_CBBA_FROZEN;
     gap->to = target->node;
+    gap->straight = ticks_between(gaps, gap->from, gap->to);
     gap->opens = target->open;
     gap->start = visit->start;
     gap->latest = frozen ? gap->start : sortie_least(latest, target->close);
-    gap->idle = gap->start - gap->tick - ticks_between(gaps, gap->from, gap->to);
     gap->paid -= target->duration;
     bool joined = next->idle == 0;
     gap->run = 1 + (joined ? next->run : 0);
     gap->steepest = joined && next->steepest > target->decay ? next->steepest : target->decay;
-    gap->rate = reward * target->decay + (joined ? next->rate : 0);
-    gap->born = gaps->ranks[visit->target];
-    next->born = sortie_most(next->born, gap->born);
+    gap->rate = frozen ? 0 : reward * target->decay + (joined ? next->rate : 0);
+    if (gaps->load > 0) {
+        describe_rearming(gaps, gap, target);
+    }
 }
 
-void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidder *bidder,
-                        const SortieStage *stages) {
+// A stage's reward less its risk.
+static double before_fuel(const SortieMission *mission, const SortieStage *stage) {
+    return stage->value + stage->alive * mission->fuel_cost * stage->aloft;
+}
+
+static void describe_threats(Gaps *gaps, const SortieRoute *route, const SortieStage *stages) {
+    const SortieMission *mission = gaps->travel->mission;
+    double loss = mission->uavs[route->uav].loss;
+    double later = 0;
+    for (int32_t k = route->count; k >= 0; k--) {
+        const SortieStage *stage = &stages[k];
+        Gap *gap = &gaps->items[k];
+        later += stage->value;
+        gap->stake = fmax(later + stage->alive * loss, 0);
+        if (k < route->count) {
+            double hover = sortie_travel_hover(gaps->travel, route->uav, gap->to) *
+                           mission->targets[route->visits[k].target].duration;
+            gap->survival = stage[1].alive / (stage->alive * exp(-hover));
+        } else {
+            // The last stage does not say what it risks, but its value does.
+            gap->survival =
+                1 - (stage->reward - before_fuel(mission, stage)) / (stage->alive * loss);
+        }
+        gap->survival = gap->survival > 0 ? fmin(gap->survival, 1) : 0;
+    }
+}
+
+// Gains are not submodular, so an old bound holds only if no term of the direct gain has improved.
+// A later start scales rewards by at most `fade` and the cost of a detour by at least `scale`, so
+//     gain' <= scale * gain + (fade - scale) * worth.
+static double carried_bound(const Gaps *gaps, const Gap *old, const Gap *gap) {
+    const Extremes *any = &gaps->cbba->extremes;
+    bool all_open = old->tick >= any->open;
+    bool delays_alike = gap->steepest == old->steepest && gap->idle <= old->idle &&
+                        (all_open || gap->start <= old->start);
+    if (!old->plain || gap->tick < old->tick || gap->latest > old->latest ||
+        gap->paid > old->paid || gap->lingering < old->lingering ||
+        (old->rate > 0 && !delays_alike)) {
+        return INFINITY;
+    }
+    double fade =
+        all_open && gap->tick > old->tick ? exp(-any->decay * (gap->tick - old->tick)) : 1;
+    double scale = gap->rate < fade * old->rate ? gap->rate / old->rate : fade;
+    if (scale == 1) {
+        return old->bound;
+    }
+    // A target that could not be won may be now, but only if its gain has risen.
+    double slack = (fade - scale + 1e-11) * any->worth;
+    return fmax(scale * old->bound + slack, slack / (1 - scale));
+}
+
+static void set_bounds(Gaps *gaps, int32_t split) {
+    const SortieUav *own = &gaps->travel->mission->uavs[gaps->uav];
+    // Threats and shots make a gain depend on more than is compared above.
+    bool plain = !gaps->travel->threatened && gaps->load == 0 &&
+                 (own->shots == SORTIE_UNLIMITED || !gaps->cbba->retries);
+    for (int32_t k = gaps->count - 1; k >= 0; k--) {
+        Gap *gap = &gaps->items[k];
+        const Gap *after_run = gap + gap->run;
+        gap->plain = plain && (gap->run == 0 || (after_run->plain && after_run->rate == 0));
+        bool fresh = split < 0 || k == split || k == split + 1;
+        gap->bound = fresh ? INFINITY : carried_bound(gaps, &gaps->before[k - (k > split)], gap);
+    }
+}
+
+void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieRoute *route,
+                        const SortieStage *stages, int32_t split) {
+    Gaps before = *gaps;
+    gaps->items = before.before;
+    gaps->before = before.items;
     const SortieMission *mission = auction->mission;
-    const SortieRoute *route = &bidder->route;
     const SortieStage *last = &stages[route->count];
     bool frozen = auction->cbba->settings.times == SORTIE_CBBA_FROZEN;
     int32_t horizon = mission->model.horizon;
+    int32_t shots = mission->uavs[route->uav].shots;
+    gaps->cbba = auction->cbba;
     gaps->travel = auction->router->travel;
     gaps->uav = route->uav;
     gaps->now = auction->state->clock.tick;
-    gaps->lenient = false;
     gaps->count = route->count + 1;
+    gaps->load = auction->cbba->refuels && shots <= COUNTED_SHOTS ? shots : 0;
 
     // The flight home.
     int32_t home = ticks_between(gaps, last->node, SORTIE_ANY_BASE);
@@ -52,31 +147,36 @@ void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidd
     gaps->spare_fuel = runs_down ? stages[0].fuel : INT64_MAX;
 
     // Backwards, since a gap's room depends on those after it.
-    for (int32_t k = 0; k < route->count; k++) {
-        gaps->ranks[bidder->bundle[k].target] = k + 1;
-    }
     for (int32_t k = route->count, waits = 0; k >= 0; k--) {
         Gap *gap = &gaps->items[k];
-        *gap = (Gap){
-            .from = stages[k].node,
-            .tick = stages[k].tick,
-            .to = SORTIE_ANY_BASE,
-            .opens = horizon,
-            .start = horizon,
-            .latest = horizon,
-            .idle = horizon - last->tick - (gaps->open_ended ? 0 : home),
-            .paid = stages[k].aloft + waits,
-            .alive = stages[k].alive,
-            .too_long = INT32_MAX,
-            .evictions = UINT64_MAX,
-        };
+        gap->from = stages[k].node;
+        gap->tick = stages[k].tick;
+        gap->fuel = stages[k].fuel;
+        gap->shots = stages[k].shots;
+        gap->paid = stages[k].aloft + waits;
+        gap->alive = stages[k].alive;
+        gap->from_base = gaps->load > 0 ? ticks_to_rearm(gaps, gap->from) : 0;
+        gap->lingering = 0;
         if (k < route->count) {
-            describe_visit(gaps, gap, &route->visits[k], stages[k].reward, frozen);
+            describe_visit(gaps, gap, &route->visits[k], stages[k].reward);
+        } else {
+            gap->to = SORTIE_ANY_BASE;
+            gap->straight = gaps->open_ended ? 0 : home;
+            gap->opens = gap->start = gap->latest = horizon;
+            gap->lingering =
+                auction->router->passes || k == 0 ? 0 : fmax(before_fuel(mission, last), 0);
+            gap->run = 0;
+            gap->steepest = gap->rate = 0;
         }
-        gap->room = gap->idle + (gap->latest - gap->start);
+        gap->idle = gap->start - gap->tick - gap->straight;
         waits += frozen && k < route->count ? 0 : stages[k].waited;
         gaps->spare_fuel -= stages[k].aloft;
     }
+    if (gaps->travel->threatened) {
+        describe_threats(gaps, route, stages);
+    }
+    bool tighter = gaps->spare_fuel <= before.spare_fuel && gaps->open_ended == before.open_ended;
+    set_bounds(gaps, tighter ? split : -1);
 }
 
 // A little below exp(x), for x >= 0.
@@ -84,11 +184,13 @@ static inline double growth(double x) {
     return 1 + x * (1 + x * (0.5 + x * (1.0 / 6)));
 }
 
-// Some of what the visits after a gap lose by starting later.
-static double cost_of_delay(const Gaps *gaps, const Gap *gap, int64_t delay, double enough) {
-    double cost = 0;
-    for (const Gap *end = gaps->items + gaps->count - 1;
-         gap < end && delay > 0 && cost <= enough;) {
+// The fuel of a detour, and some of what the visits after it lose by starting later. It rises with
+// both `burnt` and `arrival`.
+static inline double cost_of_detour(const Gaps *gaps, const Gap *gap, int64_t burnt,
+                                    int64_t arrival) {
+    double cost = gap->alive * gaps->travel->mission->fuel_cost * (double)sortie_most64(burnt, 0);
+    const Gap *end = gaps->items + gaps->count - 1;
+    for (int64_t delay = arrival - gap->start; gap < end && delay > 0;) {
         if (gap->rate > 0) {
             double grown = growth(gap->steepest * (double)delay);
             cost += gap->rate * (grown - 1) / (grown * gap->steepest);
@@ -99,115 +201,137 @@ static double cost_of_delay(const Gaps *gaps, const Gap *gap, int64_t delay, dou
     return cost;
 }
 
+Ceiling sortie_gaps_ceiling(const Gaps *gaps, const Gap *gap, int32_t ticks) {
+    const double rounding = 1e-12;
+    const Extremes *any = &gaps->cbba->extremes;
+    // By the triangle inequality, the way on is at least what the way out overshoots by.
+    bool returns = gap->to >= 0 && gaps->travel->symmetric;
+    int64_t on = returns ? sortie_most(ticks - gap->straight, 0) : 0;
+    int64_t start = (int64_t)gap->tick + ticks;
+    int64_t arrival = start + any->duration + on;
+    int64_t burnt = arrival - gap->tick - gap->paid;
+    if (start > any->close || arrival > gap->latest || burnt > gaps->spare_fuel) {
+        return (Ceiling){.cost = INFINITY};
+    }
+    double late = any->decay * (double)sortie_most64(start - any->open, 0);
+    return (Ceiling){gap->alive / growth(late) * (1 + rounding),
+                     cost_of_detour(gaps, gap, burnt, arrival) * (1 - rounding),
+                     (int32_t)(gap->latest - any->duration - on), (int32_t)start};
+}
+
 // The chance of a hit `ahead` ticks from now, with as many tries as fit in `spare` more ticks.
-static double chance_of(const Lot *lot, int64_t spare, int64_t ahead) {
-    if (spare <= 0 && lot->usually_hidden > 0) {
-        double settled = 1 - 1 / growth(lot->settling * (double)ahead);
-        return lot->success * (1 - lot->usually_hidden * settled);
+static double chance_of(const Gaps *gaps, const SortieTarget *target, int64_t spare, int32_t shots,
+                        int64_t ahead) {
+    const SortieUav *own = &gaps->travel->mission->uavs[gaps->uav];
+    double success = sortie_odds_for(&target->success, own->type);
+    double flicker = target->hiding.hide + target->hiding.emerge;
+    if (gaps->travel->rules.nominal) {
+        return success > 0;
     }
-    if (!lot->retry || spare <= 0) {
-        return lot->success;
+    if (spare <= 0 && flicker > 0) {
+        double settled = 1 - 1 / growth((1 - fabs(1 - flicker)) * (double)ahead);
+        return success * (1 - target->hiding.hide / flicker * settled);
     }
-    return 1 - sortie_power(1 - lot->success, 1 + spare / sortie_most(lot->duration, 1));
+    if (!target->retry || spare <= 0) {
+        return success;
+    }
+    int64_t tries = 1 + spare / sortie_most(target->duration, 1);
+    return 1 - sortie_power(1 - success, sortie_least64(tries, shots));
 }
 
-// The ticks to the lot and on from it. On a complete map, the way out is the way on
-// of the gap before.
-static inline Detour detour_by(const Gaps *gaps, Gap *gap, const Lot *lot, const Detour *before) {
-    if (gap->evictions != gaps->travel->evictions) {
-        take_reaches(gaps, gap);
+// Whether the shots last, if the UAV rearms wherever that suits it best.
+static bool can_be_armed(const Gaps *gaps, const Gap *gap, const SortieTarget *target, int32_t out,
+                         int32_t on) {
+    int32_t base = ticks_to_rearm(gaps, target->node);
+    for (int32_t rearms = gap->shots == 0; rearms < 2; rearms++) {
+        int64_t ticks = rearms ? by_base(gaps, out, gap->from_base, base) : out;
+        int64_t start = sortie_most64(gap->tick + ticks, target->open);
+        int32_t left = (rearms ? gaps->load : gap->shots) - 1;
+        if (start <= target->close &&
+            start + target->duration <= latest_departure(gaps, gap, left, on, base)) {
+            return true;
+        }
     }
-    bool known = before && before->gap + 1 == gap && gaps->travel->mission->complete;
-    return (Detour){gap, known ? before->on : sortie_reach_ticks(&gap->out, lot->node),
-                    gap->to < 0 && gaps->open_ended ? 0
-                    : gap->to >= 0 || gap->on.ways  ? sortie_reach_ticks(&gap->on, lot->node)
-                                                    : ticks_between(gaps, lot->node, gap->to)};
+    return false;
 }
 
-// A gain below `needed` is a loose bound.
-static inline Estimate estimate(Gaps *gaps, Detour detour, const Lot *lot, double needed) {
-    // Whether it fits.
-    const Gap *gap = detour.gap;
-    int64_t out = detour.out;
-    int64_t on = detour.on;
-    int64_t start = sortie_most64(gap->tick + out, lot->open);
-    int64_t arrival = start + lot->duration + on;
-    int64_t burnt = out + lot->duration + on - gap->paid;
-    if ((start > lot->close) | (arrival > gap->latest) | (burnt > gaps->spare_fuel)) {
-        return (Estimate){-INFINITY, 0, 0};
+static double hazard_between(const Gaps *gaps, int32_t from, int32_t to) {
+    return sortie_travel_way(gaps->travel, gaps->uav, from, to, SORTIE_SAFEST).hazard;
+}
+
+// Takes in the threats over the target, on the way on and on the way out: the cheapest first.
+static double less_risk(const Gaps *gaps, const Gap *gap, const SortieTarget *target, double pays,
+                        double cost, double needed) {
+    double gain = pays - cost;
+    double before = target->duration * sortie_travel_hover(gaps->travel, gaps->uav, target->node);
+    double after = 0;
+    for (int32_t part = 0; part < 3 && gain >= needed; part++) {
+        if (part == 1 && (gap->to >= 0 || !gaps->open_ended)) {
+            after = hazard_between(gaps, target->node, gap->to);
+        } else if (part == 2) {
+            before += hazard_between(gaps, gap->from, target->node);
+        }
+        if (before + after > 0) {
+            double survival = exp(-before - after);
+            double risk = survival < gap->survival ? 1 - survival / gap->survival : 0;
+            gain = fmin(gain, exp(-before) * pays - risk * gap->stake - survival * cost);
+        }
+    }
+    return gain;
+}
+
+int32_t sortie_gaps_measure(const Gaps *gaps, const Gap *gap, Detour *detours, int32_t count) {
+    const Listing *listings = gaps->cbba->listings;
+    SortieReach out = sortie_travel_reach(gaps->travel, gaps->uav, gap->from, true);
+    SortieReach on = sortie_travel_reach(gaps->travel, gaps->uav, gap->to, false);
+    int32_t kept = 0;
+    for (int32_t k = 0; k < count; k++) {
+        const Listing *listing = &listings[detours[k].target];
+        Detour detour = {detours[k].target, sortie_reach_ticks(&out, listing->node),
+                         gap->to < 0 && gaps->open_ended ? 0
+                         : gap->to >= 0 || on.ways       ? sortie_reach_ticks(&on, listing->node)
+                                                   : ticks_between(gaps, listing->node, gap->to)};
+        int64_t start = sortie_most64((int64_t)gap->tick + detour.out, listing->open);
+        int64_t rest = (int64_t)listing->duration + detour.on;
+        // No branch here could be predicted, so there is none.
+        detours[kept] = detour;
+        kept += (start <= listing->close) & (start + rest <= gap->latest) &
+                (detour.out + rest - gap->paid <= gaps->spare_fuel);
+    }
+    return kept;
+}
+
+Insertion sortie_gaps_direct_gain(const Gaps *gaps, const Gap *gap, Detour detour, double needed) {
+    SortieTravel *travel = gaps->travel;
+    const SortieMission *mission = travel->mission;
+    const SortieTarget *target = &mission->targets[detour.target];
+    Insertion insertion = {-INFINITY, 0, detour.target, (int32_t)(gap - gaps->items), 0};
+    int32_t out = detour.out;
+    int64_t start = sortie_most64((int64_t)gap->tick + out, target->open);
+    int64_t arrival = start + target->duration + detour.on;
+    int64_t burnt = (int64_t)out + target->duration + detour.on - gap->paid;
+    if (!sortie_uav_can_strike(&mission->uavs[gaps->uav], target) ||
+        (gaps->load > 0 && !can_be_armed(gaps, gap, target, out, detour.on))) {
+        return insertion;
+    }
+    if (gaps->cbba->settings.times == SORTIE_CBBA_SHIFT) {
+        insertion.added = (int32_t)(arrival - gap->tick - gap->straight);
     }
 
-    // What it pays, less its fuel and risk.
-    double late = lot->decay * (double)(start - lot->open);
-    double pays = lot->reward * gap->alive / growth(late);
     // It has time for more tries only if it would otherwise wait for the next window.
-    int64_t spare = sortie_least64(gap->opens - arrival, lot->close - start);
-    double chance = chance_of(lot, spare, start - gaps->now);
-    double cost = gap->alive *
-                  (lot->risk + gaps->travel->mission->fuel_cost * (double)sortie_most64(burnt, 0));
-    double gain = chance * pays - cost;
-    int32_t added = (int32_t)(arrival - (gap->start - gap->idle));
-    if (added >= gap->too_long && !gaps->lenient) {
-        // A loss, but a finite one, so that the lot is looked at again when new gaps open.
-        gaps->withheld |= gain > needed;
-        return (Estimate){-1, 0, 0};
+    int64_t spare = sortie_least64(gap->opens - arrival, target->close - start);
+    bool hurries = gap->tick + out >= target->open;
+    bool lands = gap->shots == 0 || !hurries || arrival - gap->tick >= gap->fuel;
+    int32_t shots = lands ? mission->uavs[gaps->uav].shots : gap->shots;
+    double full =
+        chance_of(gaps, target, spare, shots, start - gaps->now) * target->reward * gap->alive;
+    double late = target->decay * (double)(start - target->open);
+    double pays = full / growth(late);
+    double cost = cost_of_detour(gaps, gap, burnt, arrival) + (hurries ? gap->lingering : 0);
+    if (late > 0 && pays - cost >= needed) {
+        pays = fmin(pays, full * exp(-late) * (1 + 1e-12));
     }
-
-    // The dearer terms, only while it is still in the running.
-    if (arrival > gap->start && gain >= needed && gap->rate > 0) {
-        double delay = cost_of_delay(gaps, gap, arrival - gap->start, gain - needed);
-        cost += delay;
-        gain -= delay;
-    }
-    if (late > 0 && gain >= needed) {
-        gain = chance * lot->reward * gap->alive * exp(-late) * (1 + 1e-12) - cost;
-    }
-    return (Estimate){gain, (int32_t)(gap - gaps->items), added};
-}
-
-int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double needed,
-                             Estimate *estimates, double *rest) {
-    int64_t first_end = (int64_t)lot->open + lot->duration;
-    double worth = lot->reward * (lot->retry ? 1 : lot->success);
-    double bound = *rest;
-
-    // Measure all the detours first, so that the square roots and cache misses overlap.
-    int32_t measured = 0;
-    for (Gap *gap = gaps->items, *end = gap + gaps->count; gap < end && gap->tick <= lot->close;
-         gap++) {
-        if (gap->latest < first_end || gap->room < lot->duration || gap->born <= since) {
-            continue;
-        }
-        // Later gaps only start later.
-        double decayed = gap->tick > lot->open ? growth(lot->decay * (gap->tick - lot->open)) : 1;
-        if (worth < needed * decayed) {
-            bound = worth / decayed > bound ? worth / decayed : bound;
-            break;
-        }
-        Detour *detour = &gaps->detours[measured];
-        *detour = detour_by(gaps, gap, lot, measured++ > 0 ? detour - 1 : NULL);
-    }
-
-    int32_t count = 0;
-    gaps->withheld = false;
-    for (int32_t k = 0; k < measured; k++) {
-        estimates[count] = estimate(gaps, gaps->detours[k], lot, needed);
-        if (estimates[count].gain >= needed && estimates[count].gain > -INFINITY) {
-            count++;
-        } else if (estimates[count].gain > bound) {
-            bound = estimates[count].gain;
-        }
-    }
-    *rest = bound;
-    return count;
-}
-
-void sortie_gaps_refuse(Gaps *gaps, Estimate refused) {
-    enum { PATIENCE = 2 };
-    Gap *gap = &gaps->items[refused.gap];
-    gap->longest_refused = sortie_most(gap->longest_refused, refused.added);
-    if (++gap->refusals == PATIENCE) {
-        gap->too_long = gap->longest_refused;
-        gap->refusals = gap->longest_refused = 0;
-    }
+    insertion.gain =
+        travel->threatened ? less_risk(gaps, gap, target, pays, cost, needed) : pays - cost;
+    return insertion;
 }

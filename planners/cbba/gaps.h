@@ -1,78 +1,87 @@
-// A quick look at the gaps of a route, so that few insertions have to be priced in full.
+// The direct gain of an insertion: the target's own expected reward, less the fuel, risk and delay
+// of the detour. It takes no pricing, so it is what prunes the search for the best insertion.
 #ifndef SORTIE_PLANNERS_CBBA_GAPS_H
 #define SORTIE_PLANNERS_CBBA_GAPS_H
 
 #include "planners/cbba/auction.h"
 
+// More shots than this are taken to be unlimited, which only loosens a bound.
+enum { COUNTED_SHOTS = 8 };
+
 // The room before one visit, or before the flight home.
 typedef struct Gap {
-    int32_t from, tick; // where and when the UAV is free
-    int32_t to;         // the next visit's node, or SORTIE_ANY_BASE
-    int32_t opens;      // when that visit may start,
-    int32_t start;      // when it starts now,
-    int32_t latest;     // and the latest that it may
-    int32_t idle;       // its ticks between arriving and starting, if flown straight
-    int32_t room;       // the longest engagement that could fit
-    int32_t paid;       // ticks in the air that an insertion here can use at no more cost
-    int32_t born;       // the size of the bundle when this gap opened
-    double alive;       // the chance that the UAV gets this far
-    int32_t too_long;   // an insertion that adds this many ticks is not worth pricing
-    // The insertions that did not pay since `too_long` last fell:
-    int32_t refusals, longest_refused;
+    int32_t from, tick;  // where and when the UAV is free,
+    int32_t fuel, shots; // and what it has left
+    int32_t to;          // the next visit's node, or SORTIE_ANY_BASE
+    int32_t straight;    // the fewest ticks between the two
+    int32_t opens;       // when that visit may start,
+    int32_t start;       // when it starts now,
+    int32_t latest;      // and the latest that it may
+    int32_t idle;        // its ticks between arriving and starting, if flown straight
+    int32_t paid;        // ticks in the air that an insertion here can use at no more cost
+    double alive;        // the chance that the UAV gets this far
+    double lingering;    // what further tries at the route's last target earn
+
     // Of the visits that follow with no idle time between them, and so are delayed together:
     int32_t run;
     double steepest; // their highest decay
     double rate;     // the reward that they lose in the first tick
-    SortieReach out, on;
-    uint64_t evictions; // of the travel cache, when those two were taken
+
+    // Among threats:
+    double survival; // the chance of surviving the gap as it is flown now
+    double stake;    // what the loss of the UAV here would cost, later rewards included
+
+    // Where the UAV has to rearm:
+    int32_t from_base, to_base;         // the ticks between each end and a base
+    int32_t latest_with[COUNTED_SHOTS]; // `latest`, by the shots in hand less one
+
+    bool plain;   // a later survey can tell whether it has only got worse
+    double bound; // on the direct gain here of any target that the UAV can win
 } Gap;
 
-typedef struct Detour {
-    const Gap *gap;
-    int32_t out, on; // ticks to a lot, and on from it
-} Detour;
-
 typedef struct Gaps {
+    const Cbba *cbba;
     SortieTravel *travel;
     int32_t uav, count, now;
+    int32_t load; // the shots of a rearmed UAV, or 0 if rearming is not allowed for
     int64_t spare_fuel;
-    bool open_ended; // the last gap has no flight home
-    bool lenient;    // no detour is too long
-    bool withheld;   // the latest lot seemed to gain enough, but by too long a detour
-    Gap *items;
-    Detour *detours; // room for one for each gap
-    int32_t *ranks;  // per target: room for its place in the bundle
+    bool open_ended;     // the last gap has no flight home
+    Gap *items, *before; // as of the latest survey, and of the one before
 } Gaps;
 
-// A target as one UAV sees it.
-typedef struct Lot {
-    int32_t node;
-    int32_t open, close, duration; // `close` allows for the horizon
-    bool retry;
-    double decay, reward, success;
-    double usually_hidden; // its long-run share of the time
-    double settling;       // the rate at which its present hiding stops mattering
-    double risk;           // the cost of the threats while engaging it
-} Lot;
+typedef struct Detour {
+    int32_t target;
+    int32_t out, on; // ticks to it, and on from it
+} Detour;
 
-typedef struct Estimate {
-    double gain; // no less than the true one, targets passed on the way aside
+typedef struct Insertion {
+    double gain;     // the direct gain, and once priced the lesser of that and
+    double marginal; // all that it adds to the score
+    int32_t target;  // -1 for none
     int32_t gap;
-    int32_t added; // ticks
-} Estimate;
+    int32_t added; // the ticks of the detour, where they settle a tie
+} Insertion;
 
-// Describes a route that has just been priced.
-void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieCbbaBidder *bidder,
-                        const SortieStage *stages);
+// What holds for every target from some distance on. Its direct gain is at most its worth times
+// `share`, less `cost`, and its window has to open and close in time.
+typedef struct Ceiling {
+    double share, cost;
+    int32_t latest_open, earliest_close;
+} Ceiling;
 
-// Looks at the gaps that were born after `since`, and lists those in which the lot fits and may
-// gain `needed` or more. Returns how many, and raises `rest` to a bound for the others.
-int32_t sortie_gaps_estimate(Gaps *gaps, const Lot *lot, int32_t since, double needed,
-                             Estimate *estimates, double *rest);
+// Describes a route that has just been priced. `split` is -1, or the gap of the last survey into
+// which one visit has been inserted since; then the other gaps keep what holds of their bounds.
+void sortie_gaps_survey(Gaps *gaps, const Auction *auction, const SortieRoute *route,
+                        const SortieStage *stages, int32_t split);
 
-// Notes that an insertion, once priced, did not fit or did not pay. Estimates know nothing of
-// threats on the way or of landing to rearm, and both grow with the detour. So after a few
-// refusals, a gap is offered only detours that are shorter than the longest of them.
-void sortie_gaps_refuse(Gaps *gaps, Estimate refused);
+// For the targets that are `ticks` or more from the start of the gap.
+Ceiling sortie_gaps_ceiling(const Gaps *gaps, const Gap *gap, int32_t ticks);
+
+// Keeps the detours whose targets may fit in the gap, sets their ticks, and returns how many.
+int32_t sortie_gaps_measure(const Gaps *gaps, const Gap *gap, Detour *detours, int32_t count);
+
+// For a detour that was kept. The gain is -INFINITY if it cannot fit after all. One below `needed`
+// is only an upper bound.
+Insertion sortie_gaps_direct_gain(const Gaps *gaps, const Gap *gap, Detour detour, double needed);
 
 #endif

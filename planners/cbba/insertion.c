@@ -1,38 +1,32 @@
-// Finds a UAV's best marginal insertion. Each lot has a bound on what it adds, and the highest
-// bound is always the one to be sharpened: from the lot's worth or what it added to a smaller
-// bundle, to an estimate gap by gap, to the full price. So few lots are priced.
+// Finds a UAV's best insertion. Each is judged by what it adds to the route's score, but by no more
+// than its direct gain (gaps.h). So branch and bound finds the same one as pricing them all.
+#include "agents/arithmetic.h"
 #include "planners/cbba/builder.h"
 
-#include <float.h>
 #include <string.h>
-
-// In a large auction, only so many gaps are priced for one lot.
-enum { GAPS_PRICED = 2 };
-
-// How many of the lots that were too long a detour are priced before a route ends.
-enum { SECOND_LOOKS = 4 };
 
 typedef struct Search {
     Auction *auction;
     Builder *builder;
     const SortieCbbaBidder *bidder;
-    const Listing *catalogue;
-    Bounds *bounds;
-    int32_t depth;          // of the bounds that are taken now
-    double highest_bid;     // that the UAV may still make
-    int32_t reopened_since; // only the lots reopened at this moment or later are looked at
-    bool detours_cost;      // so a longer route can make a lot worth more
+    double highest_bid; // that the UAV may still make
+    Review review;
+    double floor, roof; // this pass looks at the direct gains from one up to the other
+    int32_t listed;     // candidates that wait to be priced
     Insertion best;
-    int32_t best_open;
 } Search;
 
-// Ties go to the earlier window, and then to the lower target.
-static inline bool beats(const Search *search, double gain, const Listing *listing) {
-    if (gain != search->best.gain || search->best.target < 0) {
-        return gain > search->best.gain;
+// Ties go to the earlier window, the lower target, the shorter detour and the earlier gap.
+static inline bool beats(const Search *search, Insertion first, Insertion second) {
+    if (first.gain != second.gain || second.target < 0) {
+        return first.gain > second.gain;
     }
-    return listing->open != search->best_open ? listing->open < search->best_open
-                                              : listing->target < search->best.target;
+    if (first.target == second.target) {
+        return first.added != second.added ? first.added < second.added : first.gap < second.gap;
+    }
+    const SortieTarget *targets = search->auction->mission->targets;
+    int32_t later = targets[first.target].open - targets[second.target].open;
+    return later != 0 ? later < 0 : first.target < second.target;
 }
 
 static inline bool can_win(const Search *search, int32_t target, double gain) {
@@ -41,85 +35,53 @@ static inline bool can_win(const Search *search, int32_t target, double gain) {
                         bidder->route.uav + 1, bidder->bids[target], bidder->winners[target]);
 }
 
-static inline bool promising(const Search *search, double gain, const Listing *listing) {
-    return beats(search, gain, listing) && can_win(search, listing->target, gain);
+static inline bool promising(const Search *search, Insertion insertion) {
+    return beats(search, insertion, search->best) &&
+           can_win(search, insertion.target, insertion.gain);
 }
 
-static Lot lot_of(const Search *search, int32_t index) {
-    const SortieMission *mission = search->auction->mission;
-    SortieTravel *travel = search->auction->router->travel;
-    const SortieTarget *target = &mission->targets[index];
-    int32_t uav = search->bidder->route.uav;
-    int32_t last = mission->model.horizon - target->duration;
-    double success = sortie_odds_for(&target->success, mission->uavs[uav].type);
-    Lot lot = {
-        .node = target->node,
-        .open = target->open,
-        .close = last < target->close ? last : target->close,
-        .duration = target->duration,
-        .decay = target->decay,
-        .reward = target->reward,
-        .success = success > 0 && travel->rules.nominal ? 1 : success,
-    };
-    lot.retry = target->retry && lot.success < 1;
-    double flicker = target->hiding.hide + target->hiding.emerge;
-    if (flicker > 0 && !travel->rules.nominal) {
-        lot.usually_hidden = target->hiding.hide / flicker;
-        lot.settling = 1 - fabs(1 - flicker);
-    }
-    double hover = travel->threatened ? sortie_travel_hover(travel, uav, lot.node) : 0;
-    if (hover > 0) {
-        double survives = exp(-hover * lot.duration);
-        lot.reward *= survives;
-        lot.risk = (1 - survives) * mission->uavs[uav].loss;
-    }
-    return lot;
-}
-
-// Summed stage by stage, so that what an insertion leaves alone cancels exactly: ties stay ties,
-// and a tiny gain is not lost beside a large score.
-static double gain_at(const Search *search, int32_t target, int32_t gap, const SortieStage *stages,
-                      double score) {
-    const Cbba *cbba = search->auction->cbba;
+// What the trial adds to `base`. Summed stage by stage, so that what an insertion leaves alone
+// cancels exactly: ties stay ties, and a tiny gain is not lost beside a large score.
+static double marginal_gain(const Search *search, const Draft *base, int32_t gap) {
     const SortieRoute *route = &search->bidder->route;
-    Builder *builder = search->builder;
-    SortieRoute *trial = &builder->trial.route;
-    *trial = (SortieRoute){route->uav, route->count + 1, trial->visits};
-    for (int32_t k = 0; k < route->count; k++) {
-        trial->visits[k + (k >= gap)].target = route->visits[k].target;
-    }
-    trial->visits[gap].target = target;
-    double with = builder->trial.score =
-        sortie_cbba_score(search->auction, trial, builder->trial.stages);
+    const Draft *trial = &search->builder->trial;
+    bool frozen = search->auction->cbba->settings.times == SORTIE_CBBA_FROZEN;
     double change = 0;
-    for (int32_t k = 0; k <= route->count && with > -INFINITY; k++) {
+    for (int32_t k = 0; k <= route->count; k++) {
         int32_t moved = k + (k >= gap);
-        if (cbba->settings.times == SORTIE_CBBA_FROZEN && k < route->count &&
-            trial->visits[moved].start > route->visits[k].start) {
+        if (frozen && k < route->count &&
+            trial->route.visits[moved].start > route->visits[k].start) {
             return -INFINITY;
         }
-        change += builder->trial.stages[moved].value - stages[k].value;
+        change += trial->stages[moved].value - base->stages[k].value;
     }
-    return cbba->variant.score || with == -INFINITY ? with - score
-                                                    : builder->trial.stages[gap].value + change;
+    return trial->stages[gap].value + change;
 }
 
-// Takes the most promising estimate off the list. Where times shift, the least delay settles a tie.
-static Estimate take_best(const Search *search, int32_t count) {
-    Estimate *estimates = search->builder->estimates;
-    bool shift = search->auction->cbba->settings.times == SORTIE_CBBA_SHIFT;
-    Estimate *best = estimates;
-    for (Estimate *other = estimates + 1; other < estimates + count; other++) {
-        bool wins_tie = shift && other->added != best->added ? other->added < best->added
-                                                             : other->gap < best->gap;
-        if (other->gain == best->gain || search->builder->exhaustive ? wins_tie
-                                                                     : other->gain > best->gain) {
-            best = other;
-        }
+// Leaves the route with the insertion in `trial`.
+static Insertion price(const Search *search, const Draft *base, Insertion direct) {
+    Auction *auction = search->auction;
+    const SortieRoute *route = &search->bidder->route;
+    Draft *trial = &search->builder->trial;
+    trial->route = (SortieRoute){route->uav, route->count + 1, trial->route.visits};
+    for (int32_t k = 0; k < route->count; k++) {
+        trial->route.visits[k + (k >= direct.gap)].target = route->visits[k].target;
     }
-    Estimate taken = *best;
-    *best = estimates[count - 1];
-    return taken;
+    trial->route.visits[direct.gap].target = direct.target;
+    sortie_cbba_price(auction, trial);
+    Insertion priced = direct;
+    priced.marginal =
+        trial->score > -INFINITY ? marginal_gain(search, base, direct.gap) : -INFINITY;
+    priced.gain = priced.marginal < direct.gain ? priced.marginal : direct.gain;
+    // A variant's gain counts by the same share. Where its score is the expected return, so is the
+    // rounding.
+    if (priced.gain > -INFINITY &&
+        (trial->score != trial->expected || base->score != base->expected)) {
+        double share = priced.marginal > 0 ? fmax(priced.gain, 0) / priced.marginal : 1;
+        priced.marginal = trial->score - base->score;
+        priced.gain = priced.marginal > 0 ? share * priced.marginal : -INFINITY;
+    }
+    return priced;
 }
 
 // The best trial so far is kept, since it may become the route.
@@ -141,266 +103,176 @@ static bool is_touched(const Builder *builder, int32_t target) {
     return false;
 }
 
-// Prices the listed gaps for as long as one may be the best, and returns a bound on their gains.
-static double price_gaps(Search *search, const Listing *listing, int32_t count) {
+static void try_insertion(Search *search, Insertion insertion) {
     Auction *auction = search->auction;
     Builder *builder = search->builder;
-    double *share = &auction->router->share[listing->target];
+    double *share = &auction->router->share[insertion.target];
     double own_share = *share;
-    const SortieStage *stages = builder->stages;
-    double score = builder->score;
-    if (count > 0 && own_share > 0 && is_touched(builder, listing->target)) {
+    const Draft *base = &builder->held;
+    if (own_share > 0 && is_touched(builder, insertion.target)) {
         // What the route earns from it in passing belongs in the bid.
         *share = 0;
-        stages = builder->bare_stages;
-        score = sortie_cbba_score_from(auction, &search->bidder->route, 0, builder->bare_stages);
+        sortie_cbba_price_from(auction, &builder->bare, &search->bidder->route, 0);
+        base = &builder->bare;
     }
     *share = 1;
-
-    bool hurried = auction->cbba->large && !builder->exhaustive;
-    double bound = -INFINITY;
-    for (int32_t priced = 0; priced < count && (priced < GAPS_PRICED || !hurried); priced++) {
-        Estimate estimate = take_best(search, count - priced);
-        if (!builder->exhaustive && !promising(search, estimate.gain, listing)) {
-            bound = fmax(bound, estimate.gain);
-            break;
-        }
-        double gain = gain_at(search, listing->target, estimate.gap, stages, score);
-        bound = fmax(bound, gain);
-        if (hurried && gain <= 0) {
-            sortie_gaps_refuse(&builder->gaps, estimate);
-        }
-        // A second look takes only what was misjudged: far lots that barely pay earn less in
-        // flight.
-        bool scrap = builder->gaps.lenient && gain < estimate.gain / 2;
-        if (promising(search, gain, listing) && !scrap) {
-            search->best = (Insertion){gain, listing->target};
-            search->best_open = listing->open;
-            keep_trial(auction);
-        }
-    }
+    insertion = price(search, base, insertion);
     *share = own_share;
-    return bound;
-}
-
-static inline bool ahead(const Search *search, Contender first, Contender second) {
-    if (first.bound != second.bound) {
-        return first.bound > second.bound;
+    if (promising(search, insertion)) {
+        search->best = insertion;
+        keep_trial(auction);
     }
-    const Listing *a = &search->catalogue[first.place];
-    const Listing *b = &search->catalogue[second.place];
-    return a->open != b->open ? a->open < b->open : a->target < b->target;
 }
 
-static void push(const Search *search, Contender contender) {
-    Contender *heap = search->builder->heap;
-    int32_t at = search->builder->heaped++;
-    for (; at > 0 && ahead(search, contender, heap[(at - 1) / 2]); at = (at - 1) / 2) {
-        heap[at] = heap[(at - 1) / 2];
-    }
-    heap[at] = contender;
-}
-
-static Contender pop(const Search *search) {
-    Contender *heap = search->builder->heap;
-    int32_t count = --search->builder->heaped;
-    Contender first = heap[0];
-    int32_t at = 0;
-    for (int32_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && ahead(search, heap[child + 1], heap[child]);
-        if (!ahead(search, heap[child], heap[count])) {
-            break;
+// A variant's score has no bound that is known.
+static void try_every_insertion(Search *search) {
+    Gaps *gaps = &search->builder->gaps;
+    for (int32_t target = 0; target < search->auction->mission->target_count; target++) {
+        bool open = cbba_is_open(search->auction, search->bidder, target, search->review);
+        for (const Gap *gap = gaps->items; open && gap < gaps->items + gaps->count; gap++) {
+            Detour detour = {.target = target};
+            if (sortie_gaps_measure(gaps, gap, &detour, 1) > 0) {
+                Insertion direct = sortie_gaps_direct_gain(gaps, gap, detour, -INFINITY);
+                if (direct.gain > -INFINITY) {
+                    try_insertion(search, direct);
+                }
+            }
         }
-        heap[at] = heap[child];
-    }
-    heap[at] = heap[count];
-    return first;
-}
-
-static inline double bound_of(const Search *search, int32_t place) {
-    Bound bound = search->bounds[place].latest;
-    double worth = search->catalogue[place].worth;
-    double known = bound.depth > 0 ? bound.gain : INFINITY;
-    return known < worth ? known : worth;
-}
-
-static inline void remember(const Search *search, int32_t place, double gain) {
-    Bounds *known = &search->bounds[place];
-    float rounded = (float)(gain + fabs(gain) * 0x1p-23 + FLT_MIN);
-    rounded = gain > -INFINITY ? rounded : -INFINITY;
-    // An unchanged bound keeps its depth, and so outlasts a release.
-    if (known->latest.depth == 0 || rounded != known->latest.gain || search->detours_cost) {
-        known->fallback =
-            known->latest.depth <= search->builder->first_depth ? known->latest : known->fallback;
-        known->latest = (Bound){rounded, search->depth, known->latest.withheld};
     }
 }
 
-// Lists the gaps born after `since` in which the lot might be won, and sets its bound from them.
-static int32_t estimate(const Search *search, int32_t place, int32_t since) {
+// Prices the candidates, the best first, for as long as one may beat what has been found.
+static void try_candidates(Search *search) {
+    Insertion *candidates = search->builder->candidates;
+    while (search->listed > 0) {
+        int32_t kept = 0;
+        int32_t first = 0;
+        for (int32_t k = 0; k < search->listed; k++) {
+            if (beats(search, candidates[k], search->best)) {
+                candidates[kept] = candidates[k];
+                first = beats(search, candidates[kept], candidates[first]) ? kept : first;
+                kept++;
+            }
+        }
+        search->listed = kept;
+        if (kept > 0) {
+            try_insertion(search, candidates[first]);
+            candidates[first] = candidates[--search->listed];
+        }
+    }
+}
+
+// A gap is searched for all that gain `floor`, or failing those for its best, which is its bound.
+static inline double needed_in(const Search *search, const Gap *gap) {
+    return gap->bound < search->floor ? gap->bound : search->floor;
+}
+
+// Works out the direct gains of a batch of targets, and lists those that are candidates.
+static void consider(Search *search, Gap *gap, int32_t count) {
     Builder *builder = search->builder;
-    const SortieMission *mission = search->auction->mission;
-    int32_t target = search->catalogue[place].target;
-    double floor = builder->exhaustive ? -INFINITY : search->bidder->bids[target];
-    double bound = since < 0 ? -INFINITY : bound_of(search, place);
-    bool withheld = since >= 0 && search->bounds[place].latest.withheld;
-    int32_t count = 0;
-    if (sortie_uav_can_strike(&mission->uavs[builder->gaps.uav], &mission->targets[target])) {
-        Lot lot = lot_of(search, target);
-        count =
-            sortie_gaps_estimate(&builder->gaps, &lot, since, floor, builder->estimates, &bound);
-        withheld |= builder->gaps.withheld;
+    count = count > 0 ? sortie_gaps_measure(&builder->gaps, gap, builder->detours, count) : 0;
+    for (const Detour *detour = builder->detours; detour < builder->detours + count; detour++) {
+        if (!cbba_is_open(search->auction, search->bidder, detour->target, search->review)) {
+            continue;
+        }
+        double bid = search->bidder->bids[detour->target];
+        double needed = needed_in(search, gap);
+        Insertion direct =
+            sortie_gaps_direct_gain(&builder->gaps, gap, *detour, bid > needed ? bid : needed);
+        if (direct.gain < needed || !can_win(search, direct.target, direct.gain)) {
+            continue;
+        }
+        gap->bound = direct.gain > gap->bound ? direct.gain : gap->bound;
+        if (direct.gain >= search->floor && direct.gain < search->roof) {
+            builder->candidates[search->listed++] = direct;
+        }
+        if (search->listed == CANDIDATES) {
+            try_candidates(search);
+        }
     }
-    builder->elsewhere = bound;
-    for (int32_t k = 0; k < count; k++) {
-        bound = builder->estimates[k].gain > bound ? builder->estimates[k].gain : bound;
+}
+
+// Adds to a batch the targets that pass the ceiling. No branch here could be predicted, so there is
+// none.
+static inline int32_t sift(const Search *search, const Ring *ring, int32_t size, Ceiling ceiling,
+                           double needed, int32_t count) {
+    const double *bids = search->bidder->bids;
+    for (int32_t k = 0; k < size; k++) {
+        int32_t target = ring->targets[k];
+        const Listing *listing = &search->auction->cbba->listings[target];
+        double most = listing->worth * ceiling.share - ceiling.cost;
+        double bid = most < search->highest_bid ? most : search->highest_bid;
+        search->builder->detours[count].target = target;
+        count += (most >= needed) & (bid >= bids[target]) & (listing->open <= ceiling.latest_open) &
+                 (listing->close >= ceiling.earliest_close);
     }
-    remember(search, place, bound);
-    search->bounds[place].latest.withheld = withheld;
     return count;
 }
 
-// Prices the gaps that `estimate` has just listed, and sets the lot's bound from them.
-static void price(Search *search, int32_t place, int32_t count) {
-    double gain = price_gaps(search, &search->catalogue[place], count);
-    remember(search, place, fmax(search->builder->elsewhere, gain));
-}
-
-// Puts a lot in the heap, or aside if it may yet be won with a longer route, or else drops it.
-static inline void enter(const Search *search, int32_t place, int32_t estimated) {
-    Builder *builder = search->builder;
-    double bound = bound_of(search, place);
-    if (can_win(search, search->catalogue[place].target, bound)) {
-        push(search, (Contender){bound, place, estimated});
-    } else if (search->detours_cost && bound > -INFINITY) {
-        builder->aside[builder->set_aside++] = place;
-    }
-}
-
-// One test and not four, since no branch here can be predicted.
-static inline bool is_for(const Search *search, int32_t target, double worth) {
-    const Auction *auction = search->auction;
-    return can_win(search, target, worth) & auction->on_sale[target] &
-           (search->bidder->winners[target] != search->bidder->route.uav + 1) &
-           (auction->reopened[target] >= search->reopened_since);
-}
-
-// The gaps that a bound was taken from have only got worse, but a new one may be less of a detour.
-static inline void admit(const Search *search, int32_t place) {
-    Bound bound = search->bounds[place].latest;
-    double most = search->detours_cost && bound.gain > -INFINITY ? search->catalogue[place].worth
-                                                                 : bound_of(search, place);
-    if (!is_for(search, search->catalogue[place].target, most)) {
-        return;
-    }
-    if (bound.depth == 0 || (search->detours_cost && bound.depth < search->depth)) {
-        estimate(search, place, bound.depth - 1);
-    }
-    enter(search, place, bound.depth == 0 ? search->depth : 0);
-}
-
-// Takes up again what the search for the previous entry left.
-static void resume(const Search *search) {
-    Builder *builder = search->builder;
-    while (search->detours_cost && builder->heaped > 0) {
-        builder->aside[builder->set_aside++] = builder->heap[--builder->heaped].place;
-    }
-    int32_t count = builder->set_aside;
-    builder->set_aside = 0;
-    for (int32_t k = 0; k < count; k++) {
-        admit(search, builder->aside[k]);
-    }
-}
-
-// Sharpens the highest bound by one step: from stale to estimated, and from that to priced.
-static void examine(Search *search, Contender contender) {
-    Builder *builder = search->builder;
-    const Listing *listing = &search->catalogue[contender.place];
-    if (!can_win(search, listing->target, contender.bound)) {
-        return;
-    }
-    int32_t count = estimate(search, contender.place, -1);
-    if (contender.estimated != search->depth &&
-        bound_of(search, contender.place) < contender.bound) {
-        enter(search, contender.place, search->depth);
-        return;
-    }
-    price(search, contender.place, count);
-    builder->aside[builder->set_aside++] = contender.place;
-}
-
-static void search_by_bounds(Search *search) {
-    Builder *builder = search->builder;
-    int32_t targets = search->auction->mission->target_count;
-    resume(search);
-    while (true) {
-        // Read on while an unread lot could be ahead of the heap.
-        for (; builder->read < targets; builder->read++) {
-            const Listing *listing = &search->catalogue[builder->read];
-            if (!beats(search, listing->worth, listing) ||
-                (builder->heaped > 0 &&
-                 ahead(search, builder->heap[0], (Contender){listing->worth, builder->read, 0}))) {
-                break;
-            }
-            admit(search, builder->read);
-        }
-        if (builder->heaped == 0 ||
-            !beats(search, builder->heap[0].bound, &search->catalogue[builder->heap[0].place])) {
-            return;
-        }
-        examine(search, pop(search));
-    }
-}
-
-// Detours may have been refused for a reason other than their length, such as a site over the
-// richest lots. So before a route ends, a sample of the longer ones is priced, or all of them if
-// the UAV would stay idle.
-static void look_again(Search *search) {
-    Builder *builder = search->builder;
+// Reads the targets outward from the start of the gap, until none could gain enough.
+static void search_gap(Search *search, Gap *gap) {
+    const Cbba *cbba = search->auction->cbba;
+    const Gaps *gaps = &search->builder->gaps;
+    Rings rings = sortie_nearby_rings(search->builder->nearby, gaps->travel, gaps->uav, gap->from);
+    const Ring *ring = rings.first;
+    Ceiling ceiling = {0};
+    int32_t ticks = -1;
     int32_t count = 0;
-    for (int32_t place = 0; place < search->auction->mission->target_count; place++) {
-        const Listing *listing = &search->catalogue[place];
-        if (search->bounds[place].latest.withheld &&
-            is_for(search, listing->target, listing->worth)) {
-            builder->withheld[count++] = place;
+    // Looking below the floor pays only if the bound can be used again.
+    gap->bound = gap->plain ? 0 : search->floor;
+    for (int32_t left = cbba->mission->target_count; left > 0; left -= RING_SIZE, ring++) {
+        if (sortie_ring_ticks(rings, ring) > ticks) {
+            ticks = sortie_ring_ticks(rings, ring);
+            ceiling = sortie_gaps_ceiling(gaps, gap, ticks);
+        }
+        double needed = needed_in(search, gap);
+        if (cbba->extremes.worth * ceiling.share - ceiling.cost < needed) {
+            break;
+        }
+        count = sift(search, ring, sortie_least(left, RING_SIZE), ceiling, needed, count);
+        if (count >= BATCH) {
+            consider(search, gap, count);
+            count = 0;
         }
     }
-    int32_t step = search->bidder->route.count == 0 ? 1 : 1 + count / SECOND_LOOKS;
-    builder->gaps.lenient = true;
-    for (int32_t k = step / 2; k < count; k += step) {
-        int32_t place = builder->withheld[k];
-        price(search, place, estimate(search, place, -1));
+    consider(search, gap, count);
+}
+
+// The next gain is usually a little below the last, and a high floor prunes most. So the floor is
+// lowered in passes, until the best gain is above it.
+static void search_by_bounds(Search *search) {
+    static const double floors[] = {0.85, 0.5, 0};
+    Gaps *gaps = &search->builder->gaps;
+    double likely = fmin(search->highest_bid, search->auction->cbba->extremes.worth);
+    // A second look at a few targets seldom finds any.
+    int32_t pass = search->review == REVIEW_REOPENED ? SORTIE_COUNT(floors) - 1 : 0;
+    for (; pass < SORTIE_COUNT(floors) && search->best.gain < search->roof; pass++) {
+        search->floor = search->best.target < 0 ? floors[pass] * likely : search->best.gain;
+        for (Gap *gap = gaps->items; gap < gaps->items + gaps->count; gap++) {
+            if (gap->bound >= search->floor && gap->bound > 0) {
+                search_gap(search, gap);
+            }
+        }
+        try_candidates(search);
+        search->roof = search->floor;
     }
 }
 
 Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *bidder,
                                      Review review) {
-    const SortieMission *mission = auction->mission;
-    Builder *builder = auction->builder;
-    size_t row = (size_t)bidder->route.uav * (size_t)mission->target_count;
     Search search = {
         .auction = auction,
-        .builder = builder,
+        .builder = auction->builder,
         .bidder = bidder,
-        .catalogue = auction->cbba->catalogue,
-        .bounds = builder->bounds + row,
-        .depth = bidder->route.count + 1,
         .highest_bid = cbba_highest_bid(bidder),
-        .reopened_since = review == REVIEW_EVERYTHING ? 0 : auction->moment,
-        .detours_cost = mission->fuel_cost > 0 || auction->router->travel->threatened,
+        .review = review,
+        .roof = INFINITY,
         .best.target = -1,
     };
-    if (!builder->exhaustive) {
+    if (auction->cbba->variant.score) {
+        try_every_insertion(&search);
+    } else {
         search_by_bounds(&search);
-        if (search.best.target < 0 && auction->cbba->large) {
-            look_again(&search);
-        }
-        return search.best;
-    }
-    for (int32_t place = 0; place < mission->target_count; place++) {
-        if (is_for(&search, search.catalogue[place].target, INFINITY)) {
-            price_gaps(&search, &search.catalogue[place], estimate(&search, place, -1));
-        }
     }
     return search.best;
 }

@@ -1,15 +1,13 @@
 // cbba as a planner: its options, its room, and orders from the bundles.
+#include "agents/arithmetic.h"
 #include "agents/orders.h"
 #include "planners/cbba/auction.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// Up to this many UAVs times targets, a whole new auction is quick enough to hold at any surprise.
-enum { SMALL_AUCTION = 400 };
-
-// Past this many, only the likeliest insertions are priced in full.
-enum { LARGE_AUCTION = 4000 };
+// So many rounds that they are no limit.
+enum { ENDLESS = 1000000000 };
 
 const SortieOption sortie_cbba_options[] = {
     {"bundle", SORTIE_INTEGER, offsetof(SortieCbbaSettings, bundle),
@@ -21,23 +19,42 @@ const SortieOption sortie_cbba_options[] = {
      "whether an insertion may delay later visits inside their windows", .choices = "shift|frozen"},
     {"risk", SORTIE_NUMBER, offsetof(SortieCbbaSettings, risk), "0.01",
      "the chance allowed that slip keeps a UAV from home", .max = 1},
-    {"network", SORTIE_CHOICE, offsetof(SortieCbbaSettings, network), "full", "who hears whom",
+    {"network", SORTIE_CHOICE, offsetof(SortieCbbaSettings, network),
+     .help = "who hears whom; by default full, or radio if there is a range",
      .choices = "full|line|ring|star|radio"},
     {"range", SORTIE_NUMBER, offsetof(SortieCbbaSettings, range),
-     .help = "how far a message carries; needed with network=radio"},
-    {"drop", SORTIE_NUMBER, offsetof(SortieCbbaSettings, drop), "0",
-     "the chance that a message is lost", .max = 1},
+     .help = "how far a radio message carries"},
+    {"drop", SORTIE_NUMBER, offsetof(SortieCbbaSettings, drop),
+     .help = "the chance that a message is lost; by default none is", .max = 1},
     {"rounds", SORTIE_INTEGER, offsetof(SortieCbbaSettings, rounds),
-     .help = "auction rounds in a tick; by default until all agree", .min = 1, .max = 1e9},
-    {"replan", SORTIE_CHOICE, offsetof(SortieCbbaSettings, replan),
-     .help = "which bundles a surprise reopens; by default all, if the auction is small and quick",
-     .choices = "all|affected"},
+     .help =
+         "most auction rounds in a tick; by default 1 if drop is given, or else until all agree",
+     .min = 1, .max = ENDLESS},
+    {"replan", SORTIE_CHOICE, offsetof(SortieCbbaSettings, replan), "affected",
+     "which bundles a surprise reopens", .choices = "all|affected"},
     {0},
 };
+
+// A `drop` of 0 limits the rounds too, so that a sweep over it has no jump at 0.
+static void resolve_defaults(SortieCbbaSettings *settings) {
+    if (settings->network < 0) {
+        settings->network = isnan(settings->range) ? SORTIE_CBBA_FULL : SORTIE_CBBA_RADIO;
+    }
+    if (settings->rounds < 0) {
+        settings->rounds = isnan(settings->drop) ? ENDLESS : 1;
+    }
+    settings->drop = isnan(settings->drop) ? 0 : settings->drop;
+}
 
 static bool check_settings(const SortiePlanner *planner, const Cbba *cbba, SortieError *error) {
     const char *name = planner->type->part.name;
     bool radio = cbba->settings.network == SORTIE_CBBA_RADIO;
+    if (cbba->settings.model == SORTIE_CBBA_NOMINAL && cbba->settings.risk != SORTIE_DEFAULT_RISK) {
+        return sortie_fail(error, SORTIE_BAD_INPUT,
+                           "%s: risk has no effect with model=nominal, which plans for no slip; "
+                           "leave out one of the two",
+                           name);
+    }
     if (cbba->variant.network || radio != (bool)isnan(cbba->settings.range)) {
         return true;
     }
@@ -45,14 +62,15 @@ static bool check_settings(const SortiePlanner *planner, const Cbba *cbba, Sorti
                                "%s: network=radio needs a range, as in %s:network=radio,range=10",
                                name, name)
                  : sortie_fail(error, SORTIE_BAD_INPUT,
-                               "%s: range applies only to a radio; add network=radio", name);
+                               "%s: range applies only to network=radio; leave out one of the two",
+                               name);
 }
 
 // Each UAV's tables and messages, mostly.
 static bool check_size(const SortiePlanner *planner, const Cbba *cbba, SortieError *error) {
     double uavs = cbba->mission->uav_count;
     double bytes =
-        uavs * (cbba->mission->target_count * 36.0 + uavs * 9) + (double)planner->memory_size;
+        uavs * (cbba->mission->target_count * 28.0 + uavs * 9) + (double)planner->memory_size;
     double allowed = (double)planner->setup.control.memory;
     return bytes <= allowed ||
            sortie_fail(
@@ -74,33 +92,30 @@ static int32_t bundle_capacity(const Cbba *cbba) {
     return most < mission->target_count ? (int32_t)most : mission->target_count;
 }
 
-static int compare_listings(const void *first, const void *second) {
-    const Listing *a = first;
-    const Listing *b = second;
-    if (a->worth != b->worth) {
-        return a->worth > b->worth ? -1 : 1;
-    }
-    return a->open != b->open ? a->open - b->open : a->target - b->target;
-}
-
-static bool make_catalogue(Cbba *cbba, SortieArena *arena) {
-    size_t count = (size_t)cbba->mission->target_count;
-    cbba->catalogue = sortie_arena_alloc(arena, count, sizeof(Listing));
-    if (!cbba->catalogue) {
+static bool appraise_targets(Cbba *cbba, SortieArena *arena) {
+    const SortieMission *mission = cbba->mission;
+    cbba->listings = sortie_arena_alloc(arena, (size_t)mission->target_count, sizeof(Listing));
+    if (!cbba->listings) {
         return false;
     }
-    for (size_t index = 0; index < count; index++) {
-        const SortieTarget *target = &cbba->mission->targets[index];
+    Extremes any = {.decay = INFINITY, .duration = SORTIE_NEVER};
+    for (int32_t index = 0; index < mission->target_count; index++) {
+        const SortieTarget *target = &mission->targets[index];
         double success = target->success.others;
         for (int32_t k = 0; k < target->success.count; k++) {
             success = fmax(success, target->success.by_type[k].chance);
         }
         bool sure = target->retry || cbba->settings.model == SORTIE_CBBA_NOMINAL;
-        cbba->catalogue[index] =
-            (Listing){target->reward * (sure ? 1 : success), (int32_t)index, target->open};
+        double worth = target->reward * (sure ? 1 : success);
+        cbba->listings[index] =
+            (Listing){worth, target->open, target->close, target->node, target->duration};
+        cbba->retries |= target->retry;
         cbba->incidental |= target->duration == 0;
+        any = (Extremes){fmax(any.worth, worth), fmin(any.decay, target->decay),
+                         sortie_most(any.open, target->open), sortie_most(any.close, target->close),
+                         sortie_least(any.duration, target->duration)};
     }
-    qsort(cbba->catalogue, count, sizeof(Listing), compare_listings);
+    cbba->extremes = any;
     return true;
 }
 
@@ -114,6 +129,7 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     SortieCbbaSettings *settings = &cbba->settings;
     cbba->mission = mission;
     cbba->variant = *variant;
+    resolve_defaults(planner->settings);
     *settings = *(const SortieCbbaSettings *)planner->settings;
     for (int32_t node = 0; node < mission->node_count; node++) {
         cbba->refuels |= mission->nodes[node].refuel;
@@ -121,19 +137,7 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
     cbba->capacity = bundle_capacity(cbba);
     cbba->moves = variant->network || settings->network == SORTIE_CBBA_RADIO;
     cbba->talks = cbba->moves || settings->network != SORTIE_CBBA_FULL || settings->drop > 0 ||
-                  settings->rounds > 0;
-
-    // The short cuts, by size.
-    int64_t size = (int64_t)mission->uav_count * mission->target_count;
-    cbba->small = size <= SMALL_AUCTION;
-    cbba->large = size > LARGE_AUCTION;
-    // Frozen times are there to match other programs, so they keep whole bundles for longer.
-    cbba->strides =
-        settings->rounds < 0 && (settings->times == SORTIE_CBBA_SHIFT ? !cbba->small : cbba->large);
-    if (settings->replan < 0) {
-        bool quick = cbba->small && !cbba->moves && settings->rounds < 0;
-        settings->replan = quick ? SORTIE_CBBA_ALL : SORTIE_CBBA_AFFECTED;
-    }
+                  settings->rounds < ENDLESS;
 
     planner->shared = cbba;
     planner->memory_size = sortie_cbba_lay_out(cbba);
@@ -141,7 +145,7 @@ bool sortie_cbba_create(SortiePlanner *planner, const SortieCbbaVariant *variant
         planner->not_enumerable = "every message may be lost, which gives too many outcomes";
     }
     return check_settings(planner, cbba, error) && check_size(planner, cbba, error) &&
-           (make_catalogue(cbba, &planner->arena) || sortie_out_of_memory(error));
+           (appraise_targets(cbba, &planner->arena) || sortie_out_of_memory(error));
 }
 
 static void seat_bidders(Auction *auction, SortieArena *arena) {

@@ -165,9 +165,8 @@ static void open_market(Auction *auction) {
     for (int32_t uav = 0; uav < mission->uav_count; uav++) {
         drop_what_is_engaged(auction, uav);
         // What a UAV had looked at is not kept from one decision to the next.
-        Standing *standing = &auction->standings[uav];
-        *standing = (Standing){auction->talk->bidding ? REVIEW_EVERYTHING : REVIEW_REOPENED,
-                               standing->strayed, -1, 0};
+        auction->standings[uav].review =
+            auction->talk->bidding ? REVIEW_EVERYTHING : REVIEW_REOPENED;
     }
     if (auction->cbba->talks) {
         strike_out(auction);

@@ -10,16 +10,6 @@ static void tell(Auction *auction, SortieCbbaPhase phase) {
     }
 }
 
-static bool build_all(Auction *auction) {
-    bool changed = false;
-    for (int32_t member = 0; member < auction->team.count; member++) {
-        changed |= sortie_cbba_build(auction, auction->living[member]);
-        auction->bidders[auction->living[member]].released = 0;
-    }
-    auction->moment++;
-    return changed;
-}
-
 // An outbid UAV drops that entry and all that it acquired later, since their bids rested on it.
 static void release_outbid(Auction *auction) {
     for (int32_t member = 0; member < auction->team.count; member++) {
@@ -56,8 +46,7 @@ static int32_t most_rounds(const Auction *auction) {
                                   cbba->settings.network == SORTIE_CBBA_STAR);
     double hops = close ? 2 : auction->team.count;
     double cap = (32 + auction->mission->target_count) * hops * rounds_per_hop(auction);
-    return (int32_t)fmin(cbba->settings.rounds > 0 ? fmin(cap, (double)cbba->settings.rounds) : cap,
-                         1e6);
+    return (int32_t)fmin(fmin(cap, (double)cbba->settings.rounds), 1e6);
 }
 
 static void set_next_talk(Auction *auction, int32_t tick, bool quiet) {
@@ -88,7 +77,7 @@ bool sortie_cbba_hold(Auction *auction, int32_t tick) {
     auction->chance.tick = tick;
     bool quiet = false;
     for (int32_t round = 0; !quiet; round++) {
-        bool built = round < most && more_to_bid(auction) && build_all(auction);
+        bool built = round < most && more_to_bid(auction) && sortie_cbba_build(auction);
         bool agreed = sortie_cbba_agreed(auction);
         talk->still = built ? 0 : talk->still;
         // Parts of a split network can keep a disagreement about a UAV that neither hears.

@@ -50,7 +50,7 @@ def near(score):
     return pytest.approx(score, rel=1e-3)
 
 
-@pytest.mark.parametrize("network", ["full", "line", "ring", "star", "full,drop=0.3"])
+@pytest.mark.parametrize("network", ["full", "line", "ring", "star", "full,drop=0.3,rounds=1e9"])
 @pytest.mark.parametrize("name", ["3x12-a", "5x30-b", "10x100-b"])
 def test_the_routes_are_those_of_cbba_python(plan, root, name, network):
     folder = root / "test/reference/cbba"
@@ -152,7 +152,7 @@ def test_each_target_has_one_owner_at_word_size_edges(plan, count):
     assert sorted(made["visits"][0] + made["visits"][1]) == sorted(f"t{k}" for k in range(count))
 
 
-@pytest.mark.parametrize("options", ["", ",replan=affected", ",rounds=1"])
+@pytest.mark.parametrize("options", ["", ",replan=all", ",rounds=1"])
 def test_the_others_take_over_from_a_lost_uav(sortie, options):
     site = {"id": "s", "x": 10, "y": 0.5, "range": 0.1, "kill": 1, "known": False, "emerge": 1}
     losses = {f"u{k}": {"loss": 1} for k in range(3)}
@@ -164,13 +164,25 @@ def test_the_others_take_over_from_a_lost_uav(sortie, options):
     assert run["mean"] == near(200 * math.exp(-0.1) + 100 * math.exp(-1.1) - 1)
 
 
-def test_with_few_rounds_lost_messages_cost_return(sortie):
-    runs = [
-        sortie.json("run", "scenarios/ten-targets.json", "--planner", planner, "--episodes", 3000)
-        for planner in ("cbba:rounds=1", "cbba:rounds=1,drop=0.7")
-    ]
-    assert runs[0]["mean"] - runs[1]["mean"] > 4 * math.hypot(*(run["stderr"] for run in runs))
-    assert runs[1]["conflicts"] > runs[0]["conflicts"]
+def test_lost_messages_cost_return_without_a_jump_at_no_loss(sortie):
+    text = sortie("generate", "plane", "--uavs", 6, "--targets", 18).stdout
+    none, few, most = (
+        sortie.json("run", "-", "--planner", f"cbba:drop={drop}", "--episodes", 200, stdin=text)
+        for drop in (0, 1e-9, 0.99)
+    )
+    assert few["mean"] == none["mean"]
+    assert most["mean"] + 4 * most["stderr"] < 0.9 * none["mean"]
+    assert most["conflicts"] > 0
+
+
+def test_a_new_target_does_not_cost_one_that_is_held(sortie):
+    """Held afresh, the auction would leave one UAV on the ground while a target expires."""
+    windows = {(2, 5): [1, 7], (-1, 6): [6, 12], (3, 1): [4, 13]}
+    nodes = {"A": 0} | {f"n{k}": at for k, at in enumerate(windows)}
+    pops_up = {"duration": 1, "known": False, "emerge": 1}
+    targets = {f"n{k}": pops_up | {"window": window} for k, window in enumerate(windows.values())}
+    text = small(nodes, {"count": 2}, targets, fuel_cost=0.1)
+    assert sortie.json("run", "-", stdin=text)["targets_done"] == 3
 
 
 def small(nodes, uav, targets, **top):
@@ -291,7 +303,27 @@ def test_it_copes_with_what_it_believed_impossible(sortie):
     assert run["mean"] > 0
 
 
-@pytest.mark.parametrize("options", ["network=radio", "range=3"])
+@pytest.mark.parametrize("crowd", [0, 100])
+def test_a_way_round_has_as_many_waypoints_as_it_needs(sortie, crowd):
+    """Every way by one waypoint crosses a site."""
+    nodes = {"A": 0, "p": (1, 4), "q": (9, 4), "a": 10} | {f"n{k}": (k, 90) for k in range(crowd)}
+    sites = [{"id": "s", "x": 5, "y": 0, "range": 3, "kill": 0.5}]
+    text = small(nodes, {}, {"a": {}}, sams=sites)
+    made = sortie.json("plan", "-", stdin=text)
+    assert made["routes"][0]["nodes"] == ["p", "q", "a", "q", "p", "A"]
+    assert made["score"] == 100
+
+
+def test_a_range_alone_means_a_radio(plan):
+    assert plan(scenario([0, 10], [4]), "cbba:range=1")["conflicts"] == 1
+
+
+def test_risk_is_refused_where_it_has_no_effect(sortie):
+    done = sortie("plan", "two-targets", "--planner", "cbba:model=nominal,risk=0.2", status=2)
+    assert "risk has no effect" in done.stderr
+
+
+@pytest.mark.parametrize("options", ["network=radio", "network=line,range=3"])
 def test_a_radio_and_its_range_go_together(sortie, options):
     done = sortie("plan", "scenarios/two-targets.json", "--planner", f"cbba:{options}", status=2)
     assert "range" in done.stderr

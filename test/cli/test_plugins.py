@@ -40,9 +40,9 @@ def test_examples_are_short(root):
     assert len(lengths) == 3 and max(lengths) < 80
 
 
-@pytest.mark.parametrize("name", ["greedy", "thrifty"])
-def test_a_planner_by_path_flies_its_exact_value(sortie, plugins, name):
-    words = ("seven-targets", "--planner", plugins[name])
+@pytest.mark.parametrize(("name", "options"), [("greedy", ""), ("thrifty", ":replan=all")])
+def test_a_planner_by_path_flies_its_exact_value(sortie, plugins, name, options):
+    words = ("seven-targets", "--planner", plugins[name] + options)
     run = sortie.json("run", *words, "--episodes", 4000)
     exact = sortie.json("solve", *words)["value"]
     assert abs(run["mean"] - exact) < 4 * run["stderr"]
