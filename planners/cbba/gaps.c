@@ -117,6 +117,7 @@ static void set_bounds(Gaps *gaps, int32_t split) {
         Gap *gap = &gaps->items[k];
         const Gap *after_run = gap + gap->run;
         gap->plain = plain && (gap->run == 0 || (after_run->plain && after_run->rate == 0));
+        gap->searched = INFINITY;
         bool fresh = split < 0 || k == split || k == split + 1;
         gap->bound = fresh ? INFINITY : carried_bound(gaps, &gaps->before[k - (k > split)], gap);
     }

@@ -11,8 +11,8 @@ typedef struct Search {
     const SortieCbbaBidder *bidder;
     double highest_bid; // that the UAV may still make
     Review review;
-    double floor, roof; // this pass looks at the direct gains from one up to the other
-    int32_t listed;     // candidates that wait to be priced
+    double floor;   // this pass looks for direct gains of this or more
+    int32_t listed; // candidates that wait to be priced
     Insertion best;
 } Search;
 
@@ -163,8 +163,10 @@ static void try_candidates(Search *search) {
 }
 
 // A gap is searched for all that gain `floor`, or failing those for its best, which is its bound.
+// Near misses are listed too, since the best seldom gains quite its direct gain.
 static inline double needed_in(const Search *search, const Gap *gap) {
-    return gap->bound < search->floor ? gap->bound : search->floor;
+    double near_best = gap->plain ? 0.97 * gap->bound : gap->bound;
+    return near_best < search->floor ? near_best : search->floor;
 }
 
 // Works out the direct gains of a batch of targets, and lists those that are candidates.
@@ -183,7 +185,7 @@ static void consider(Search *search, Gap *gap, int32_t count) {
             continue;
         }
         gap->bound = direct.gain > gap->bound ? direct.gain : gap->bound;
-        if (direct.gain >= search->floor && direct.gain < search->roof) {
+        if (direct.gain < gap->searched) {
             builder->candidates[search->listed++] = direct;
         }
         if (search->listed == CANDIDATES) {
@@ -192,19 +194,27 @@ static void consider(Search *search, Gap *gap, int32_t count) {
     }
 }
 
-// Adds to a batch the targets that pass the ceiling. No branch here could be predicted, so there is
-// none.
+// Adds to a batch the targets that pass the ceiling. The tests are combined without branches, which
+// could not be predicted.
 static inline int32_t sift(const Search *search, const Ring *ring, int32_t size, Ceiling ceiling,
                            double needed, int32_t count) {
     const double *bids = search->bidder->bids;
-    for (int32_t k = 0; k < size; k++) {
-        int32_t target = ring->targets[k];
-        const Listing *listing = &search->auction->cbba->listings[target];
+    const Listing *listings = search->auction->cbba->listings;
+    uint32_t passed = 0;
+#pragma GCC unroll 8
+    for (int32_t k = 0; k < RING_SIZE; k++) {
+        const Listing *listing = &listings[ring->targets[k]];
+        double bid = bids[ring->targets[k]];
         double most = listing->worth * ceiling.share - ceiling.cost;
-        double bid = most < search->highest_bid ? most : search->highest_bid;
+        passed |= (uint32_t)((most >= (bid > needed ? bid : needed)) &
+                             (listing->close >= ceiling.earliest_close))
+                  << k;
+    }
+    for (passed &= (1U << size) - 1; passed != 0; passed &= passed - 1) {
+        int32_t target = ring->targets[__builtin_ctz(passed)];
         search->builder->detours[count].target = target;
-        count += (most >= needed) & (bid >= bids[target]) & (listing->open <= ceiling.latest_open) &
-                 (listing->close >= ceiling.earliest_close);
+        count +=
+            (bids[target] <= search->highest_bid) & (listings[target].open <= ceiling.latest_open);
     }
     return count;
 }
@@ -236,25 +246,25 @@ static void search_gap(Search *search, Gap *gap) {
         }
     }
     consider(search, gap, count);
+    gap->searched = fmin(gap->searched, needed_in(search, gap));
 }
 
 // The next gain is usually a little below the last, and a high floor prunes most. So the floor is
 // lowered in passes, until the best gain is above it.
 static void search_by_bounds(Search *search) {
-    static const double floors[] = {0.85, 0.5, 0};
+    static const double floors[] = {0.92, 0.75, 0.4, 0};
     Gaps *gaps = &search->builder->gaps;
     double likely = fmin(search->highest_bid, search->auction->cbba->extremes.worth);
     // A second look at a few targets seldom finds any.
     int32_t pass = search->review == REVIEW_REOPENED ? SORTIE_COUNT(floors) - 1 : 0;
-    for (; pass < SORTIE_COUNT(floors) && search->best.gain < search->roof; pass++) {
-        search->floor = search->best.target < 0 ? floors[pass] * likely : search->best.gain;
+    for (search->floor = INFINITY; search->best.gain < search->floor; pass++) {
+        search->floor = fmax(floors[pass] * likely, search->best.gain);
         for (Gap *gap = gaps->items; gap < gaps->items + gaps->count; gap++) {
-            if (gap->bound >= search->floor && gap->bound > 0) {
+            if (gap->bound >= search->floor && gap->bound > 0 && gap->searched > search->floor) {
                 search_gap(search, gap);
             }
         }
         try_candidates(search);
-        search->roof = search->floor;
     }
 }
 
@@ -266,7 +276,6 @@ Insertion sortie_cbba_best_insertion(Auction *auction, const SortieCbbaBidder *b
         .bidder = bidder,
         .highest_bid = cbba_highest_bid(bidder),
         .review = review,
-        .roof = INFINITY,
         .best.target = -1,
     };
     if (auction->cbba->variant.score) {
