@@ -167,7 +167,7 @@ START_TEST(backward_induction_agrees_with_the_general_solver) {
     SortieScenario scenario = load_file("scenarios/maintenance.json", "horizon=12");
     double value = solve_with(&scenario, "backward", NULL).value;
     ck_assert_double_eq_tol(value, solve_with(&scenario, "plain", NULL).value, 1e-9);
-    ck_assert_double_eq_tol(value, solve_with(&scenario, NULL, "optimal").value, 1e-9);
+    ck_assert_double_eq_tol(value, exact_value(&scenario, "optimal"), 1e-9);
     sortie_scenario_free(&scenario);
 }
 END_TEST
