@@ -9,6 +9,7 @@ SortieSolved solve_with(const SortieScenario *scenario, const char *method, cons
     SortieSolved solved;
     SortieError error = {0};
     ck_assert_msg(sortie_solve(&solving, &solved, &error), "%s", sortie_error_text(&error));
+    sortie_solved_free(&solved); // callers read only its numbers
     return solved;
 }
 
