@@ -1,7 +1,6 @@
 // The commands that Python can call.
 #include "bindings/session.h"
 #include "engine/file.h"
-#include "learners/policy.h"
 #include "learners/unheeded.h"
 #include "study/learn.h"
 #include "study/plan.h"
@@ -139,8 +138,7 @@ const char *sortie_session_plan(SortieSession *session, const char *planner_spec
 static bool keep_run(void *context, int64_t run, SortieTraining *training, SortieError *error) {
     Job *job = context;
     sortie_training_json(&job->json, training);
-    return run > 0 || !job->output.stream ||
-           sortie_policy_write(sortie_training_learner(training), &job->saved, error);
+    return run > 0 || !job->output.stream || sortie_training_save(training, &job->saved, error);
 }
 
 const char *sortie_session_learn(SortieSession *session, const char *learner, int64_t steps,
@@ -150,16 +148,25 @@ const char *sortie_session_learn(SortieSession *session, const char *learner, in
     lesson.steps = steps;
     lesson.episodes = episodes;
     lesson.points = points;
+    lesson.keeps_start = true;
     SortieLearning *learning = sortie_alloc(1, sizeof *learning, &session->error);
     sortie_write_list(&job.json, "each_run", SORTIE_INLINE);
     bool done = learning && claim_output(&job, out) &&
                 sortie_learn(&lesson, runs, learning, keep_run, &job, &session->error);
-    if (done) {
+    bool kept = learning && learning->runs > 0;
+    if (kept) {
         sortie_write_end(&job.json);
+        if (!done) {
+            lesson.steps = learning->total.curve[learning->total.point_count - 1].step;
+            sortie_write_bool(&job.json, "cut_short", true);
+        }
         sortie_learning_json(&job.json, &lesson, learning);
     }
+    SortieText earlier = {0};
+    kept = kept && (done || !out || sortie_file_set_aside(out, &earlier, &session->error));
+    sortie_text_free(&earlier);
     free(learning);
-    return end(&job, done);
+    return end(&job, kept);
 }
 
 const char *sortie_session_review_learner(SortieSession *session, const char *learner) {

@@ -59,6 +59,7 @@ const char *sortie_session_run(SortieSession *session, const char *planner_spec,
                                int64_t first, bool rows);
 const char *sortie_session_solve(SortieSession *session, const char *planner, const char *method);
 const char *sortie_session_plan(SortieSession *session, const char *planner_spec, const char *out);
+// If it fails after useful work it still gives that, so check the status.
 const char *sortie_session_learn(SortieSession *session, const char *learner, int64_t steps,
                                  int64_t runs, int64_t episodes, int32_t points, const char *out);
 

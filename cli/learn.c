@@ -51,13 +51,8 @@ static bool keep_run(void *context, int64_t run, SortieTraining *training, Sorti
         sortie_training_text(&kept->estimates, training);
     }
     if (run == 0 && settings->out) {
-        char mark[96];
         kept->policy_steps = sortie_training_result(training)->steps;
-        snprintf(mark, sizeof mark, "cut short at step %" PRId64 " of %" PRId64, kept->policy_steps,
-                 settings->steps);
-        sortie_policy_write_described(sortie_training_learner(training),
-                                      kept->policy_steps < settings->steps ? mark : NULL,
-                                      &kept->policy, &kept->unsaved);
+        sortie_training_save(training, &kept->policy, &kept->unsaved);
     }
     return true;
 }

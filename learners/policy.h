@@ -9,10 +9,9 @@ enum { SORTIE_POLICY_FORMAT = 1 };
 // Flies whatever the learner knows at the time. Free it before the learner.
 SortiePlanner *sortie_policy_follow(const SortieLearner *learner, SortieError *error);
 
-// Appends the file that `policy:file=F` flies.
-bool sortie_policy_write(const SortieLearner *learner, SortieText *text, SortieError *error);
-bool sortie_policy_write_described(const SortieLearner *learner, const char *description,
-                                   SortieText *text, SortieError *error);
+// Appends the file that `policy:file=F` flies. `description` may be NULL.
+bool sortie_policy_write(const SortieLearner *learner, const char *description, SortieText *text,
+                         SortieError *error);
 
 typedef struct SortiePolicySource {
     const char *path;

@@ -49,12 +49,8 @@ static void write_states(SortieWriter *out, const SortieEntries *entries) {
     sortie_text_free(&line);
 }
 
-bool sortie_policy_write(const SortieLearner *learner, SortieText *text, SortieError *error) {
-    return sortie_policy_write_described(learner, NULL, text, error);
-}
-
-bool sortie_policy_write_described(const SortieLearner *learner, const char *description,
-                                   SortieText *text, SortieError *error) {
+bool sortie_policy_write(const SortieLearner *learner, const char *description, SortieText *text,
+                         SortieError *error) {
     const SortieKnowledge *knowledge = learner->knowledge;
     if (knowledge->weight_count > SORTIE_JSON_MAX_ENTRIES) {
         return sortie_fail(error, SORTIE_FAILED,

@@ -73,8 +73,11 @@ const SortieLearned *sortie_training_result(const SortieTraining *training);
 SortieLearner *sortie_training_learner(const SortieTraining *training);
 
 // The greedy policy, which follows the training and is freed with it. Any threads may fly it, but
-// not while the run advances. To save it, see learners/policy.h.
+// not while the run advances.
 const SortiePlanner *sortie_training_policy(const SortieTraining *training);
+
+// Appends the file of that policy, marked as cut short if the run has not reached its last step.
+bool sortie_training_save(const SortieTraining *training, SortieText *text, SortieError *error);
 
 // Opens, finishes and closes run `run`, on the calling thread.
 bool sortie_learn_run(const SortieLesson *lesson, int64_t run, SortieLearned *learned,

@@ -3,6 +3,7 @@
 #include "learners/policy.h"
 #include "study/learn.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -265,4 +266,13 @@ SortieLearner *sortie_training_learner(const SortieTraining *training) {
 
 const SortiePlanner *sortie_training_policy(const SortieTraining *training) {
     return training->policy;
+}
+
+bool sortie_training_save(const SortieTraining *training, SortieText *text, SortieError *error) {
+    char mark[96];
+    int64_t steps = training->learned.steps;
+    snprintf(mark, sizeof mark, "cut short at step %" PRId64 " of %" PRId64, steps,
+             training->lesson.steps);
+    return sortie_policy_write(training->learner, steps < training->lesson.steps ? mark : NULL,
+                               text, error);
 }

@@ -238,7 +238,8 @@ static bool find_folder(SortieGrid *grid, const char *path, SortieError *error) 
 bool sortie_grid_read(SortieGrid *grid, const char *path, SortieError *error) {
     *grid = (SortieGrid){.path = sortie_file_label(path)};
     if (!sortie_file_read(path, SORTIE_MAX_FILE_BYTES, &grid->text, error) ||
-        !find_folder(grid, path, error)) {
+        !find_folder(grid, path, error) ||
+        !sortie_scenario_require_json(&grid->text, grid->path, error)) {
         return false;
     }
     int64_t earlier = error->count;

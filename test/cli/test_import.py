@@ -77,6 +77,7 @@ def test_a_benchmark_in_place_of_a_scenario_gets_a_command_that_works(sortie, tm
     for command in ("run", "check", "solve", "plan", "learn", "describe", "sensitivity"):
         advice = sortie(command, path, status=2).stderr
         assert f"sortie import {name} " in advice
+    assert f"sortie import {name} " in sortie("sweep", path, "--dry-run", status=2).stderr
     *words, redirection = shlex.split(advice.split("with: sortie")[1].replace("uavs N", "uavs 1"))
     assert redirection == ">scenario.json"
     sortie("check", "-", stdin=sortie(*words).stdout)

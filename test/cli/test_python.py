@@ -176,6 +176,21 @@ def test_ctrl_c_stops_a_long_run(planner, episodes, delay):
     signal.signal(signal.SIGINT, before)
 
 
+def test_ctrl_c_leaves_what_was_learned(tmp_path):
+    out = tmp_path / "policy.json"
+    out.write_text("earlier")
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        package.learn("two-targets", "q", steps=1e11, episodes=50, out=out)
+    signal.signal(signal.SIGINT, before)
+    kept = caught.value.partial
+    assert kept["cut_short"] and 0 < kept["steps"] == kept["final"]["step"]
+    flown = package.run("two-targets", f"policy:file={out}", episodes=50)
+    assert flown["mean"] == kept["final"]["mean"]
+    assert (tmp_path / "policy.json.~1~").read_text() == "earlier"
+
+
 @pytest.mark.parametrize("name", ["ten-targets", "air-package", "pop-ups"])
 def test_a_batch_flies_the_programs_episodes(name):
     worlds, each = 5, 4

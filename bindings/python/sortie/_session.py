@@ -124,16 +124,32 @@ class Session:
         raise raised.pop() if raised else (BadInput if status == _BAD_INPUT else Error)(message)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Makes a call that may take long, and stops it on Ctrl-C."""
-        if self._callback:  # it runs Python often, and its planner belongs on the caller's thread
-            return self.check(function(self.handle, *arguments))
+        """Makes a call that may take long, and stops it on Ctrl-C. If it fails after useful work,
+        the exception has that as `partial`."""
+        results = []
+
+        def make_call() -> None:
+            results.append(function(self.handle, *arguments))
+
+        try:
+            if self._callback:  # it runs Python often, and its planner belongs on this thread
+                make_call()
+            else:
+                self._wait_for(make_call)
+            failed = library.sortie_session_status(self.handle) != 0
+            return self.check(None if failed else results[0])
+        except BaseException as error:
+            if results and function is library.sortie_session_learn and results[0]:
+                vars(error)["partial"] = json.loads(results[0])
+            raise
+
+    def _wait_for(self, call: Callable[[], None]) -> None:
         with ThreadPoolExecutor(1) as pool:
             try:
-                result = pool.submit(lambda: function(self.handle, *arguments)).result()
+                pool.submit(call).result()
             except BaseException:
                 library.sortie_session_stop(self.handle)
                 raise
-        return self.check(result)
 
     def json(self, function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
         result: dict[str, Any] = json.loads(self.call(function, *arguments))
