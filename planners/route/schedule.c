@@ -214,7 +214,8 @@ static bool choose_way(const Flight *flight, SortieVisit *visit, int32_t *waited
             break;
         }
         consider(&best, flight, way);
-        bool fits = best.worth > -INFINITY;
+        // A quickest way that has to land must not keep the safest from landing too.
+        bool fits = best.worth > -INFINITY && best.visit.bases[0] < 0;
         bool idles = fits && waiting_costs && best.after.waited > 1;
         if (runs_down && (!fits || idles) && router->outlook->refuels) {
             consider_bases(&best, flight, way, SORTIE_REFUELLING_BASE);
