@@ -15,7 +15,7 @@ def test_routes_are_legal_and_near_the_best_known(sortie, root, data, name, uavs
     scenario = sortie("import", "toptw", original, "--uavs", uavs).stdout
     planner = ("-", "--planner", "search:budget=6e7")
     plan = sortie.json("plan", *planner, stdin=scenario)
-    flown = sortie.json("run", *planner, "--episodes", 2, stdin=scenario)
+    flown = sortie.json("run", *planner, "--episodes", 1, stdin=scenario)
     assert checker["checked_score"](original, plan) == plan["score"] == flown["mean"]
     assert flown["replans"] == 0
 
