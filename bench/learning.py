@@ -27,7 +27,8 @@ FOUR_WAY = (
 
 
 def learn(bench: Bench, scenario: object, learner: str, steps: int, *more: object) -> Any:
-    words = ("--learner", learner, "--steps", steps, "--runs", RUNS, "--json", *more)
+    runs = () if "--runs" in more else ("--runs", RUNS)
+    words = ("--learner", learner, "--steps", steps, *runs, "--json", *more)
     return bench.sortie("learn", scenario, *words).json
 
 

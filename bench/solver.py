@@ -94,8 +94,26 @@ def largest(bench: Bench, uavs: int, sizes: range) -> Figure:
     )
 
 
+def free_flight(bench: Bench) -> Figure:
+    """Every node is one order away and few states merge, so far fewer targets are in reach."""
+    words = ("generate", "plane", "--uavs", 2, "--targets", 6)
+    command = ("timeout", "--preserve-status", 20, bench.program, "solve", "--json")
+    solved = json.loads(
+        subprocess.run(
+            [*map(str, command), bench.save("plane.json", *words)], capture_output=True, check=False
+        ).stdout
+    )
+    return Figure(
+        f"`solve` on `{' '.join(map(str, words))}`, for 20 s",
+        f"solved in {solved['seconds']:.1f} s"
+        if solved["finished"]
+        else f"unfinished; the optimum is from {solved['at_least']:.0f} to {solved['bound']:.0f}",
+    )
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
     yield from accuracy(bench)
     yield from two_uavs(bench)
     yield from three_uavs(bench)
     yield largest(bench, 2, range(20, 201, 5))
+    yield free_flight(bench)

@@ -15,9 +15,12 @@ int64_t sortie_mdp_budget(const SortieMdpJob *job) {
     return FREE_WORK + job->work / SHARE;
 }
 
+// Even a try that is dropped takes room in line with the table, so all but a small one must first
+// prove slow.
 bool sortie_mdp_is_due(const SortieMdpJob *job, const SortieMdpTable *table) {
+    int64_t size = (int64_t)table->entries + table->states;
     return job->eliminates && job->sweeps >= job->next_try &&
-           (int64_t)table->entries + table->states <= sortie_mdp_budget(job);
+           size <= (job->sweeps < FIRST_TRY ? FREE_WORK : sortie_mdp_budget(job));
 }
 
 static SortieMdpAttempt conclude(SortieMdpDirect *direct, bool solved) {
