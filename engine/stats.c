@@ -125,9 +125,3 @@ double sortie_student_point(int64_t freedom) {
     return 1.959964 +
            inverse * (2.372271 + inverse * (2.822499 + inverse * (2.555850 + inverse * 1.589534)));
 }
-
-double sortie_moments_margin(const SortieMoments *moments) {
-    return moments->count < 2
-               ? NAN
-               : sortie_student_point(moments->count - 1) * sortie_moments_stderr(moments);
-}

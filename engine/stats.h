@@ -36,9 +36,6 @@ double sortie_moments_mean(const SortieMoments *moments);
 // The standard error of the mean; NAN for fewer than two values.
 double sortie_moments_stderr(const SortieMoments *moments);
 
-// Half the width of the mean's 95% interval, by Student's t; NAN for fewer than two values.
-double sortie_moments_margin(const SortieMoments *moments);
-
 typedef struct SortieBin {
     double lowest;
     int64_t count;

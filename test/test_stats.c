@@ -12,7 +12,7 @@ START_TEST(moments_match_a_worked_example) {
     }
     ck_assert_double_eq(sortie_moments_mean(&moments), 5 - 1e12);
     ck_assert_double_eq_tol(sortie_moments_stderr(&moments), sqrt(32.0 / 7 / 8), 1e-14);
-    ck_assert_double_eq_tol(sortie_moments_margin(&moments), 2.364624 * sqrt(32.0 / 56), 1e-6);
+    ck_assert_double_eq_tol(sortie_student_point(7), 2.364624, 1e-6);
     ck_assert_double_eq_tol(sortie_student_point(11), 2.200985, 1e-4);
     ck_assert_double_eq_tol(sortie_student_point(29), 2.045230, 1e-5);
 }
