@@ -156,10 +156,6 @@ const char *sortie_session_learn(SortieSession *session, const char *learner, in
     bool kept = learning && learning->runs > 0;
     if (kept) {
         sortie_write_end(&job.json);
-        if (!done) {
-            lesson.steps = learning->total.curve[learning->total.point_count - 1].step;
-            sortie_write_bool(&job.json, "cut_short", true);
-        }
         sortie_learning_json(&job.json, &lesson, learning);
     }
     SortieText earlier = {0};

@@ -77,9 +77,9 @@ static void write_files(Cli *cli, Kept *kept, const SortieLearning *learning) {
     }
 }
 
-static void write_cut(SortieText *out, const Kept *kept, const SortieLearning *learning,
-                      int64_t steps) {
+static void write_cut(SortieText *out, const Kept *kept, const SortieLearning *learning) {
     const Settings *settings = kept->settings;
+    int64_t steps = sortie_learning_steps(learning);
     sortie_text_printf(out,
                        "cut short: the curve has %" PRId64 " of %" PRId64
                        " runs, up to step %" PRId64 " of %" PRId64,
@@ -89,25 +89,23 @@ static void write_cut(SortieText *out, const Kept *kept, const SortieLearning *l
     }
 }
 
-static void print(Cli *cli, const Kept *kept, SortieLesson lesson, const SortieLearning *learning,
-                  double seconds, SortieText *printed) {
+static void print(Cli *cli, const Kept *kept, const SortieLesson *lesson,
+                  const SortieLearning *learning, double seconds, SortieText *printed) {
     SortieText cut = {0};
     if (learning->cut_short) {
-        lesson.steps = learning->total.curve[learning->total.point_count - 1].step;
-        write_cut(&cut, kept, learning, lesson.steps);
+        write_cut(&cut, kept, learning);
     }
     if (kept->json) {
         sortie_write_end(kept->json);
-        cli_mark_cut_short(cli, kept->json);
         if (learning->cut_short) {
             sortie_fail(&cli->error, SORTIE_FAILED, "%s", sortie_text_string(&cut));
         }
-        sortie_learning_json(kept->json, &lesson, learning);
+        sortie_learning_json(kept->json, lesson, learning);
         sortie_write_number(kept->json, "seconds", seconds);
         sortie_write_end(kept->json);
     } else {
         sortie_text_printf(printed, "%s%s", sortie_text_string(&cut), cut.length ? "\n\n" : "");
-        sortie_learning_text(printed, &lesson, learning, seconds);
+        sortie_learning_text(printed, lesson, learning, seconds);
         sortie_text_printf(printed, "%s", sortie_text_string(&kept->estimates));
     }
     if (printed->failed || kept->estimates.failed || cut.failed) {
@@ -132,7 +130,7 @@ static bool learn(Cli *cli, const Settings *settings, const SortieLesson *lesson
     sortie_learn(lesson, settings->runs, learning, keep_run, &kept, &cli->error);
     double seconds = sortie_seconds() - began;
     if (learning->runs > 0) {
-        print(cli, &kept, *lesson, learning, seconds, &printed);
+        print(cli, &kept, lesson, learning, seconds, &printed);
         write_files(cli, &kept, learning);
     }
     sortie_text_free(&printed);

@@ -113,6 +113,9 @@ typedef bool SortieRunVisitor(void *context, int64_t run, SortieTraining *traini
 bool sortie_learn(const SortieLesson *lesson, int64_t runs, SortieLearning *learning,
                   SortieRunVisitor *visit, void *context, SortieError *error);
 
+// The steps of each run that the curve reaches: the lesson's, unless it was cut short.
+int64_t sortie_learning_steps(const SortieLearning *learning);
+
 // Adds the fields of `learn --json`, all but `seconds` and `each_run`, to an open object.
 void sortie_learning_json(SortieWriter *out, const SortieLesson *lesson,
                           const SortieLearning *learning);

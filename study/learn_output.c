@@ -24,14 +24,21 @@ static void write_totals(SortieWriter *out, const SortieLearned *learned) {
     sortie_write_integer(out, "states", learned->states);
 }
 
+int64_t sortie_learning_steps(const SortieLearning *learning) {
+    return learning->total.curve[learning->total.point_count - 1].step;
+}
+
 void sortie_learning_json(SortieWriter *out, const SortieLesson *lesson,
                           const SortieLearning *learning) {
+    if (learning->cut_short) {
+        sortie_write_bool(out, "cut_short", true);
+    }
     sortie_write_string(out, "scenario", lesson->world->name);
     sortie_write_string(out, "learner", lesson->learner);
     sortie_write_string(out, "spec", learning->total.full_spec);
     sortie_write_integer(out, "seed", (int64_t)lesson->setup.seed);
     sortie_write_integer(out, "runs", learning->runs);
-    sortie_write_integer(out, "steps", lesson->steps);
+    sortie_write_integer(out, "steps", sortie_learning_steps(learning));
     sortie_write_string(out, "interval_over", sortie_interval_over_runs(learning->runs));
     write_point(out, "final", learning, learning->total.point_count - 1);
     sortie_write_list(out, "curve", SORTIE_BLOCK);
@@ -138,7 +145,7 @@ void sortie_learning_text(SortieText *out, const SortieLesson *lesson,
     sortie_table_end_row(&table);
     sortie_table_cell(&table, "runs");
     sortie_table_cell(&table, "%" PRId64 " of %" PRId64 " steps (seed %" PRIu64 "; %.3g s)",
-                      learning->runs, lesson->steps, lesson->setup.seed, seconds);
+                      learning->runs, sortie_learning_steps(learning), lesson->setup.seed, seconds);
     sortie_table_end_row(&table);
     sortie_table_cell(&table, "final");
     if (isnan(final->standard_error)) {

@@ -83,27 +83,14 @@ static bool sample(SortieScore *score, const SortiePlanner *follow, double work,
     return flown;
 }
 
-// The value is NAN if solving would take too long.
-static bool solve(double *value, const SortiePlanner *follow, SortieError *error) {
-    SortieSolverOptions options = {follow->setup.control, EXACT_STATES, .planner = follow};
-    SortieError reason = {0};
-    SortieSolver *solver = sortie_solver_create(follow->setup.model, &options, &reason);
-    bool solved = solver && sortie_solver_value(solver, NULL, value, &reason);
-    bool gave_up = solver && sortie_solver_gave_up(solver) && reason.status != SORTIE_INTERRUPTED;
-    bool fine = solved || gave_up || sortie_error_move(error, &reason);
-    *value = solved ? *value : NAN;
-    sortie_solver_free(solver);
-    sortie_error_clear(&reason);
-    return fine;
-}
-
 static bool evaluate(SortieScore *score, const SortiePlanner *follow, SortieError *error) {
     Probe probe;
     if (!fly_once(follow, &probe, error)) {
         return false;
     }
     double exact = probe.total;
-    if (!probe.certain && !solve(&exact, follow, error)) {
+    SortieSolverOptions options = {follow->setup.control, EXACT_STATES, .planner = follow};
+    if (!probe.certain && !sortie_solver_attempt(follow->setup.model, &options, &exact, error)) {
         return false;
     }
     *score = (SortieScore){{exact, 0, exact, exact}, 0};

@@ -186,14 +186,10 @@ void sortie_solver_set_budget(SortieSolver *solver, int64_t budget) {
     solver->gave_up = false;
 }
 
-bool sortie_quick_optimum(const SortieModel *model, const SortieControl *control, double *value,
-                          SortieError *error) {
+bool sortie_solver_attempt(const SortieModel *model, const SortieSolverOptions *options,
+                           double *value, SortieError *error) {
     *value = NAN;
-    if (model->endless) {
-        return true;
-    }
-    SortieSolverOptions options = {.control = *control, .budget = SORTIE_SOLVER_QUICK};
-    SortieSolver *solver = sortie_solver_create(model, &options, error);
+    SortieSolver *solver = sortie_solver_create(model, options, error);
     if (!solver) {
         return false;
     }
@@ -205,4 +201,11 @@ bool sortie_quick_optimum(const SortieModel *model, const SortieControl *control
     sortie_error_clear(&reason);
     sortie_solver_free(solver);
     return fine;
+}
+
+bool sortie_quick_optimum(const SortieModel *model, const SortieControl *control, double *value,
+                          SortieError *error) {
+    *value = NAN;
+    SortieSolverOptions options = {.control = *control, .budget = SORTIE_SOLVER_QUICK};
+    return model->endless || sortie_solver_attempt(model, &options, value, error);
 }
