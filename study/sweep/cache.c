@@ -72,8 +72,11 @@ static bool open_cell(const SortieCellCache *cache, SortieOpenCell *cell) {
         return true;
     }
     cell->planner = sortie_planner_create(&cell->setup, contender->spec, &cell->error);
-    return cell->planner &&
-           sortie_episode_open(&cell->episode, cell->scenario.world, cell->planner, &cell->error);
+    if (!cell->planner) {
+        return false;
+    }
+    cell->stakes = sortie_stakes(cell->scenario.world, cell->planner);
+    return sortie_episode_open(&cell->episode, cell->scenario.world, cell->planner, &cell->error);
 }
 
 SortieOpenCell *sortie_cache_take(SortieCellCache *cache, int64_t index, SortieError *error) {

@@ -4,6 +4,7 @@
 #define SORTIE_STUDY_SWEEP_CACHE_H
 
 #include "engine/episode.h"
+#include "engine/interval.h"
 #include "study/sweep/schedule.h"
 
 typedef struct SortieOpenCell {
@@ -12,6 +13,7 @@ typedef struct SortieOpenCell {
     SortieSetup setup;
     SortiePlanner *planner; // NULL for a learner
     SortieEpisode episode;  // zeroed for a learner
+    SortieStakes stakes;    // zeroed for a learner
     SortieError error;
     double setup_seconds;
     SortieWarmth warmth;

@@ -57,8 +57,7 @@ static void pack_figures(SortieText *body, const SortieOpenCell *cell) {
     const int64_t *tallies = cell->episode.stepper.tallies;
     int32_t ungrouped = sortie_model_figures(world);
     int32_t counters = sortie_results_counters(planner);
-    SortieStakes stakes = sortie_stakes(world, planner);
-    sortie_text_append(body, (const char *)&stakes, sizeof stakes);
+    sortie_text_append(body, (const char *)&cell->stakes, sizeof cell->stakes);
     sortie_pack_string(body, planner->spec);
     sortie_pack_string(body, planner->full_spec);
     sortie_pack_integer(body, planner->replicates);
