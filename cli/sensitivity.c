@@ -36,9 +36,9 @@ static bool plot(Cli *cli, const Settings *settings, const SortieSensitivity *re
     int32_t count = result->row_count < MOST_BARS ? result->row_count : MOST_BARS;
     for (int32_t i = 0; i < count; i++) {
         const SortieSensitivityRow *row = &result->rows[i];
-        // A gain has no bar: it would point the way of the other error.
         SortieInterval lower = row->lower.loss;
         SortieInterval higher = row->higher.loss;
+        // A gain has no bar: it would point the way of the other error.
         rows[i] = (SortieChartRow){row->parameter,
                                    0,
                                    fmax(lower.mean, 0),

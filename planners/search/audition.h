@@ -1,4 +1,4 @@
-// A plan's score leaves out what replanning gains, so better routes can earn less in flight. The
+// A plan's price leaves out what replanning gains, so better routes can earn less in flight. The
 // `audition` option finds out, by flying both planners through the same simulated episodes.
 #ifndef SORTIE_PLANNERS_SEARCH_AUDITION_H
 #define SORTIE_PLANNERS_SEARCH_AUDITION_H

@@ -7,8 +7,7 @@
 #include <string.h>
 
 static void add_random(SortieReport *report, SortieFactor *factor, SortieOver over) {
-    SortieRandomFactor *random = &report->random_factors[report->random_count];
-    *random = (SortieRandomFactor){.factor = factor, .over = over};
+    report->random_factors[report->random_count] = (SortieRandomFactor){.over = over};
     factor->random = report->random_count++;
 }
 

@@ -32,7 +32,6 @@ typedef struct SortieFactor {
 
 // A factor whose values stand for a population.
 typedef struct SortieRandomFactor {
-    const SortieFactor *factor;
     SortieOver over;
     bool shared; // other axes were drawn together with it
     int32_t count;

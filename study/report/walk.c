@@ -122,14 +122,13 @@ bool sortie_report_situations(SortieReport *report, bool with_levels, SortieSitu
     bool going = (scores && order) || sortie_store_out_of_memory(store);
     sqlite3_stmt *row = sortie_store_ask(
         store,
-        "SELECT c.id, iif(failure IS NULL, done, 0), mean, stderr, low, high, sample, (SELECT "
-        "total FROM "
-        "totals WHERE cell = c.id AND figure = (SELECT id FROM figure_names WHERE name = "
-        "'any_loss')), s.name, EXISTS (SELECT 1 FROM scenarios WHERE name = s.name AND id != "
-        "s.id), steps NOT NULL, replicates, loss_stake, gain_stake, typical_stake, most FROM cells "
-        "AS "
-        "c CROSS JOIN scenarios AS s ON s.id = scenario WHERE "
-        "position NOT NULL ORDER BY position",
+        "SELECT c.id, iif(failure IS NULL, done, 0), mean, stderr, low, high, sample, "
+        "(SELECT total FROM totals WHERE cell = c.id AND "
+        "figure = (SELECT id FROM figure_names WHERE name = 'any_loss')), "
+        "s.name, EXISTS (SELECT 1 FROM scenarios WHERE name = s.name AND id != s.id), "
+        "steps NOT NULL, replicates, loss_stake, gain_stake, typical_stake, most "
+        "FROM cells AS c CROSS JOIN scenarios AS s ON s.id = scenario "
+        "WHERE position NOT NULL ORDER BY position",
         "");
     for (int64_t cell = 0; scores && order && going && sortie_store_next(store, row); cell++) {
         read_score(store, row, &scores[cell % count]);

@@ -78,10 +78,9 @@ static void save_sample(SortieSweepWriter *writer, SortieCellProgress *progress,
     sortie_store_do(
         writer->store,
         "UPDATE cells SET planner = coalesce(?, planner), done = ?, episodes = episodes + ?, "
-        "mean = ?, stderr = ?, low = ?, high = ?, min = ?, p01 = ?, p05 = ?, p25 = ?, p50 = ?, p75 "
-        "= ?, "
-        "p95 = ?, p99 = ?, max = ?, worst_episode = ?, ticks = ?, decisions = ?, fingerprint = ?, "
-        "seconds = seconds + ?, sample = ? WHERE id = ?",
+        "mean = ?, stderr = ?, low = ?, high = ?, min = ?, p01 = ?, p05 = ?, p25 = ?, p50 = ?, "
+        "p75 = ?, p95 = ?, p99 = ?, max = ?, worst_episode = ?, ticks = ?, decisions = ?, "
+        "fingerprint = ?, seconds = seconds + ?, sample = ? WHERE id = ?",
         "siidddddddddddddiiiidbi", planner, progress->summed, episodes, interval.mean,
         interval.standard_error, interval.low, interval.high, summary->worst, shares[0], shares[1],
         shares[2], shares[3], shares[4], shares[5], shares[6], summary->best,
